@@ -1,0 +1,3 @@
+from FeatureCrawl.cli import main
+
+main(prog_name="featurecrawl")

@@ -1,0 +1,108 @@
+"""A run's options. Each is a flag of `featurecrawl run` and a Robot variable of the same name in capitals."""
+
+import re
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from typing import Any, Self
+
+from FeatureCrawl.config.schema import Config, web_address
+from FeatureCrawl.errors import CrawlError, suggest
+
+
+@dataclass(frozen=True)
+class Options:
+    persona: tuple[str, ...] = ()
+    only: tuple[str, ...] = ()
+    max: int = 0
+    journey: tuple[str, ...] = ()
+    no_journeys: bool = False
+    concurrency: int = 0
+    headful: bool = False
+    strict: bool = False
+    update: bool = False
+    shard: tuple[int, int] | None = None
+    audit: bool = False
+    i_know_this_is_staging: bool = False
+    url: str = ""
+    entity: str = ""
+    as_: tuple[str, ...] = ()
+    private: bool = False
+    trace: bool = False
+    failed: str = ""
+    mutant: str = ""
+
+    @classmethod
+    def parse(cls, lookup: Callable[[str], object]) -> Self:
+        """Read the options from `lookup`, which gives a variable's value by its name, or None."""
+        values: dict[str, Any] = {}
+        for option in fields(cls):
+            name = option.name.rstrip("_")
+            if (value := lookup(name.upper())) not in (None, ""):
+                text = ",".join(value) if isinstance(value, list | tuple) else str(value)
+                values[option.name] = _convert(f"--{name.replace('_', '-')}", text.strip(), option.default)
+        return cls(**values)
+
+    def variables(self) -> dict[str, str]:
+        """The Robot variables that give these options."""
+        variables = {}
+        for option in fields(self):
+            if value := getattr(self, option.name):
+                joint = "/" if option.name == "shard" else ","
+                text = joint.join(map(str, value)) if isinstance(value, tuple) else str(value)
+                variables[option.name.rstrip("_").upper()] = text
+        return variables
+
+    @property
+    def narrowing(self) -> tuple[str, ...]:
+        """The flags that narrow this run, the shard aside."""
+        names = ("persona", "only", "max", "journey", "no_journeys", "failed", "mutant")
+        return tuple(f"--{name.replace('_', '-')}" for name in names if getattr(self, name))
+
+    def in_shard(self, work: str) -> bool:
+        return not self.shard or zlib.crc32(work.encode()) % self.shard[1] == self.shard[0] - 1
+
+    def check(self, config: Config) -> None:
+        """Refuse options that do not fit each other or the config. This makes no request."""
+        if self.audit:
+            needed = {
+                "--i-know-this-is-staging": self.i_know_this_is_staging,
+                "--url": self.url,
+                "--entity": self.entity,
+                "--as": self.as_,
+            }
+            if missing := [flag for flag, given in needed.items() if not given]:
+                raise CrawlError(f"An audit needs {' and '.join(missing)}: add what is missing.")
+        elif self.as_ or self.entity or self.i_know_this_is_staging:
+            raise CrawlError("--as, --entity and --i-know-this-is-staging belong to an audit: add --audit.")
+        for name in self.persona:
+            if name not in (known := [*config.personas, "anonymous"]):
+                raise CrawlError(f"Unknown persona '{name}'; {suggest(name, known)}")
+        users = {*config.personas, *(persona.username for persona in config.personas.values() if persona.username)}
+        for name in self.as_:
+            if name not in users:
+                raise CrawlError(f"Unknown persona '{name}' in --as; {suggest(name, users)}")
+        if self.journey and self.no_journeys:
+            raise CrawlError("--journey and --no-journeys contradict each other: leave one out.")
+
+
+def _convert(flag: str, text: str, default: object) -> object:
+    if flag == "--shard":
+        match = re.fullmatch(r"(\d+)/(\d+)", text)
+        if not match or not 1 <= int(match[1]) <= int(match[2]):
+            raise CrawlError(f"--shard '{text}' is not a shard: write it as I/N, such as 1/3.")
+        return int(match[1]), int(match[2])
+    if flag == "--url":
+        try:
+            return web_address(text)
+        except ValueError as error:
+            raise CrawlError(f"--url: {error}.") from None
+    if isinstance(default, bool):
+        return text.lower() not in ("false", "no", "off", "0", "none")
+    if isinstance(default, int):
+        if not text.isdecimal() or int(text) < 1:
+            raise CrawlError(f"{flag} '{text}' is not a count: give a whole number of 1 or more.")
+        return int(text)
+    if isinstance(default, tuple):
+        return tuple(part.strip() for part in text.split(",") if part.strip())
+    return text

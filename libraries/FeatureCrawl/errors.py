@@ -1,0 +1,20 @@
+"""The error that users read."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class CrawlError(Exception):
+    """The run cannot go on. The message is one sentence that names the cause and the mend."""
+
+    ROBOT_SUPPRESS_NAME = True
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """End a sentence about an unknown `word` with its closest match, or with what there is."""
+    names = sorted(choices)
+    if close := get_close_matches(word, names, n=1, cutoff=0.5):
+        return f"did you mean '{close[0]}'?"
+    if not names:
+        return "there are none."
+    return f"choose from {', '.join(names[:12])}{', …' if len(names) > 12 else ''}."
