@@ -1,0 +1,118 @@
+"""A page's address, its route and its name. An address is a URL without its origin: the same on every port."""
+
+import re
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from urllib.parse import quote, unquote, urlsplit
+
+_NUMBER = r"\d+"
+_OPAQUE = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=[a-f]*\d)[0-9a-f]{12,}|(?=[a-z]*\d[a-z]*\d)[0-9a-z]{20,}"
+_CODE = r"[a-z]{1,6}[-_]\d+|\d+(?:-\w+)+|\d{4}-\d\d(?:-\d\d)?"
+_WHOLE_PART = r"(?<=[/=])(?:{})(?=$|[/?&#;]|\.[a-z]{{2,4}}(?:$|[?#]))"
+_ANY_ID = re.compile(_WHOLE_PART.format(f"{_OPAQUE}|{_CODE}|{_NUMBER}"), re.I)
+_OPAQUE_ID = re.compile(_WHOLE_PART.format(_OPAQUE), re.I)
+# Parameters that differ between sessions or loads, and say nothing of which page it is.
+_VOLATILE = re.compile(
+    r"(?<=[?&;])(?:_|_t|ts|timestamp|\w*nonce|\w*token|\w*csrf\w*|sid|sesskey|\w*sess(?:ion)?_?id|utm_\w+)=[^&#;?]*&?", re.I
+)
+_DEFAULT_PORTS = {"http": 80, "https": 443}
+
+
+def origin(url: str) -> str:
+    """`scheme://host[:port]`. A socket has the origin of the site that serves it."""
+    try:
+        parts = urlsplit(url)
+        scheme = {"ws": "http", "wss": "https"}.get(parts.scheme, parts.scheme)
+        host = f"[{parts.hostname}]" if ":" in (parts.hostname or "") else parts.hostname or ""
+        return f"{scheme}://{host}" + (f":{parts.port}" if parts.port not in (None, _DEFAULT_PORTS.get(scheme)) else "")
+    except ValueError:
+        return ""
+
+
+def absolute(base: str, path: str) -> str:
+    """The URL of a path from the config, which may or may not repeat the path prefix of `base`."""
+    if re.match(r"https?://", path):
+        return path
+    prefix = urlsplit(base).path.rstrip("/")
+    path = quote(path if path.startswith("/") else f"/{path}", safe="%/:?#[]@!$&'()*+,;=~")
+    repeats_prefix = re.match(re.escape(prefix) + r"($|[/?#])", path)
+    return origin(base) + (path if repeats_prefix else prefix + path)
+
+
+def address(url: str) -> str:
+    """Path, query and hash route, without the parameters that change by themselves."""
+    rest = re.sub(r"^\w+://[^/?#]*", "", url)
+    rest = re.sub(r"[?&;]+(?=$|[#?])", "", _VOLATILE.sub("", rest)).removesuffix("#")
+    return rest if rest.startswith("/") else f"/{rest}"
+
+
+def identity(url: str) -> str:
+    """Equal for two spellings of one page."""
+    return re.sub(r"/+(?=$|[?#;])", "", unquote(address(url))).removesuffix("#") or "/"
+
+
+def path_of(url: str) -> str:
+    """The path and the path of a hash route, with no parameters and no trailing slash."""
+    before, _, fragment = identity(url).partition("#")
+    parts = [re.split(r"[?;]", part)[0] for part in (before, fragment)]
+    return "#".join(parts) if parts[1] else parts[0]
+
+
+def route(url: str) -> str:
+    """The address with `{id}` for each id, so that `/orders/17` and `/orders/18` are one page."""
+    return as_name(_ANY_ID.sub("{id}", unquote(address(url))))
+
+
+def family(url: str) -> str:
+    """The route without the values of its query: one for all pages of a calendar or a faceted search."""
+    path, _, query = _ANY_ID.sub("{id}", identity(url)).partition("?")
+    query, mark, fragment = query.partition("#")
+    pairs = sorted({pair if _SELECTS_A_PAGE.match(pair) else "" for pair in query.split("&")} - {""})
+    return as_name(path + ("?" + "&".join(pairs) if pairs else "") + mark + fragment)
+
+
+# Front controllers choose the page by a parameter, as in index.php?module=orders.
+_SELECTS_A_PAGE = re.compile(r"(?:p|r|page|view|action|module|route|controller|section|model|tab|do)=(?!\{id\})|id=", re.I)
+
+
+def has_id(url: str) -> bool:
+    return bool(_ANY_ID.search(address(url)))
+
+
+def with_unused_id(url: str) -> str:
+    """The same route with a last id that no record is likely to have, or "" if it has no id."""
+    site, place = origin(url), address(url)
+    if not (ids := list(_ANY_ID.finditer(place))):
+        return ""
+    last = ids[-1]
+    unused = "987654321" if last[0].isdigit() else re.sub(r"\d", lambda digit: str(9 - int(digit[0])), last[0])
+    return site + place[: last.start()] + unused + place[last.end() :]
+
+
+def section_names(urls: Iterable[str]) -> list[str]:
+    """A name for each menu entry: its route, keeping the numbers and parameters that tell entries apart."""
+    full = [unquote(address(url)) for url in urls]
+    short = [_OPAQUE_ID.sub("{id}", place.split(";")[0]) for place in full]
+    return [as_name(name if short.count(name) == 1 else place) for name, place in zip(short, full, strict=True)]
+
+
+def as_name(text: str) -> str:
+    """Text that can be part of a finding's id, and of a comma-separated `--only`."""
+    return re.sub(r"[:,\s\x00-\x1f\x7f]", lambda character: quote(character[0], safe=""), text)
+
+
+def matches(globs: Iterable[str], url: str, base: str) -> bool:
+    """Whether a glob matches the URL, its address or its path, with or without the path prefix of `base`.
+
+    Only `*` is special, and a trailing slash makes no difference.
+    """
+    if not (globs := list(globs)):
+        return False
+    place = unquote(address(url))
+    forms = {place, re.split(r"[?;]", place)[0], place.partition("#")[0], "#" + place.partition("#")[2]} - {"#"}
+    if prefix := unquote(urlsplit(base).path).rstrip("/"):
+        forms |= {form.removeprefix(prefix) for form in forms}
+    forms |= {origin(url) + form for form in forms}
+    forms |= {form.rstrip("/") if form.endswith("/") else f"{form}/" for form in forms}
+    patterns = [re.sub(r"[?\[]", r"[\g<0>]", unquote(glob)) for glob in globs]
+    return any(fnmatchcase(form, pattern) for form in forms for pattern in patterns)
