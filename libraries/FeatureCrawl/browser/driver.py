@@ -1,0 +1,167 @@
+"""Starting the browser and opening tabs, through the Browser library instance that the suite imported."""
+
+import json
+import os
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+from FeatureCrawl.browser.executable import find_axe, find_browser
+from FeatureCrawl.browser.guard import Guard, Mode
+from FeatureCrawl.browser.link import BrowserGone, Link
+from FeatureCrawl.browser.tab import Tab
+from FeatureCrawl.checks.observation import Site
+from FeatureCrawl.config import Config, Options
+from FeatureCrawl.errors import CrawlError
+from FeatureCrawl.redaction import redact, secret_from_env
+
+VIEWPORT = {"width": 1400, "height": 1000}
+_EXTENSION = Path(__file__).with_name("js") / "extension.js"
+
+
+class Driver:
+    """`watch` is told of each process that must not outlive the run."""
+
+    def __init__(
+        self,
+        library: Any,
+        config: Config,
+        options: Options,
+        site: Site,
+        guard: Guard,
+        folder: Path,
+        watch: Callable[[int], None],
+    ) -> None:
+        self.library = library
+        self.guard = guard
+        self.mutant_states: set[str] = set()
+        self._config, self._options, self._watch = config, options, watch
+        self._link = Link(folder / f"{os.getpid()}-{id(self) % 9973}.sock", self._answer)
+        self._browser = ""
+        self._active: Tab | None = None
+        self._settings = _settings(config, options, site)
+        library.init_js_extension(_EXTENSION)
+
+    def new_tab(self, headers: dict[str, str]) -> Tab:
+        """A tab in a new, guarded context, whose requests to the application's origin get `headers`."""
+        try:
+            if self._browser:
+                self.library.switch_browser(self._browser)
+            else:
+                self._browser = self._launch()
+            context = self.library.new_context(viewport=VIEWPORT, ignoreHTTPSErrors=self._config.app.insecure_tls)
+            tab = self._new_page(context)
+        except (AssertionError, ConnectionError) as error:
+            raise BrowserGone from error
+        tab.call("configure", headers=headers)
+        return tab
+
+    def second_tab(self, first: Tab) -> Tab:
+        self.activate(first)
+        return self._new_page(first.context)
+
+    def adopt(self) -> Tab:
+        """The Browser library's current page, which the user's suite opened. It is watched, and not guarded."""
+        try:
+            found = self._attach(guarded=False)
+        except AssertionError:
+            raise RuntimeError("No page is open: call New Page or Go To first.") from None
+        return Tab(self._link, self.guard, found["tab"], found["scope"])
+
+    def activate(self, tab: Tab) -> None:
+        """Make it the page that Browser keywords act on."""
+        if tab is not self._active:
+            try:
+                self.library.switch_page(tab.page, context=tab.context, browser=self._browser)
+            except (AssertionError, ConnectionError, ValueError) as error:
+                raise BrowserGone from error
+            self._active = tab
+
+    def close_context(self, tab: Tab) -> None:
+        self._active = None
+        with suppress(AssertionError, ConnectionError, ValueError):
+            self.library.close_context(tab.context, self._browser)
+
+    def close(self) -> None:
+        if self._browser:
+            with suppress(AssertionError, ConnectionError, ValueError):
+                self.library.close_browser(self._browser)
+        self._browser = ""
+
+    def _launch(self) -> str:
+        if variable := self._config.browser.remote_env:
+            address = secret_from_env(variable, "the Playwright server's ws:// address")
+            try:
+                return str(self.library.connect_to_browser(address))
+            except AssertionError:
+                raise CrawlError(f"No Playwright server answers at the address in {variable}: start it.") from None
+        try:
+            return str(
+                self.library.new_browser(
+                    headless=not self._options.headful,
+                    executablePath=find_browser(self._config.browser.executable),
+                    reuse_existing=False,
+                    timeout=timedelta(seconds=60),
+                )
+            )
+        except AssertionError as error:
+            cause = redact(str(error).partition("\n")[0])
+            raise CrawlError(
+                f"The browser did not start ({cause}): install Chrome or Chromium, or name it in FEATURECRAWL_BROWSER."
+            ) from None
+
+    def _new_page(self, context: str) -> Tab:
+        page = self.library.new_page()["page_id"]
+        try:
+            found = self._attach(guarded=True)
+        except AssertionError as error:
+            raise CrawlError(
+                f"The write guard could not be set up ({error}): use a current Chrome or Chromium."
+            ) from None
+        for pid in filter(None, found.get("pids", ())):
+            self._watch(pid)
+        self._active = Tab(self._link, self.guard, found["tab"], found["scope"], context, page)
+        return self._active
+
+    def _attach(self, guarded: bool) -> dict[str, Any]:
+        options = {**self._settings, "guarded": guarded, "local": guarded and not self._config.browser.remote_env}
+        found: dict[str, Any] = self.library.call_js_keyword(
+            "featurecrawlAttach", socketPath=str(self._link.path), options=options, page=None, browser=None
+        )
+        if not guarded:
+            self.guard.modes.setdefault(found["scope"], Mode.WRITE)
+        return found
+
+    def _answer(self, question: str, asked: dict[str, Any]) -> bool:
+        if question == "mutant":
+            self.mutant_states.add(asked["state"])
+            return True
+        return self.guard.answer(asked)
+
+
+def _settings(config: Config, options: Options, site: Site) -> dict[str, Any]:
+    limits = config.limits
+    mutant = json.loads(Path(options.mutant).read_text(encoding="utf-8")) if options.mutant else None
+    if mutant:
+        mutant["url"] = "^" + ".*".join(map(re.escape, mutant["url"].split("*"))) + "$"
+    return {
+        "origins": site.origins,
+        "axe": str(find_axe()),
+        "loadMs": limits.load_seconds * 1000,
+        "timerMs": limits.timer_seconds * 1000,
+        "longPollMs": limits.long_poll_seconds * 1000,
+        "answerBytes": limits.answer_mb * 1_000_000,
+        "requestsPerSecond": config.audit.requests_per_second / (options.concurrency or 1) if options.audit else 0,
+        "dismiss": config.walk.dismiss,
+        "selectors": {
+            "menu": config.walk.menu,
+            "records": config.walk.records,
+            "refusal": config.signals.refusal,
+            "errorPanel": config.signals.error_panel,
+            "loggedIn": config.login.logged_in,
+        },
+        "mutant": mutant,
+    }

@@ -1,0 +1,89 @@
+// Looking at a tab and acting on it with the real mouse and keyboard.
+const { settle } = require('./settle');
+
+const TAB_PRESSES = 15;
+const PHONE_HEIGHT = 740;
+const NOT_CSS = /^(text|role|xpath|id|css|data-test(-?id)?)=|^\/\/|^["']|>>|:has-text|:text|:visible/;
+
+let marks = 0;
+
+// The probe reads CSS. Playwright resolves any other kind of selector, and the probe finds what it marked.
+async function asCss(tab, selector) {
+  if (!selector || !NOT_CSS.test(selector)) return selector;
+  const mark = `data-featurecrawl-${++marks}`;
+  await tab.page.locator(selector).evaluateAll((found, name) => found.forEach((one) => one.setAttribute(name, '')), mark);
+  return `[${mark}]`;
+}
+
+async function find(tab, selector, waitMs = 0) {
+  if (waitMs) await tab.page.locator(selector).filter({ visible: true }).first().waitFor({ timeout: waitMs }).catch(() => {});
+  return tab.probe('find', await asCss(tab, selector));
+}
+
+// Does one thing to the element with this handle. False if it is gone.
+async function act(tab, { handle, action, text }) {
+  const { mouse, keyboard } = tab.page;
+  if (action === 'type') {
+    if (!(await tab.probe('focus', handle))) return false;
+    await keyboard.type(text);
+    return true;
+  }
+  const point = await tab.probe('point', handle);
+  if (!point) return false;
+  if (action === 'hover') await mouse.move(point.x, point.y);
+  else if (point.covered) await tab.probe('press', handle);
+  else await mouse[action](point.x, point.y);
+  return true;
+}
+
+async function read(tab, { failure = '', scroll = true } = {}) {
+  const { scope, settings } = tab;
+  if (failure) return { failure, events: scope.drain() };
+  for (const selector of settings.dismiss) {
+    const handle = await find(tab, selector);
+    if (handle !== null && (await act(tab, { handle, action: 'click' }))) await settle(tab, { scroll });
+  }
+  for (const [name, selector] of Object.entries(settings.selectors)) scope.look[name] = await asCss(tab, selector);
+  const [view, fallout] = await Promise.all([tab.probe('read'), tab.tryMain('fallout()')]);
+  return { view, fallout: fallout ?? [], failure, events: scope.drain() };
+}
+
+async function keyboardReaches(tab) {
+  for (let press = 0; press < TAB_PRESSES; press += 1) {
+    await tab.page.keyboard.press('Tab');
+    if (await tab.probe('focusLeftBody')) return true;
+  }
+  return false;
+}
+
+async function atWidths(tab, widths) {
+  if (!widths.length) return [];
+  const size = tab.page.viewportSize() ?? (await tab.probe('size'));
+  const measured = [];
+  for (const width of widths) {
+    await tab.page.setViewportSize({ width, height: PHONE_HEIGHT });
+    let fit = await tab.probe('phoneFit');
+    if (fit.overflow || fit.menuLost) {
+      // Scripts and transitions may still be adapting the page.
+      await settle(tab, { scroll: false, mayBeEmpty: true });
+      fit = await tab.probe('phoneFit');
+    }
+    measured.push({ width, ...fit });
+  }
+  await tab.page.setViewportSize(size);
+  return measured;
+}
+
+async function posture(tab, { impacts, widths }) {
+  const violations = await tab.probe('violations', impacts);
+  const keyboard = await keyboardReaches(tab);
+  return { violations, keyboard, phones: await atWidths(tab, widths), events: tab.scope.drain() };
+}
+
+async function screenshot(tab, { path, handle }) {
+  await tab.probe('outline', handle);
+  await tab.page.screenshot({ path, type: 'jpeg', quality: 60, timeout: 5000, caret: 'initial' });
+  await tab.probe('outline', null);
+}
+
+module.exports = { find, act, read, posture, screenshot };

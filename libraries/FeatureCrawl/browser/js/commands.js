@@ -1,0 +1,142 @@
+// What Python may ask. Each command gets its arguments by name; `tab` is a tab's number.
+const fs = require('node:fs');
+const actions = require('./actions');
+const { Network, originOf } = require('./network');
+const { Scope } = require('./scope');
+const { settle } = require('./settle');
+const { Tab } = require('./tab');
+
+const networks = new WeakMap(); // browser → Network
+const scopes = new WeakMap(); // context → Scope
+const tabs = new Map();
+const launched = new Map(); // link → the process id of the browser that it guards
+let count = 0;
+
+async function watchBrowser(link, settings, browser) {
+  const network = await Network.watch(browser, link, settings);
+  if (!settings.local) return network;
+  const { processInfo } = await network.cdp.send('SystemInfo.getProcessInfo');
+  launched.set(link, processInfo.find(({ type }) => type === 'browser').id);
+  browser.on('disconnected', () => launched.delete(link));
+  for (const signal of ['SIGINT', 'SIGTERM']) process.prependOnceListener(signal, () => abandon(link));
+  return network;
+}
+
+async function adopt(link, settings, page, browser) {
+  const known = [...tabs].find(([, tab]) => tab.page === page);
+  if (known) return { tab: known[0], scope: known[1].scope.id };
+  if ((settings.guarded || settings.mutant) && !networks.has(browser)) {
+    networks.set(browser, await watchBrowser(link, settings, browser));
+  }
+  const context = page.context();
+  if (!scopes.has(context)) {
+    const scope = Object.assign(new Scope(++count, context, networks.get(browser)), { look: {} });
+    scopes.set(context, scope);
+    if (settings.guarded) await scope.control(link);
+  }
+  const scope = scopes.get(context);
+  if (!settings.guarded) {
+    await scope.recall(page);
+    if (!scope.network) page.on('response', (response) => scope.onResponse(response, page));
+  }
+  return { tab: register(await Tab.watch(page, scope, settings)), scope: scope.id, pids: [process.pid, launched.get(link)] };
+}
+
+function register(tab) {
+  const number = ++count;
+  tabs.set(number, tab);
+  tab.page.on('close', () => tabs.delete(number));
+  return number;
+}
+
+// Python is gone, and the guard with it. Killing the browser gives no page the chance to write as it closes.
+function abandon(link) {
+  if (!launched.has(link)) return;
+  process.kill(launched.get(link), 'SIGKILL');
+  process.exit(1);
+}
+
+async function fetchOutside(tab, { method, url, headers, body }) {
+  const { scope, settings } = tab;
+  const own = originOf(url) === settings.origins[0] ? scope.headers : {};
+  const options = { method, data: body ? Buffer.from(body) : undefined, headers: { ...own, ...headers } };
+  for (let attempt = 1; ; attempt += 1) {
+    await scope.network?.pace.turn();
+    const response = await scope.context.request.fetch(url, { ...options, maxRedirects: 0, timeout: settings.loadMs });
+    const answer = { status: response.status(), headers: response.headers(), type: 'XHR' };
+    const bytes = await response.body();
+    await response.dispose();
+    if (attempt < 4 && scope.network?.pace.heed(answer.status, answer.headers['retry-after'])) continue;
+    const oversize = bytes.length > settings.answerBytes;
+    return { ...answer, request: { method, url, headers, body }, oversize, body: oversize ? '' : bytes.toString('base64') };
+  }
+}
+
+const onTab = {
+  open: async (tab, { url, ...how }) => actions.read(tab, { failure: await tab.open(url, how), ...how }),
+  settle: async (tab, how) => actions.read(tab, { failure: await settle(tab, how), ...how }),
+  drain: (tab) => ({ events: tab.scope.drain() }),
+  probe: (tab, { name, args }) => tab.probe(name, ...args),
+  find: (tab, { selector, waitMs }) => actions.find(tab, selector, waitMs),
+  act: actions.act,
+  key: (tab, { key }) => tab.page.keyboard.press(key),
+  posture: actions.posture,
+  screenshot: actions.screenshot,
+  fetch: fetchOutside,
+  configure: ({ scope }, { look, ...values }) => void Object.assign(scope, values, { look: { ...scope.look, ...look } }),
+  offline: ({ scope }, { offline }) => scope.context.setOffline(offline),
+
+  // The window that the last click opened, as a tab.
+  async popup(tab, { waitMs }) {
+    const page = tab.popups.at(-1) ?? (waitMs && (await tab.page.waitForEvent('popup', { timeout: waitMs }).catch(() => null)));
+    if (!page) return null;
+    await page.waitForLoadState('load', { timeout: tab.settings.loadMs }).catch(() => {});
+    return page.isClosed() ? null : register(await Tab.watch(page, tab.scope, tab.settings));
+  },
+
+  async download({ page, scope, settings }, { selector }) {
+    const [download] = await Promise.all([
+      page.waitForEvent('download', { timeout: settings.loadMs / 4 }),
+      page.locator(selector).click(),
+    ]);
+    scope.downloads.length = 0;
+    const bytes = Buffer.concat(await (await download.createReadStream()).toArray());
+    return { name: download.suggestedFilename(), url: download.url(), body: bytes.toString('base64') };
+  },
+
+  cookies: ({ scope }) => scope.context.cookies(),
+  addCookies: ({ scope }, { cookies }) => scope.context.addCookies(cookies),
+  clearCookies: ({ scope }) => scope.context.clearCookies(),
+  state: ({ scope }) => scope.context.storageState({ indexedDB: true }),
+  setState: ({ scope }, { state }) => scope.context.setStorageState(state),
+
+  async startTrace({ scope }) {
+    if (scope.tracing) return scope.context.tracing.startChunk();
+    scope.tracing = true;
+    return scope.context.tracing.start({ screenshots: true, snapshots: true });
+  },
+  async stopTrace({ scope }, { path }) {
+    await scope.context.tracing.stopChunk(path ? { path } : {});
+    return Boolean(path) && fs.existsSync(path);
+  },
+
+  // Pages leave while the guard still stands.
+  async leave({ scope }) {
+    Object.assign(scope, { leaving: true, acceptDialogs: null });
+    await Promise.allSettled(scope.context.pages().map((page) => page.goto('about:blank', { timeout: 2000 })));
+    scope.leaving = false;
+    return { events: scope.drain() };
+  },
+};
+
+const commands = Object.fromEntries(
+  Object.entries(onTab).map(([name, command]) => [
+    name,
+    ({ tab, ...args }) => {
+      if (!tabs.has(tab)) throw new Error('the page has been closed');
+      return command(tabs.get(tab), args);
+    },
+  ]),
+);
+
+module.exports = { commands, adopt, abandon };

@@ -1,0 +1,144 @@
+// Every request and answer of a browser, through the Fetch domain of a browser-level CDP session.
+// Playwright's own routing misses shared workers, redirect hops and requests sent as a page closes,
+// and its response listener loses bodies.
+const { Pace } = require('./pace');
+const { mutate } = require('./mutant');
+const { workerGuard } = require('./sources');
+
+const ANSWERS_READ = ['Document', 'XHR', 'Fetch', 'Script', 'Stylesheet', 'Other'];
+// Reading these to their end would starve the page. Each tab reads them as they flow.
+const STREAM = /event-stream|ndjson|jsonl|json-seq|stream\+json|grpc|multipart\/(x-)?mixed/;
+const SOCKET_MESSAGE = 'featurecrawl-socket-message';
+
+const lowerCased = (pairs) => Object.fromEntries(pairs.map(([name, value]) => [name.toLowerCase(), value]));
+const headerList = (headers) => Object.entries(headers).map(([name, value]) => ({ name, value }));
+const originOf = (url) => URL.parse(url)?.origin;
+
+function isStream(headers, type) {
+  const kind = headers['content-type'] ?? '';
+  if (type === 'Document') return kind.includes('event-stream');
+  return STREAM.test(kind) || (!headers['content-length'] && /text\/plain|octet-stream/.test(kind));
+}
+
+class Network {
+  static async watch(browser, link, settings) {
+    const network = new Network(await browser.newBrowserCDPSession(), link, settings);
+    const patterns = ANSWERS_READ.map((resourceType) => ({ resourceType, requestStage: 'Response' }));
+    await network.cdp.send('Fetch.enable', { patterns: [{ requestStage: 'Request' }, ...patterns] });
+    return network;
+  }
+
+  constructor(cdp, link, settings) {
+    Object.assign(this, { cdp, link, settings });
+    this.pace = new Pace(settings.requestsPerSecond);
+    this.scopes = new Map(); // browser context id → scope
+    this.frames = new Map(); // frame id → scope
+    this.stale = new Set();
+    cdp.on('Fetch.requestPaused', (event) => {
+      const answered = event.responseStatusCode !== undefined || event.responseErrorReason;
+      // A request that the page cancelled meanwhile cannot be continued; any other failure must not let it pass.
+      (answered ? this.onAnswer(event) : this.onRequest(event)).catch(() => this.block(event.requestId));
+    });
+  }
+
+  block(requestId) {
+    return this.cdp.send('Fetch.failRequest', { requestId, errorReason: 'BlockedByClient' }).catch(() => {});
+  }
+
+  async scopeOf(frameId) {
+    if (!this.frames.has(frameId)) {
+      const found = await this.cdp.send('Target.getTargetInfo', { targetId: frameId }).catch(() => null);
+      const scope = this.scopes.get(found?.targetInfo.browserContextId);
+      if (scope) this.frames.set(frameId, scope);
+    }
+    return this.frames.get(frameId);
+  }
+
+  async onRequest({ requestId, request, frameId, resourceType }) {
+    if (!/^https?:/.test(request.url)) return this.cdp.send('Fetch.continueRequest', { requestId });
+    const scope = await this.scopeOf(frameId);
+    const stale = Boolean(scope?.leaving) && resourceType !== 'Document';
+    const asked = describe(request);
+    const relayed = new URL(request.url).searchParams.get(SOCKET_MESSAGE);
+    if (relayed) Object.assign(asked, { method: 'WS', url: relayed });
+    const top = resourceType === 'Document' && !scope?.subframes.has(frameId);
+    if (!(await this.link.ask('request', { ...asked, scope: scope?.id, type: resourceType, top, stale }))) {
+      return this.block(requestId);
+    }
+    if (relayed) {
+      const responseHeaders = headerList({ 'access-control-allow-origin': '*' });
+      return this.cdp.send('Fetch.fulfillRequest', { requestId, responseCode: 204, responseHeaders });
+    }
+    if (stale) this.stale.add(requestId);
+    if (this.settings.origins.includes(originOf(request.url))) await this.paced(scope);
+    const extra = originOf(request.url) === this.settings.origins[0] ? scope?.headers : null;
+    const headers = extra && Object.keys(extra).length ? headerList({ ...extra, ...asked.headers }) : undefined;
+    return this.cdp.send('Fetch.continueRequest', { requestId, headers });
+  }
+
+  // Time spent waiting for our own pace is not the page's.
+  async paced(scope) {
+    if (scope) scope.held += 1;
+    await this.pace.turn();
+    if (scope) scope.held -= 1;
+  }
+
+  async onAnswer(event) {
+    const { requestId, request, resourceType: type, responseStatusCode: status } = event;
+    const stale = this.stale.delete(requestId);
+    const scope = await this.scopeOf(event.frameId);
+    if (event.responseErrorReason || !/^https?:/.test(request.url)) {
+      return this.cdp.send('Fetch.continueRequest', { requestId });
+    }
+    const headers = lowerCased((event.responseHeaders ?? []).map(({ name, value }) => [name, value]));
+    const top = type === 'Document' && !scope?.subframes.has(event.frameId);
+    const answer = { request: describe(request), status, headers, type, top, stale };
+    answer.retry = this.pace.heed(status, headers['retry-after']);
+    const body = await this.read(event, answer, scope);
+    scope?.events.answers.push(answer);
+    const changed = body && this.rewrite(answer, body);
+    if (!changed) return this.cdp.send('Fetch.continueRequest', { requestId });
+    const responseHeaders = event.responseHeaders.filter(({ name }) => !/^content-(length|encoding)$/i.test(name));
+    const fulfilled = { requestId, responseCode: answer.status, responseHeaders, body: changed.toString('base64') };
+    return this.cdp.send('Fetch.fulfillRequest', fulfilled);
+  }
+
+  async read({ requestId }, answer, scope) {
+    const { request, status, headers, type } = answer;
+    if (status >= 300 && status < 400 && headers.location) {
+      // The browser drops a redirect's body. Python asks for it again, if it may hold something.
+      answer.unread = headers['content-length'] !== '0';
+      return null;
+    }
+    if (isStream(headers, type) || /^(video|audio|font)\//.test(headers['content-type'] ?? '')) return null;
+    answer.oversize = Number(headers['content-length']) > this.settings.answerBytes;
+    if (answer.oversize) return null;
+    const version = headers.etag ?? headers['last-modified'];
+    if (version && ['Script', 'Stylesheet'].includes(type) && !this.settings.mutant) {
+      if (scope?.assets.has(request.url + version)) return null;
+      scope?.assets.add(request.url + version);
+    }
+    const got = await this.cdp.send('Fetch.getResponseBody', { requestId }).catch(() => null);
+    if (!got) return null;
+    const body = Buffer.from(got.body, got.base64Encoded ? 'base64' : 'utf8');
+    answer.oversize = body.length > this.settings.answerBytes;
+    if (!answer.oversize) answer.body = body.toString('base64');
+    return body;
+  }
+
+  rewrite(answer, body) {
+    const mutated = this.settings.mutant && mutate(this.settings.mutant, answer, body, this.link);
+    if (mutated) answer.body = mutated.toString('base64');
+    const startsWorker = answer.type === 'Other' && /(java|ecma)script/.test(answer.headers['content-type'] ?? '');
+    return startsWorker ? Buffer.concat([Buffer.from(workerGuard), mutated || body]) : mutated;
+  }
+}
+
+function describe({ method, url, headers, hasPostData, postDataEntries }) {
+  const parts = (postDataEntries ?? []).map(({ bytes }) => Buffer.from(bytes ?? '', 'base64'));
+  // A file or a stream in the body is not shown to us, so what we do see proves nothing.
+  const opaque = Boolean(hasPostData) && (!postDataEntries || postDataEntries.some(({ bytes }) => bytes === undefined));
+  return { method, url, headers: lowerCased(Object.entries(headers)), body: Buffer.concat(parts).toString(), opaque };
+}
+
+module.exports = { Network, isStream, lowerCased, originOf };

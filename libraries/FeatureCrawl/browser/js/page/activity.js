@@ -1,0 +1,195 @@
+// Runs first in the page's own world, and knows what the page is still busy with. `timerLimit` is in ms.
+const KEY = Symbol.for('featurecrawl');
+if (globalThis[KEY]) return;
+
+const { setTimeout, clearTimeout, requestAnimationFrame, requestIdleCallback } = globalThis;
+const now = performance.now.bind(performance);
+// A timer that keeps setting itself again is a poll or a clock once it has used up this much time.
+const REPEAT_BUDGET_MS = 600;
+// Drawing that goes on for this long with nothing else happening is an animation.
+const DRAWING_BUDGET_MS = 1000;
+const SCROLL_STEPS = 20;
+
+const timers = new Set();
+const spent = new Map();
+const fallout = [];
+let tasks = 0;
+let drawn = 0;
+let lastEvent = now();
+let failing = 0;
+let watchesScrolling = false;
+
+const wrap = (owner, name, apply) => {
+  if (owner?.[name]) owner[name] = new Proxy(owner[name], { apply });
+};
+
+function track(schedule, self, [callback, delay, ...rest]) {
+  const wait = Number(delay) || 0;
+  if (typeof callback !== 'function' || wait > timerLimit) return Reflect.apply(schedule, self, [callback, delay, ...rest]);
+  const kind = `${wait} ${Function.prototype.toString.call(callback).slice(0, 300)}`;
+  const before = spent.get(kind) ?? 0;
+  const id = Reflect.apply(schedule, self, [
+    function fire(...args) {
+      if (timers.delete(id)) {
+        spent.set(kind, before + Math.max(wait, 20));
+        lastEvent = now();
+      }
+      return Reflect.apply(callback, this, args);
+    },
+    delay,
+    ...rest,
+  ]);
+  if (before < REPEAT_BUDGET_MS) timers.add(id);
+  return id;
+}
+
+for (const name of ['setTimeout', 'setInterval']) wrap(globalThis, name, track);
+for (const name of ['clearTimeout', 'clearInterval']) {
+  wrap(globalThis, name, (clear, self, args) => {
+    timers.delete(args[0]);
+    return Reflect.apply(clear, self, args);
+  });
+}
+
+// A task counts until it ends, but no longer than a timer would.
+function task() {
+  tasks += 1;
+  let ended = false;
+  const end = () => {
+    if (ended) return;
+    ended = true;
+    tasks -= 1;
+    lastEvent = now();
+    clearTimeout(limit);
+  };
+  const limit = setTimeout(end, timerLimit);
+  return end;
+}
+
+function trackUntil(owner, name, events) {
+  wrap(owner, name, (start, self, args) => {
+    const started = Reflect.apply(start, self, args);
+    const end = task();
+    for (const event of events) started.addEventListener(event, end);
+    return started;
+  });
+}
+trackUntil(globalThis.IDBFactory?.prototype, 'open', ['success', 'error', 'blocked']);
+trackUntil(globalThis.IDBDatabase?.prototype, 'transaction', ['complete', 'abort']);
+
+// An error raised just as a request fails is that failure's fallout, not a fault of its own.
+function fail() {
+  failing += 1;
+  setTimeout(() => setTimeout(() => (failing -= 1)));
+}
+wrap(globalThis, 'fetch', async (fetch, self, args) => {
+  let response;
+  try {
+    return (response = await Reflect.apply(fetch, self, args));
+  } finally {
+    if (!response || response.status >= 400) fail();
+  }
+});
+for (const name of ['json', 'text', 'arrayBuffer', 'blob']) {
+  wrap(Response.prototype, name, (read, self, args) => {
+    const end = task();
+    return Reflect.apply(read, self, args).finally(() => {
+      end();
+      if (self.status >= 400) fail();
+    });
+  });
+}
+wrap(XMLHttpRequest.prototype, 'send', (send, self, args) => {
+  const failed = () => self.readyState === 4 && (self.status === 0 || self.status >= 400);
+  self.addEventListener('readystatechange', () => failed() && fail(), true);
+  return Reflect.apply(send, self, args);
+});
+const note = (what) => failing && fallout.push(String(what?.message ?? what));
+addEventListener('error', (event) => note(event.error ?? event.message));
+addEventListener('unhandledrejection', (event) => note(event.reason));
+
+const changes = new MutationObserver(() => (drawn += 1));
+const EVERYTHING = { subtree: true, childList: true, characterData: true, attributes: true };
+changes.observe(document, EVERYTHING);
+wrap(Element.prototype, 'attachShadow', (attach, self, args) => {
+  const root = Reflect.apply(attach, self, args);
+  changes.observe(root, EVERYTHING);
+  return root;
+});
+wrap(IntersectionObserver.prototype, 'observe', (observe, self, args) => {
+  watchesScrolling = true;
+  return Reflect.apply(observe, self, args);
+});
+wrap(EventTarget.prototype, 'addEventListener', (listen, self, args) => {
+  if (args[0] === 'scroll' || args[0] === 'scrollend') watchesScrolling = true;
+  return Reflect.apply(listen, self, args);
+});
+
+// After the next frame's observers have run. A tab in the background draws no frames.
+const frame = () =>
+  new Promise((resolve) => {
+    const limit = setTimeout(resolve, 100);
+    requestAnimationFrame(() => {
+      clearTimeout(limit);
+      requestIdleCallback(resolve, { timeout: 100 });
+    });
+  });
+
+function frames() {
+  const found = [];
+  for (let index = 0; index < window.length; index += 1) {
+    try {
+      if (window[index][KEY]) found.push(window[index][KEY]);
+    } catch {
+      // another origin's frame
+    }
+  }
+  return found;
+}
+
+const moving = () =>
+  document.getAnimations().some((one) => one.playState === 'running' && one.effect?.getComputedTiming().endTime <= 1000 &&
+    /opacity|transform|height|width|left|right|visibility|^$/.test(one.transitionProperty ?? ''));
+
+function scrollers() {
+  const tall = (element) => element.scrollHeight > element.clientHeight + 50 && element.clientHeight > 100;
+  const inner = [...document.querySelectorAll('body, body *')].filter(
+    (element) => tall(element) && /auto|scroll/.test(getComputedStyle(element).overflowY),
+  );
+  return [...new Set([document.scrollingElement, ...inner])].filter((element) => element && tall(element)).slice(0, 5);
+}
+
+const activity = {
+  waiting: () => document.readyState === 'loading' || timers.size + tasks > 0 || frames().some((one) => one.waiting()),
+  drawn: () => frames().reduce((sum, one) => sum + one.drawn(), drawn),
+  fallout: () => fallout,
+
+  // Whether a whole frame passed with nothing to wait for and nothing drawn.
+  async calm() {
+    const before = activity.drawn();
+    const waited = activity.waiting();
+    await frame();
+    if (waited || activity.waiting()) return false;
+    const since = Math.max(lastEvent, activity.askedSince ??= now());
+    const quiet = (before === activity.drawn() && !moving()) || now() - since > DRAWING_BUDGET_MS;
+    if (quiet) activity.askedSince = undefined;
+    return quiet;
+  },
+
+  // Shows every part of the page once, if anything in it can tell. Gives whether it scrolled.
+  async scrollThrough() {
+    const lazy = watchesScrolling || window.onscroll || document.querySelector('iframe[loading=lazy], [onscroll]');
+    const all = lazy ? scrollers() : [];
+    for (const element of all) {
+      const { scrollTop: start, scrollHeight: height, clientHeight } = element;
+      const step = Math.max(clientHeight * 0.9, height / SCROLL_STEPS);
+      for (let top = step; top - step < height - clientHeight; top += step) {
+        element.scrollTo({ top, behavior: 'instant' });
+        await frame();
+      }
+      element.scrollTo({ top: start, behavior: 'instant' });
+    }
+    return all.length > 0;
+  },
+};
+Object.defineProperty(globalThis, KEY, { value: activity });

@@ -1,0 +1,74 @@
+// Finding a login form, and what the page keeps of a session.
+const LOGS_IN = /\b(log ?[io]n|sign ?[io]n|anmelden|connexion|connecter|entrar|iniciar|acceder|accedi|inloggen)\b/i;
+const GOES_ON = /\b(next|continue|submit|verify|ok|go|enter|weiter|suivant|siguiente)\b/i;
+const NAMES_A_USER = /user|login|e-?mail|account|ident|benutzer|usuario/i;
+const NAMES_A_CODE = /one-time-code|otp|2fa|mfa|code|token/i;
+
+const naming = (field) => `${field.name} ${field.id} ${field.type} ${field.autocomplete} ${field.placeholder} ${field.labels?.[0]?.textContent}`;
+
+function loginFields() {
+  const usable = all('input').filter((one) => hasSize(one) && !one.disabled && !one.readOnly);
+  const password = usable.find((one) => one.type === 'password');
+  const plain = usable.filter((one) => /^(text|email|tel|number)$/.test(one.type) && !/search|^q /i.test(naming(one)));
+  const beside = password ? plain.filter((one) => one.form === password.form) : plain;
+  const before = (one) => usable.indexOf(one) < usable.indexOf(password);
+  const named = beside.filter((one) => NAMES_A_USER.test(naming(one)));
+  const username = password ? (named.findLast(before) ?? beside.findLast(before)) : (named[0] ?? (plain.length === 1 ? plain[0] : null));
+  const code = beside.find((one) => NAMES_A_CODE.test(naming(one)) && (!password || one !== username));
+  return { usable, password, code, username: username === code ? null : username };
+}
+
+function submitFor(field) {
+  for (let area = field?.form ?? field; area; area = parentOf(area)) {
+    const buttons = all('button, input[type=submit], input[type=image], [role=button]', area).filter(
+      (one) => hasSize(one) && !/\b(with|forgot|show|cancel)\b/i.test(labelOf(one)),
+    );
+    const submits = buttons.filter((one) => one.form && one.form === field.form && /submit|image/.test(one.type));
+    const best = (found) => found.find((one) => LOGS_IN.test(labelOf(one))) ?? found.find((one) => GOES_ON.test(labelOf(one)));
+    const button = best(submits) ?? submits[0] ?? best(buttons);
+    if (button || area === field.form) return button;
+  }
+  return null;
+}
+
+probe.loginForm = () => {
+  const { username, password, code } = loginFields();
+  const opener = all('a, button').find((one) => hasSize(one) && labelOf(one).length < 30 && LOGS_IN.test(labelOf(one)));
+  const found = { username, password, code, submit: submitFor(password ?? code ?? username), opener };
+  return Object.fromEntries(Object.entries(found).map(([name, element]) => [name, element ? handle(element) : null]));
+};
+
+// The names of a login form's fields and its button's label: equal where the same form shows again.
+function loginShape() {
+  const { usable, username, password } = loginFields();
+  const first = password ?? username;
+  if (!first || usable.length > 12) return '';
+  const fields = usable.filter((one) => one.form === first.form && one.type !== 'checkbox');
+  const button = submitFor(first);
+  return `${fields.map((one) => `${one.type}:${one.name || one.placeholder}`).join(' ')} ${button ? labelOf(button) : ''}`;
+}
+
+// Whatever could be a way to log out, shown or not.
+probe.exits = () =>
+  all('a, button, input[type=submit], [role=menuitem], [role=button]')
+    .filter((one) => labelOf(one).length < 40)
+    .slice(0, 2000)
+    .map((one) => ({ ...describeControl(one), handle: handle(one), shown: hasSize(one) }));
+
+probe.storage = () => ({
+  local: { ...localStorage },
+  session: { ...sessionStorage },
+  page: Object.fromEntries(
+    all('meta[name], input[type=hidden][name]')
+      .filter((one) => /csrf|xsrf|token|nonce/i.test(one.name))
+      .map((one) => [one.name, one.content ?? one.value]),
+  ),
+});
+
+probe.fillSessionStorage = (items) => Object.entries(items).forEach(([key, value]) => sessionStorage.setItem(key, value));
+
+probe.forgetStorage = async () => {
+  localStorage.clear();
+  sessionStorage.clear();
+  for (const { name } of await indexedDB.databases()) indexedDB.deleteDatabase(name);
+};

@@ -1,0 +1,80 @@
+// Links, and the rows of a list.
+const ROWS = 'tr, [role=row], li, [role=listitem], article';
+const PAGERS = '[class*=pagina i], [class*=pager i], [aria-label*=pagina i], [rel~=next], [rel~=prev]';
+const MOST_ROWS = 200;
+
+// Where a link leads, or "" if it only moves within the page or runs a script.
+function destination(element) {
+  const written = element.matches('a[href], area[href]') ? element.getAttribute('href').trim() : '';
+  const url = written && URL.parse(written, element.baseURI);
+  if (!url || url.protocol === 'javascript:') return '';
+  const fragment = url.hash.slice(1);
+  const here = url.href.split('#')[0] === element.ownerDocument.URL.split('#')[0];
+  const named = () => element.getRootNode().querySelector(`[id="${CSS.escape(fragment)}"], a[name="${CSS.escape(fragment)}"]`);
+  const routes = /^!.|[/=]/.test(fragment) || (here && !['', '!', 'top'].includes(fragment) && !named());
+  if (routes) return url.href;
+  return here && written.startsWith('#') ? '' : url.href.split('#')[0];
+}
+
+function describeControl(element) {
+  const attribute = (...names) => names.map((name) => element.getAttribute(name)).find((value) => value !== null) ?? '';
+  const verb = ['post', 'put', 'patch', 'delete'].find((name) => element.hasAttribute(`hx-${name}`));
+  const submits = element.form && element.type === 'submit';
+  const icon = element.querySelector('i, svg, img, span:empty');
+  return {
+    url: destination(element),
+    label: labelOf(element),
+    method: (verb ?? (submits ? element.form.getAttribute('method') || 'submit' : attribute('data-method', 'data-turbo-method'))).toUpperCase(),
+    target: submits ? (element.form.getAttribute('action') ?? '') : attribute('data-url', 'data-href', 'data-route'),
+    confirms: element.matches('[data-confirm], [data-turbo-confirm], [hx-confirm], [onclick*="confirm("]'),
+    looks: `${element.id} ${attribute('class')} ${textOf(element) ? '' : (icon?.getAttribute('class') ?? '')}`,
+    download: element.hasAttribute('download'),
+  };
+}
+
+function links() {
+  const rows = new Map();
+  const chosen = new Set(all(look.records));
+  return all('a[href], area[href]').filter(destination).map((element) => {
+    const row = closest(element, ROWS);
+    if (row && !rows.has(row)) rows.set(row, rows.size);
+    return {
+      ...describeControl(element),
+      menu: inMenu(element),
+      around: inSurroundings(element),
+      shown: shown(element),
+      row: rows.get(row) ?? -1,
+      table: Boolean(row?.matches('tr, [role=row]')) && !closest(element, 'thead, tfoot, [role=columnheader]'),
+      pager: Boolean(closest(element, PAGERS)),
+      chosen: [...chosen].some((one) => contains(one, element)),
+    };
+  });
+}
+
+// Rows that may open by a click, each with a text in it that is not itself a control.
+function rows() {
+  const inTables = () => all('tbody > tr, [role=row]').filter((row) => row.querySelector('td, [role=cell], [role=gridcell]'));
+  const cards = () =>
+    all('li, article, [role=listitem], [onclick], [data-id], [data-href], [class*=row], [class*=card], [class*=item]').filter(
+      (one) => one.matches('[onclick], [data-href]') || (getComputedStyle(one).cursor === 'pointer' && !closest(one, CLICKABLE.replace('[tabindex], ', ''))),
+    );
+  const usable = (found) => found.filter((row) => !inSurroundings(row) && hasSize(row) && textOf(row));
+  let found = usable(look.records ? all(look.records) : inTables());
+  if (!found.length && !look.records) found = usable(cards()).filter((one) => !one.matches('a, button'));
+  return found.slice(0, MOST_ROWS).map((row) => {
+    const plain = [...textNodes(row)].find((node) => {
+      const control = closest(node, 'a[href], button, label, select');
+      return shown(parentOf(node)) && (!control || control === row || (control.matches('a') && !destination(control)));
+    });
+    const opener = plain && (closest(plain, 'a') ?? row);
+    const label = plain ? tidy(plain.data) : '';
+    return { ...describeControl(opener ?? row), label, text: textOf(row), handle: plain ? handle(plain) : null };
+  });
+}
+
+function hasPager() {
+  const moves = /^(next( page)?|older|(load|show) more|more|[›»>→]+|weiter|suivant|siguiente)\W*$/i;
+  return all('a, button, [role=button]').some(
+    (one) => !one.matches(':disabled, [aria-disabled=true]') && (closest(one, PAGERS) || moves.test(labelOf(one))) && shown(one),
+  );
+}

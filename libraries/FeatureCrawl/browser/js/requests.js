@@ -1,0 +1,123 @@
+// The requests that a tab is waiting for. Polling, streams and long polls are not waited for.
+const { isStream, lowerCased } = require('./network');
+
+const NEVER_AWAITED = ['Ping', 'EventSource', 'WebSocket', 'Media', 'Prefetch', 'Preflight', 'CSPViolationReport'];
+const POLLING_ROUNDS = 3;
+const SOCKET_REPLY_MS = 400;
+
+// Addresses that two pages waited for in vain.
+const longPolls = new Map();
+
+// A poll's address and body differ only by a counter or a clock.
+const kindOf = ({ method, url, postData }) =>
+  `${method} ${url.replace(/\?.*/, (query) => query.replace(/\d+/g, ''))} ${(postData ?? '').replace(/"id":\s*\d+/, '')}`;
+
+class Requests {
+  constructor(cdp, scope, mainFrame) {
+    Object.assign(this, { cdp, scope, mainFrame });
+    this.pending = new Map();
+    this.rounds = new Map();
+    this.streams = new Map();
+    this.sockets = new Map();
+    this.changes = 0;
+    this.socketBusyUntil = 0;
+    cdp.on('Network.requestWillBeSent', (event) => this.onStart(event));
+    cdp.on('Network.responseReceived', (event) => this.onResponse(event));
+    cdp.on('Network.loadingFinished', ({ requestId }) => this.onEnd(requestId));
+    cdp.on('Network.loadingFailed', ({ requestId }) => this.onEnd(requestId));
+    cdp.on('Network.dataReceived', ({ requestId, data }) => data && this.onData(requestId, data));
+    cdp.on('Network.eventSourceMessageReceived', ({ requestId, data }) => this.onData(requestId, base64(data)));
+    cdp.on('Network.webSocketCreated', () => this.onSocket(true));
+    cdp.on('Network.webSocketFrameSent', () => this.onSocket(true));
+    cdp.on('Network.webSocketFrameReceived', () => this.onSocket(false));
+    cdp.on('Network.webSocketClosed', () => this.onSocket(false));
+  }
+
+  // A new document: the last one's requests are void.
+  restart(loaderId) {
+    for (const id of this.pending.keys()) if (id !== loaderId) this.pending.delete(id);
+    this.rounds.clear();
+    this.streams.clear();
+    this.socketBusyUntil = 0;
+  }
+
+  onStart({ requestId, loaderId, request, type, frameId }) {
+    if (type === 'EventSource') this.onSocket(true);
+    // A worker's script has no loader, and ends in the worker's own session.
+    if (!loaderId || NEVER_AWAITED.includes(type) || !/^https?:/.test(request.url)) return;
+    const kind = kindOf(request);
+    const navigation = type === 'Document' && frameId === this.mainFrame;
+    const round = this.rounds.get(kind) ?? 0;
+    if (!navigation && (round >= POLLING_ROUNDS || longPolls.get(kind) >= 2)) return;
+    this.pending.set(requestId, { url: request.url, kind, round, type, navigation, since: Date.now() });
+    this.changes += 1;
+  }
+
+  onResponse({ requestId, type, response }) {
+    const stream = isStream(lowerCased(Object.entries(response.headers)), type);
+    if (stream) this.streams.set(requestId, response.url);
+    if (stream && type !== 'EventSource') this.readStream(requestId);
+    // These may never be reported as finished: a body that nobody reads, a frame in another process.
+    if (stream || type === 'Fetch' || type === 'Other' || (type === 'Document' && !this.pending.get(requestId)?.navigation)) {
+      this.onEnd(requestId);
+    }
+  }
+
+  async readStream(requestId) {
+    this.onSocket(true);
+    try {
+      this.onData(requestId, (await this.cdp.send('Network.streamResourceContent', { requestId })).bufferedData);
+    } catch {
+      const ended = await this.cdp.send('Network.getResponseBody', { requestId }).catch(() => null);
+      if (ended) this.onData(requestId, ended.base64Encoded ? ended.body : base64(ended.body));
+    }
+  }
+
+  onData(requestId, body) {
+    if (!body || !this.streams.has(requestId)) return;
+    this.scope.events.messages.push({ url: this.streams.get(requestId), body });
+    this.onSocket(false);
+  }
+
+  // A socket or stream that has just opened, or was just written to, gets a moment to answer.
+  onSocket(expectsReply) {
+    const round = this.rounds.get('socket') ?? 0;
+    if (round >= 4 * POLLING_ROUNDS) return;
+    this.rounds.set('socket', round + 1);
+    this.socketBusyUntil = expectsReply ? Date.now() + SOCKET_REPLY_MS : 0;
+    this.changes += 1;
+  }
+
+  onEnd(requestId) {
+    const request = this.pending.get(requestId);
+    if (!request) return;
+    this.pending.delete(requestId);
+    this.rounds.set(request.kind, request.round + 1);
+    longPolls.delete(request.kind);
+    this.changes += 1;
+  }
+
+  get busy() {
+    return this.pending.size > 0 || this.socketBusyUntil > Date.now();
+  }
+
+  get navigating() {
+    return [...this.pending.values()].some((request) => request.navigation);
+  }
+
+  olderThan(ms) {
+    return [...this.pending].filter(([, request]) => !request.navigation && Date.now() - request.since > ms);
+  }
+
+  giveUp(requests) {
+    for (const [id, { url, kind }] of requests) {
+      this.pending.delete(id);
+      longPolls.set(kind, (longPolls.get(kind) ?? 0) + 1);
+      this.scope.events.unanswered.push(url);
+    }
+  }
+}
+
+const base64 = (text) => Buffer.from(text).toString('base64');
+
+module.exports = { Requests, base64 };

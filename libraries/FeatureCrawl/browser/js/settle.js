@@ -1,0 +1,45 @@
+// A page has settled when its own requests, short timers and drawing have ended, lazily drawn parts included.
+const { setTimeout: sleep } = require('node:timers/promises');
+
+const LOOK_AGAIN_MS = 4;
+// What draws a page may be out of our sight, such as a worker. An empty page is watched for this long.
+const EMPTY_PATIENCE_MS = 3000;
+
+// Gives "" once the tab has settled, or says what it was still waiting for at the time limit.
+async function settle(tab, { scroll = true, patient = false, mayBeEmpty = false } = {}) {
+  const { requests, scope, settings } = tab;
+  const patience = patient ? settings.loadMs : settings.longPollMs;
+  let started = Date.now();
+  let scrolled = null;
+  let emptySince = null;
+  while (Date.now() - started < settings.loadMs) {
+    tab.assertAlive();
+    if (scope.held) {
+      started = Date.now();
+      for (const request of requests.pending.values()) request.since = started;
+    }
+    const restless = Date.now() - started > 2 * patience && !requests.navigating;
+    const overdue = requests.olderThan(patience);
+    if ((restless || overdue.length) && (await tab.tryProbe('progress')) === 'drawn') {
+      requests.giveUp(overdue);
+      if (restless) return '';
+    }
+    if (requests.busy) {
+      await sleep(overdue.length ? 100 : LOOK_AGAIN_MS);
+      continue;
+    }
+    const changes = requests.changes;
+    if (!(await tab.tryMain('calm()')) || changes !== requests.changes) continue;
+    if (scroll && scrolled !== tab.documents) {
+      scrolled = tab.documents;
+      if (await tab.tryMain('scrollThrough()')) continue;
+    }
+    if (mayBeEmpty || (await tab.tryProbe('progress')) === 'drawn') return '';
+    emptySince ??= Date.now();
+    if (Date.now() - emptySince > EMPTY_PATIENCE_MS || tab.hasFailed()) return '';
+  }
+  const [oldest] = requests.pending.values();
+  return oldest ? `waiting for ${oldest.url}` : 'the page never came to rest';
+}
+
+module.exports = { settle };

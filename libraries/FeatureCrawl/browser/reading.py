@@ -1,0 +1,64 @@
+"""Turning the extension's JSON into observations."""
+
+import base64
+import re
+from typing import Any
+
+from FeatureCrawl.adapters.base import Request
+from FeatureCrawl.checks.observation import Answer, Control, Message, Signal, Texts, View, Visit
+from FeatureCrawl.errors import CrawlError
+
+SELECTOR_KEYS = {
+    "menu": "walk.menu",
+    "records": "walk.records",
+    "refusal": "signals.refusal",
+    "errorPanel": "signals.error_panel",
+    "loggedIn": "login.logged_in",
+}
+
+
+def answer_from(data: dict[str, Any]) -> Answer:
+    asked = data["request"]
+    request = Request(asked["method"], asked["url"], asked.get("body") or "", asked["headers"])
+    fields = {key: value for key, value in data.items() if key not in ("request", "body")}
+    return Answer(request, body=base64.b64decode(data.get("body") or ""), **fields)
+
+
+def controls_from(found: list[dict[str, Any]]) -> tuple[Control, ...]:
+    return tuple(Control(**control) for control in found)
+
+
+def view_from(data: dict[str, Any]) -> View:
+    if bad := data.get("badSelector"):
+        raise CrawlError(f"{SELECTOR_KEYS[bad]} is not a valid selector: mend it.")
+    fields = {re.sub("[A-Z]", lambda capital: f"_{capital[0].lower()}", key): value for key, value in data.items()}
+    for name in ("refusal", "error_panel"):
+        fields[name] = Signal(**fields[name]) if fields[name] else None
+    fields["texts"] = Texts(**{kind: frozenset(texts) for kind, texts in fields["texts"].items()})
+    fields.update(
+        links=controls_from(fields["links"]), rows=controls_from(fields["rows"]), typed=tuple(fields["typed"])
+    )
+    return View(**fields)
+
+
+def absorb(visit: Visit, reading: dict[str, Any]) -> None:
+    """Add a reading to the visit: its events, and the view if it has one."""
+    events = reading["events"]
+    visit.answers += map(answer_from, events["answers"])
+    visit.messages += [
+        Answer(Request("WS", message["url"]), 200, body=base64.b64decode(message["body"]))
+        for message in events["messages"]
+    ]
+    visit.errors += [Message(**error) for error in events["errors"]]
+    visit.console += [Message(**entry) for entry in events["console"]]
+    visit.failures += [
+        Message(failure["reason"], failure["url"], kind=failure["type"]) for failure in events["failures"]
+    ]
+    visit.dialogs += [Message(**dialog) for dialog in events["dialogs"]]
+    visit.popups += events["popups"]
+    visit.unanswered += events["unanswered"]
+    visit.fallout.update(reading.get("fallout", ()))
+    if "failure" in reading:
+        visit.failure = reading["failure"]
+    if "view" in reading:
+        visit.view = view_from(reading["view"])

@@ -1,0 +1,55 @@
+"""Reading an error out of an API answer."""
+
+import re
+from typing import Any
+
+import jmespath
+from jmespath.exceptions import JMESPathError
+
+from FeatureCrawl.checks.observation import Answer, parse_json
+from FeatureCrawl.errors import CrawlError
+
+
+def api_error(answer: Answer, expression: str | None) -> str:
+    """The check that this answer fails, `api:<code>` or `http:<status>`, or ""."""
+    if expression:
+        try:
+            code = jmespath.search(expression, {"status": answer.status, "body": answer.json})
+        except JMESPathError:
+            if answer.json is not None:
+                raise CrawlError(
+                    "signals.api_error fails on an answer's body: guard its functions against null."
+                ) from None
+            code = None
+        if code:
+            return f"api:{_as_code(code) or 'error'}"
+        # The expression speaks of JSON. A server's own error page is an error whatever it says.
+        return f"http:{answer.status}" if answer.status >= 400 and answer.json is None else ""
+    asked = parse_json(answer.request.body)
+    bodies = answer.json if isinstance(answer.json, list) and isinstance(asked, list) else [answer.json]
+    for body in bodies:
+        if isinstance(body, dict) and (code := _code_in(body, answer, asked)):
+            return f"api:{code}"
+    return f"http:{answer.status}" if answer.status >= 400 else ""
+
+
+def _code_in(body: dict[str, Any], answer: Answer, asked: Any) -> str:
+    call = asked[0] if isinstance(asked, list) and asked else asked
+    call = call if isinstance(call, dict) else {}
+    errors, error = body.get("errors"), body.get("error")
+    graphql = "query" in call or "graphql" in answer.request.url.lower()
+    if graphql and isinstance(errors, list) and errors:
+        return _as_code(jmespath.search("[0].extensions.code", errors)) or "graphql"
+    named = error.get("code") if isinstance(error, dict) else error[0] if isinstance(error, list) and error else error
+    code = _as_code(named) or _as_code(body.get("code"))
+    if error and ("jsonrpc" in body or "method" in call):
+        return code or "jsonrpc"
+    if answer.status >= 400:
+        return code
+    return (code or "error") if body.get("ok") is False else ""
+
+
+def _as_code(value: Any) -> str:
+    """A value that can stand in an id. A sentence cannot: it may differ from run to run."""
+    plain = isinstance(value, str | int) and not isinstance(value, bool)
+    return str(value) if plain and re.fullmatch(r"[\w.-]{1,60}", str(value)) else ""

@@ -1,0 +1,84 @@
+"""Links and buttons that would end the session or change data, and so are never followed."""
+
+import re
+from urllib.parse import unquote
+
+from FeatureCrawl.checks.observation import Control
+from FeatureCrawl.urls import address
+
+_LOGS_OUT = (
+    r"log ?out|log ?off|sign ?out|sign ?off|end session|abmelden|ausloggen|d[ée]connexion|(?:se )?d[ée]connecter"
+    r"|cerrar sesi[oó]n|salir|sair|esci|uitloggen|afmelden|wyloguj|logga ut|выйти|выход|退出|登出|ログアウト"
+)
+_DESTROYS = (
+    r"delete|del|destroy|remove|purge|erase|wipe|truncate|revoke|deactivate|unsubscribe|impersonate"
+    r"|l[öo]e?schen|entfernen|supprimer|eliminar|borrar|excluir|elimina|verwijder(?:en)?|usu[nń]|удалить|删除|削除"
+)
+# These also name harmless pages, such as an archive or a list of what was published. After an id they are actions.
+_CHANGES = (
+    r"approve|reject|cancel|archive|unarchive|publish|unpublish|toggle|activate|enable|disable|reset|trash|restore"
+    r"|close|reopen|complete|duplicate|clone|copy|ban|block|lock|unlock|send|resend|pay|refund|drop|clear|mark"
+)
+_STATIC_FILE = re.compile(r"\.(?:m?js|css|map|json|svg|png|gif|jpe?g|webp|ico|woff2?|ttf|wasm)$", re.I)
+_ACTION_PARAMETER = re.compile(r"(?:^|_)(?:action|act|a|do|op|cmd|command|task|mode|method|func|page|r|route)$", re.I)
+SESSION_ENDS = "it logs out"
+
+
+def _words(text: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text))).lower()
+
+
+def _names(verbs: str, text: str, most_words: int) -> bool:
+    """Whether a short phrase begins or ends with one of the verbs."""
+    words = _words(text)
+    return words.count(" ") < most_words and bool(re.search(rf"^(?:{verbs})\b|\b(?:{verbs})$", words))
+
+
+def address_danger(url: str) -> str:
+    """Why this address must not be requested, or ""."""
+    place = unquote(address(url))
+    segments = [part for path in place.split("#") for part in re.split(r"[?;]", path)[0].split("/") if part]
+    if segments and _STATIC_FILE.search(segments[-1]):
+        return ""
+    segments = [re.sub(r"\.\w{2,4}$", "", segment) for segment in segments]
+    pairs = re.findall(r"[?&#;]([^=&#;?/]+)(?:=([^&#;]*))?", place)
+    actions = [value for name, value in pairs if _ACTION_PARAMETER.search(name)]
+    parts = [*segments, *actions, *(name for name, _ in pairs)]
+    if any(_names(_LOGS_OUT, part, 3) for part in parts):
+        return SESSION_ENDS
+    if any(_names(_DESTROYS, part, 3) for part in parts):
+        return "it deletes"
+    beside_an_id = segments[-1:] if any(map(str.isdigit, segments[-2:-1])) else []
+    if any(_names(_CHANGES, part, 2) for part in (*beside_an_id, *actions)):
+        return "it changes a record"
+    return ""
+
+
+def logs_out(control: Control) -> bool:
+    addresses = [url for url in (control.url, control.target) if url]
+    return _names(_LOGS_OUT, control.label, 5) or any(address_danger(url) == SESSION_ENDS for url in addresses)
+
+
+def danger(control: Control) -> str:
+    """Why this link or button must not be followed, or ""."""
+    if logs_out(control):
+        return SESSION_ENDS
+    if control.method not in ("", "GET"):
+        return "it submits a form" if control.method == "SUBMIT" else f"it sends a {control.method}"
+    if control.confirms:
+        return "it asks for confirmation"
+    if reason := next(filter(None, (address_danger(url) for url in (control.url, control.target) if url)), ""):
+        return reason
+    looks = _words(control.looks)
+    if re.search(rf"\b(?:{_LOGS_OUT})\b", looks):
+        return SESSION_ENDS
+    bare_icon = len(_words(control.label)) < 2
+    if (
+        _names(_DESTROYS, control.label, 3)
+        or "🗑" in control.label
+        or (bare_icon and re.search("trash|delete|remove", looks))
+    ):
+        return "it deletes"
+    if control.row >= 0 and not control.menu and re.fullmatch(_CHANGES, _words(control.label)):
+        return "it changes a record"
+    return ""

@@ -1,0 +1,148 @@
+"""Telling a request that only reads from one that may write. What is unknown or cannot be parsed is a write."""
+
+import json
+import re
+import shlex
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from typing import Any
+from urllib.parse import parse_qsl, urlsplit
+
+import jmespath
+from jmespath.exceptions import JMESPathError
+
+from FeatureCrawl.adapters.base import Request
+from FeatureCrawl.checks.observation import parse_json
+from FeatureCrawl.config.rules import RequestRule
+from FeatureCrawl.urls import matches, origin, route
+
+SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
+_OVERRIDES = ("x-http-method-override", "x-http-method", "x-method-override")
+_GRAPHQL_KEYS = {"query", "variables", "operationName", "extensions", "id"}
+_REFRESH = re.compile(
+    r"(?:token|session|auth|jwt)s?[/_-]?(?:refresh|renew|keep-?alive)/?$|(?:refresh|renew)[/_-]?(?:token|session)/?$"
+    r"|^(?:/api)?(?:/v\d+)?/(?:refresh|keep-?alive)/?$",
+    re.I,
+)
+_LOGIN = re.compile(r"log[_-]?[io]n|sign[_-]?in|\bauth|oauth|oidc|saml|sso|session|token|2fa|mfa|otp|verify", re.I)
+# Engine.IO's and others' heartbeats and greetings.
+_HEARTBEAT = re.compile(r"[2356](?:probe)?|40(?:/\S*,)?(?:\{.*\})?|ping|pong", re.I)
+
+
+def items(request: Request) -> list[Any]:
+    """The calls in a body: one, or each of a batch. None stands for a body that cannot be parsed."""
+    body = parse_json(request.body)
+    if isinstance(body, list) and body and all(isinstance(item, dict) for item in body):
+        return body
+    if body is None and "x-www-form-urlencoded" in request.headers.get("content-type", ""):
+        pairs = parse_qsl(request.body, keep_blank_values=True)
+        # A name that is given twice may mean either value to the server.
+        return [dict(pairs), dict(reversed(pairs))]
+    return [body]
+
+
+def method_of(request: Request) -> str:
+    """The method, as a server that honours overrides takes it."""
+    overrides = [request.headers.get(name) for name in _OVERRIDES]
+    overrides.append(dict(parse_qsl(urlsplit(request.url).query)).get("_method"))
+    unsafe = [method.upper() for method in overrides if method and method.upper() not in SAFE_METHODS]
+    return unsafe[0] if unsafe else request.method
+
+
+def _graphql(item: Any) -> bool | None:
+    """True for a GraphQL query or subscription, False for a mutation, None for anything else."""
+    if isinstance(item, dict) and item.get("type") in ("subscribe", "start"):
+        item = item.get("payload")
+    if not isinstance(item, dict) or not isinstance(query := item.get("query"), str) or "{" not in query:
+        return None
+    from graphql.error import GraphQLError
+    from graphql.language import OperationDefinitionNode, OperationType, parse
+
+    try:
+        definitions = parse(query, no_location=True).definitions
+    except (GraphQLError, RecursionError):
+        return False if "mutation" in query else None
+    operations = [node for node in definitions if isinstance(node, OperationDefinitionNode)]
+    named = [node for node in operations if node.name and node.name.value == item.get("operationName")]
+    if any(node.operation is OperationType.MUTATION for node in named or operations):
+        return False
+    return True if operations and set(item) <= _GRAPHQL_KEYS else None
+
+
+def _holds(expression: str, globs: tuple[str, ...], item: Any) -> bool:
+    try:
+        value = jmespath.search(expression, item)
+    except JMESPathError:
+        return False
+    text = value if isinstance(value, str) else json.dumps(value)
+    return value is not None and any(fnmatchcase(text, glob) for glob in globs)
+
+
+def _fits(rule: RequestRule, request: Request, item: Any, base: str) -> bool:
+    # An address without an origin is the application's.
+    home = "://" in rule.address or origin(request.url) == origin(base)
+    addressed = home and rule.method == method_of(request) and matches([rule.address], request.url, base)
+    return addressed and all(_holds(expression, globs, item) for expression, globs in rule.body)
+
+
+def matches_rules(rules: Iterable[RequestRule], request: Request, base: str) -> bool:
+    return all(any(_fits(rule, request, item, base) for rule in rules) for item in items(request))
+
+
+def is_read(request: Request, rules: list[RequestRule], base: str) -> bool:
+    """A safe method, a GraphQL query or a match of a rule. A batch is a read only if each call in it is."""
+    if _graphql(dict(parse_qsl(urlsplit(request.url).query))) is False:
+        return False
+    if (method := method_of(request)) in SAFE_METHODS:
+        return True
+    raw_graphql = request.headers.get("content-type", "").startswith("application/graphql")
+    for item in [{"query": request.body}] if raw_graphql and parse_json(request.body) is None else items(request):
+        graphql = _graphql(item)
+        if graphql is False:
+            return False
+        if not (graphql and method in ("POST", "WS")) and not any(_fits(rule, request, item, base) for rule in rules):
+            return False
+    return True
+
+
+def is_upkeep(request: Request) -> bool:
+    """A token's refresh, or a socket's greeting or heartbeat."""
+    (item, *more) = items(request)
+    fields = item if isinstance(item, dict) else {}
+    if request.method == "WS":
+        greets = fields.get("type") in ("ping", "pong", "connection_init", "complete", "stop", "heartbeat")
+        return not more and (greets or bool(_HEARTBEAT.fullmatch(request.body)))
+    refreshes = (
+        fields.get("grant_type") == "refresh_token"
+        or bool(fields)
+        and set(fields) <= {"refresh_token", "refreshToken", "refresh"}
+        and all(isinstance(value, str) for value in fields.values())
+    )
+    return method_of(request) == "POST" and (refreshes or bool(_REFRESH.search(urlsplit(request.url).path)))
+
+
+def call_names(request: Request) -> list[str]:
+    """What the calls in a body are named, where one address serves many."""
+    names = []
+    for item in items(request):
+        fields = item if isinstance(item, dict) else {}
+        key = next(
+            (key for key in ("method", "operationName", "action", "op", "type") if isinstance(fields.get(key), str)), ""
+        )
+        names += [f"{key}={fields[key]}"] if key else []
+    return list(dict.fromkeys(names))
+
+
+def names_a_login(request: Request) -> bool:
+    return bool(_LOGIN.search(" ".join([urlsplit(request.url).path, *call_names(request)])))
+
+
+def rule_for(request: Request, rules: list[RequestRule], base: str) -> str:
+    """The `walk.reads` line that would let this request pass. No line lets a GraphQL mutation pass."""
+    if any(_graphql(item) is False for item in items(request)):
+        return ""
+    site = "" if origin(request.url) == origin(base) else origin(request.url)
+    place = site + route(urlsplit(request.url).path).replace("{id}", "*").replace("%3A", ":")
+    unmatched = [item for item in items(request) if not any(_fits(rule, request, item, base) for rule in rules)]
+    names = call_names(Request(request.method, request.url, json.dumps(unmatched[:1])))
+    return " ".join([method_of(request), place, *(shlex.quote(name[:100]) for name in names)])

@@ -1,0 +1,67 @@
+"""Finding the records that a list links to."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+from FeatureCrawl.checks.observation import Control, View
+from FeatureCrawl.urls import has_id, identity, path_of, route
+
+_NOT_A_RECORD = re.compile(
+    r"(?:^|[/=])(?:new|add|create|import|export|download|print|search|help|page/\d+)(?:$|[/?&.])", re.I
+)
+_OPENS = re.compile(r"\{id\}(?:/(?:edit|change|view|show|details?))?/?(?:$|[?&;#.])")
+_ID_PARAMETER = re.compile(r"[?&#;](?:\w*id|pk|key|record|item|no)=", re.I)
+
+
+def record_links(links: Iterable[Control], view: View, menu: set[str], configured: bool) -> list[Control]:
+    """One link for each record, in the list's order. `links` are safe to follow; `menu` holds identities."""
+    if configured:
+        return _once_each([link for link in links if link.chosen])
+    here = path_of(view.url).rstrip("/")
+    groups: dict[str, list[Control]] = defaultdict(list)
+    for link in links:
+        if _may_open_a_record(link, here, menu) and identity(link.url) != identity(view.url):
+            groups[_kind(link.url)].append(link)
+
+    def rank(kind: str) -> tuple[bool, ...]:
+        first = groups[kind][0]
+        return _below(first.url, here), first.table, bool(_OPENS.search(kind)), first.row >= 0
+
+    return _once_each(groups[max(groups, key=rank)]) if groups else []
+
+
+def _below(url: str, here: str) -> bool:
+    """`/orders/17` and `/order/17` both lie below `/orders`."""
+    return bool(here) and path_of(url).startswith(re.sub(r"(?:e?s|\.\w+)$", "", here))
+
+
+def _may_open_a_record(link: Control, here: str, menu: set[str]) -> bool:
+    if link.around or link.pager or link.download or not link.shown or identity(link.url) in menu:
+        return False
+    if _NOT_A_RECORD.search(identity(link.url).removeprefix(here)):
+        return False
+    if path_of(link.url).rstrip("/") == here:
+        # The list itself, sorted, filtered or paged, unless a parameter names a record.
+        return bool(_ID_PARAMETER.search(link.url)) and link.row >= 0
+    named = has_id(path_of(link.url)) or bool(_ID_PARAMETER.search(link.url))
+    return (
+        link.table
+        or (named and (link.row >= 0 or _below(link.url, here)))
+        or (link.row >= 0 and _below(link.url, f"{here}/"))
+    )
+
+
+def _kind(url: str) -> str:
+    """The route, where a last part that is no number may still be a record's name."""
+    if has_id(url):
+        return route(url)
+    return re.sub(r"[^/=]+(?=(?:/(?:edit|change|view|show))?/?$)", "{id}", route(url), count=1)
+
+
+def _once_each(links: list[Control]) -> list[Control]:
+    seen: dict[object, Control] = {}
+    for link in links:
+        if all(link.row < 0 or link.row != other.row for other in seen.values()):
+            seen.setdefault(identity(link.url), link)
+    return list(seen.values())
