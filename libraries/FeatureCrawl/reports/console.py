@@ -1,0 +1,56 @@
+"""The verdict as plain text for a terminal or a CI log."""
+
+import re
+
+from FeatureCrawl.reports.report import Report
+from FeatureCrawl.reports.reproduce import reproduce
+
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_CI_COMMAND = re.compile(r"(?<=#)(?=#\w*\[)|(?<=(?<![\w\[:]):)(?=:[a-zA-Z])")
+_LONGEST_DETAIL = 500
+_MOST_BLOCKED = 10
+
+
+def plain(text: str) -> str:
+    """One line that neither a terminal nor a CI runner takes for a command."""
+    text = _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), re.sub(r"[\r\n\t]+", " ", text))
+    return _CI_COMMAND.sub(" ", text)
+
+
+def clipped(text: str) -> str:
+    return text if len(text) <= _LONGEST_DETAIL else text[:_LONGEST_DETAIL] + "…"
+
+
+def console_text(report: Report) -> str:
+    blocks = [
+        _findings(report),
+        [f"Posture {rule}: {text}" for rule, text in report.posture_lines.items()],
+        _blocked(report),
+        [f"{label}: {text}" for label, text in report.totals.items() if label != "Verdict"],
+        [*report.notices, *report.banked],
+        [f"Verdict: {report.totals['Verdict']}", *(f"- {reason}" for reason in report.verdict.reasons)],
+    ]
+    return "\n\n".join("\n".join(map(plain, block)) for block in blocks if block) + "\n"
+
+
+def _findings(report: Report) -> list[str]:
+    lines = []
+    for each in sorted(report.findings, key=lambda each: each.status == "red"):
+        red = each.status == "red"
+        lines.append(f"{'FAIL ' if red else 'known'} {each.finding.id}  {clipped(each.finding.detail)}")
+        if each.note:
+            lines.append(f"      {'note' if red else 'reason'}: {each.note}")
+        if red:
+            lines.append(f"      repeat: {reproduce(each.finding, report.run.about)}")
+    return lines
+
+
+def _blocked(report: Report) -> list[str]:
+    rules = sorted({each.rule for each in report.run.blocked if each.rule})
+    if not rules:
+        return []
+    lines = ["The write guard stopped requests. Add to walk.reads only those that change nothing:"]
+    lines += [f"- {rule}" for rule in rules[:_MOST_BLOCKED]]
+    if len(rules) > _MOST_BLOCKED:
+        lines.append(f"- and {len(rules) - _MOST_BLOCKED} more, in crawl_report.html")
+    return lines

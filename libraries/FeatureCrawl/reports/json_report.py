@@ -1,0 +1,104 @@
+"""`crawl_report.json`: writing it, and reading it back."""
+
+import json
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from FeatureCrawl.errors import CrawlError
+from FeatureCrawl.model import Place
+from FeatureCrawl.reports.report import Report
+from FeatureCrawl.reports.reproduce import reproduce, work_of
+
+FILE_NAME = "crawl_report.json"
+
+
+def json_text(report: Report) -> str:
+    run, verdict = report.run, report.verdict
+    red: list[Place] = [each.finding for each in verdict.findings if each.status == "red"]
+    red += [page for count in verdict.posture for page in count.overruns]
+    document = {
+        "format": 1,
+        "verdict": verdict.result,
+        "reasons": verdict.reasons,
+        "notices": report.notices,
+        "audit": run.about.audit,
+        "partial": bool(run.about.narrowed or run.about.shard),
+        "pagesVisited": len(run.pages),
+        "checksRun": len(run.checked),
+        "pages": [_pick(page, "persona section mode url") for page in run.pages],
+        "findings": [
+            _pick(each.finding, "id detail persona section mode check url origin screenshot")
+            | {"status": each.status, "reproduce": reproduce(each.finding, run.about)}
+            for each in sorted(report.findings, key=lambda each: each.finding.id)
+        ],
+        "posture": {count.rule: [page.place for page in count.pages] for count in verdict.posture if count.pages},
+        "access": [_pick(each, "persona url check outcome section kind address") for each in run.access],
+        "reach": [_pick(each, "persona kind target read_only") for each in run.reach],
+        "stale": verdict.stale,
+        "auditBlocked": [_pick(each, "method url") for each in run.blocked],
+        "skipped": [_pick(each, "url reason") for each in run.skipped],
+        "ignored": [_pick(each, "persona section mode check url reason") for each in run.ignored],
+        "unchecked": [_pick(each, "persona section mode check reason setting") for each in run.unchecked],
+        "journeys": [_pick(each, "name persona status reason") for each in run.journeys],
+        "points": [each.as_dict() for each in report.points],
+        "banked": report.banked,
+        "red_work": [
+            {"persona": persona, "section": work}
+            for persona, work in sorted({(place.persona, work_of(place)) for place in red})
+        ],
+    }
+    return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
+
+
+def _pick(entry: object, names: str) -> dict[str, Any]:
+    return {name: getattr(entry, name) for name in names.split()}
+
+
+class _Saved(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+
+class SavedFinding(_Saved):
+    id: str
+    detail: str = ""
+
+
+class SavedAccess(_Saved):
+    persona: str
+    url: str
+    check: str
+    outcome: str
+    section: str = ""
+    kind: str = ""
+    address: str = ""
+
+
+class SavedReach(_Saved):
+    persona: str
+    kind: str
+    target: str
+    read_only: bool = False
+
+
+class SavedReport(_Saved):
+    """The parts of a written report that are compared between runs."""
+
+    format: Literal[1]
+    verdict: str
+    partial: bool = False
+    findings: tuple[SavedFinding, ...] = ()
+    access: tuple[SavedAccess, ...] = ()
+    reach: tuple[SavedReach, ...] = ()
+
+
+def read_report(path: Path) -> SavedReport:
+    """Read a report, given the file or its folder. A large run's report is over the limit for hand-written files."""
+    path = path / FILE_NAME if path.is_dir() else path
+    try:
+        return SavedReport.model_validate_json(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise CrawlError(f"Cannot read {path} ({error.strerror}): name a run's output folder.") from None
+    except (ValidationError, UnicodeDecodeError):
+        raise CrawlError(f"{path} is not a crawl report: name a run's output folder or its {FILE_NAME}.") from None

@@ -1,0 +1,86 @@
+"""What every format reports, worked out once."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from FeatureCrawl.model import Run
+from FeatureCrawl.points.state import PointState
+from FeatureCrawl.verdict.judge import Verdict
+from FeatureCrawl.verdict.measures import counted
+from FeatureCrawl.verdict.ratchet import Judged
+
+
+@dataclass(frozen=True)
+class Report:
+    run: Run
+    verdict: Verdict
+    banked: tuple[str, ...] = ()
+    points: tuple[PointState, ...] = ()
+
+    @cached_property
+    def findings(self) -> list[Judged]:
+        """One for each id, red ones first. An id is red if any of its details is, and those details lead."""
+        by_id: dict[str, list[Judged]] = defaultdict(list)
+        for each in sorted(self.verdict.findings, key=lambda each: (each.status != "red", each.finding.id)):
+            by_id[each.finding.id].append(each)
+        joined = []
+        for first, *rest in by_id.values():
+            finding = replace(first.finding, detail=" | ".join(each.finding.detail for each in (first, *rest)))
+            if self.run.about.private:
+                finding = replace(finding, evidence="", screenshot="")
+            joined.append(replace(first, finding=finding))
+        return joined
+
+    @cached_property
+    def notices(self) -> list[str]:
+        """What a reader must know about this kind of run before trusting or sharing its report."""
+        about, notices = self.run.about, []
+        if about.private:
+            notices.append("This report is private: screenshots and page text are left out. Addresses remain.")
+        elif about.audit:
+            notices.append(
+                "This audit report can hold real people's data. Use --private to leave out screenshots and page text."
+            )
+        if about.shard:
+            notices.append(
+                f"This is shard {about.shard[0]} of {about.shard[1]}, so its verdict is partial:"
+                " 'featurecrawl merge' gives the whole one."
+            )
+        if about.narrowed:
+            notices.append(
+                f"This run is narrowed by {', '.join(about.narrowed)}: floors and stale entries are not judged."
+            )
+        if about.strict:
+            notices.append("This run is strict: no listed finding is tolerated.")
+        if not about.audit and any(count.budget is None for count in self.verdict.posture):
+            notices.append("Posture has no budget yet, so it is only reported. A green run with --update writes one.")
+        return notices
+
+    @cached_property
+    def totals(self) -> dict[str, str]:
+        run = self.run
+        totals = {
+            "Verdict": self.verdict.result + (" (partial)" if run.about.shard else ""),
+            "Pages": str(len(run.pages)),
+            "Checks": str(len(run.checked)),
+            "Findings": _tally([each.status for each in self.findings]) or "0",
+            "Probes": _tally([each.outcome for each in run.access]),
+            "Journeys": _tally([each.status for each in run.journeys]),
+            "Test points": _tally([each.state for each in self.points]),
+            "Left out": _tally(
+                ["skipped"] * len(run.skipped) + ["blocked"] * len(run.blocked) + ["ignored"] * len(run.ignored)
+            ),
+        }
+        return {label: text for label, text in totals.items() if text}
+
+    @cached_property
+    def posture_lines(self) -> dict[str, str]:
+        return {
+            count.rule: counted(len(count.pages), "page") + ("" if count.budget is None else f", budget {count.budget}")
+            for count in self.verdict.posture
+        }
+
+
+def _tally(words: list[str]) -> str:
+    return ", ".join(f"{number} {word}" for word, number in Counter(sorted(words)).most_common())

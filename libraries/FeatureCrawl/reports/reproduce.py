@@ -1,0 +1,34 @@
+"""The command that repeats one finding and as little else as it can."""
+
+import re
+import shlex
+
+from FeatureCrawl.model import ANONYMOUS, About, Finding, Place
+
+
+def work_of(place: Place) -> str:
+    """The work that showed a fault: a section, or `journey:NAME`."""
+    if place.section == "journey" and place.mode not in ("list", "edit", "area", "tool", "menu", "oracle"):
+        return f"journey:{place.mode}"
+    return (place.origin if isinstance(place, Finding) else "") or place.section
+
+
+def reproduce(finding: Finding, about: About) -> str:
+    words = ["featurecrawl", "run"]
+    if about.config:
+        words += ["--config", about.config]
+    if about.audit:
+        users = ",".join(name for name in about.personas if name != ANONYMOUS) or finding.persona
+        words += ["--audit", "--i-know-this-is-staging", "--url", about.url, "--entity", about.entity, "--as", users]
+        words += ["--private"] if about.private else []
+    return shlex.join([*words, *_narrowing(finding)])
+
+
+def _narrowing(finding: Finding) -> list[str]:
+    if finding.persona == "stage" or (finding.mode == "oracle" and re.fullmatch(r"canary-\d+", finding.section)):
+        return []  # Only a whole run shows these.
+    work = work_of(finding)
+    if work.startswith("journey:"):
+        return ["--persona", finding.persona, "--journey", work.removeprefix("journey:")]
+    scope = ["--max", "1"] if finding.mode == "menu" else ["--only", work]
+    return ["--persona", finding.persona, *scope, "--no-journeys"]

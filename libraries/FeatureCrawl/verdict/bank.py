@@ -1,0 +1,92 @@
+"""Banking: tightening the ratchet to what a green, full run saw. Nothing here loosens it."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from FeatureCrawl.model import About, Run
+from FeatureCrawl.verdict import files
+from FeatureCrawl.verdict.files import Floors, Inventory, PostureBudget, Refusal, Refusals
+from FeatureCrawl.verdict.judge import Verdict
+from FeatureCrawl.verdict.measures import Coverage, counted, coverage, journeys_run, posture_counts
+from FeatureCrawl.verdict.ratchet import Ratchet
+
+PAGE_PERCENT = 98
+CHECK_PERCENT = 97
+
+
+def bank(engineering: Path, run: Run, ratchet: Ratchet, verdict: Verdict, automated_points: int = 0) -> list[str]:
+    """Write the files that change, if this run may bank. Say what was banked, or why nothing was."""
+    if why := why_not(run.about, verdict):
+        return [f"Nothing was banked: {why}, and only a green, full run may bank."]
+    new = tightened(run, ratchet, automated_points)
+    texts, said = {}, []
+    if new.inventory != ratchet.inventory:
+        texts[files.INVENTORY] = files.as_json(new.inventory)
+        said.append(
+            f"Banked floors of {counted(new.inventory.page_floor, 'page')} and"
+            f" {counted(new.inventory.check_floor, 'check')}, and {counted(len(new.inventory.journeys), 'journey')},"
+            f" in {files.INVENTORY}."
+        )
+    if new.budget and new.budget != ratchet.budget:
+        texts[files.BUDGET] = files.as_json(new.budget)
+        said.append(f"Banked budgets for {counted(len(new.budget.budgets), 'posture rule')} in {files.BUDGET}.")
+    if added := len(set(new.refusals) - set(ratchet.refusals)):
+        texts[files.ACCESS] = files.as_json(Refusals(refusals=new.refusals))
+        said.append(f"Banked {counted(added, 'new refusal')} in {files.ACCESS}.")
+    files.write_files(engineering, texts)
+    return said or ["Nothing was banked: the ratchet is already as tight as this run."]
+
+
+def why_not(about: About, verdict: Verdict) -> str:
+    if about.audit:
+        return "this is an audit"
+    if about.strict:
+        return "this run is strict"
+    if about.shard:
+        return "this run is one shard (use 'featurecrawl merge --update')"
+    if about.narrowed:
+        return f"this run is narrowed by {', '.join(about.narrowed)}"
+    return "" if verdict.result == "green" else f"this run is {verdict.result}"
+
+
+def tightened(run: Run, ratchet: Ratchet, automated_points: int = 0) -> Ratchet:
+    whole, *personas = coverage(run, ratchet)
+    old = ratchet.inventory
+    inventory = Inventory(
+        **_floors(whole).model_dump(),
+        personas=old.personas | {row.persona: _floors(row) for row in personas},
+        journeys=tuple(sorted({*old.journeys, *journeys_run(run)})),
+        automated_points=max(old.automated_points, automated_points),
+    )
+    return replace(ratchet, inventory=inventory, budget=_budget(run, ratchet), refusals=_refusals(run, ratchet))
+
+
+def _floors(row: Coverage) -> Floors:
+    return Floors(
+        page_floor=max(row.floors.page_floor, row.pages * PAGE_PERCENT // 100),
+        check_floor=max(row.floors.check_floor, row.checks * CHECK_PERCENT // 100),
+    )
+
+
+def _budget(run: Run, ratchet: Ratchet) -> PostureBudget:
+    budgets, pages = {}, {}
+    for count in posture_counts(run, ratchet):
+        listed = ratchet.budget.pages.get(count.rule, ()) if ratchet.budget else ()
+        # A page on which the rule could not be checked is not known to be mended.
+        kept = {place for place in listed if any(each.covers(f"{place}:{count.rule}") for each in run.unchecked)}
+        if places := kept | {page.place for page in count.pages}:
+            budgets[count.rule] = len(places) if count.budget is None else min(count.budget, len(places))
+            pages[count.rule] = tuple(sorted(places))
+    return PostureBudget(budgets=budgets, pages=pages)
+
+
+def _refusals(run: Run, ratchet: Ratchet) -> tuple[Refusal, ...]:
+    banked = {(each.persona, each.address) for each in ratchet.refusals}
+    new = {
+        Refusal(persona=each.persona, section=each.section, check=each.check, kind=each.kind, address=each.address)
+        for each in run.access
+        if each.outcome == "refused"
+        and each.kind != "api"
+        and not (each.check == "access_gained" and (each.persona, each.address) in banked)
+    }
+    return tuple(sorted({*ratchet.refusals, *new}, key=lambda each: tuple(each.model_dump().values())))

@@ -1,0 +1,148 @@
+"""The verdict: a pure function of the run and the ratchet."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
+
+from FeatureCrawl.model import Finding, Run
+from FeatureCrawl.verdict import files
+from FeatureCrawl.verdict.measures import (
+    Coverage,
+    RuleCount,
+    counted,
+    coverage,
+    facts,
+    journeys_run,
+    posture_counts,
+    some,
+)
+from FeatureCrawl.verdict.ratchet import Judged, Ratchet
+
+Result = Literal["green", "red", "incomplete"]
+
+SHARD_FAULT = "shard fault "
+"""Starts the name of a fact whose value says what is wrong with the set of merged shards."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    result: Result
+    reasons: tuple[str, ...] = ()
+    findings: tuple[Judged, ...] = ()
+    stale: tuple[str, ...] = ()
+    posture: tuple[RuleCount, ...] = ()
+    coverage: tuple[Coverage, ...] = ()
+
+    @property
+    def exit_code(self) -> int:
+        return {"green": 0, "red": 1, "incomplete": 2}[self.result]
+
+
+def judge(run: Run, ratchet: Ratchet, today: date, also_red: Iterable[str] = ()) -> Verdict:
+    """`also_red` holds further reasons that count only for a full run that lost no work: the test points'."""
+    lost = _lost_work(run)
+    # What is absent from a run says something only if the run was meant to do everything, and did.
+    whole = run.about.full and not lost
+    findings = (*run.findings, *(_unseen_canaries(run) if whole else ()))
+    judged = tuple(ratchet.weigh(finding, run.about, today) for finding in findings)
+    stale = _stale(run, ratchet, judged) if whole and not run.about.strict else ()
+    posture, covered = posture_counts(run, ratchet), coverage(run, ratchet)
+
+    red = list(facts(run, SHARD_FAULT).values())
+    if ids := sorted({each.finding.id for each in judged if each.status == "red"}):
+        red.append(f"{counted(len(ids), 'finding')} {'is' if len(ids) == 1 else 'are'} not tolerated: {some(ids, 3)}.")
+    red += [f"The known finding {each} no longer fails: remove it from {files.KNOWN}." for each in stale]
+    red += [_overrun(count, ratchet) for count in posture if count.overruns]
+    if not any(problem.fatal for problem in run.problems):
+        red += [
+            f"The test '{test.name}' failed without a finding: {test.message.strip().partition(chr(10))[0]}"
+            for test in run.tests
+            if test.unexplained
+        ]
+    if whole:
+        red += [*_under_floors(covered), *_journeys_gone(run, ratchet), *also_red]
+
+    incomplete = lost or _idle_oracle(run)
+    result: Result = "incomplete" if incomplete else "red" if red else "green"
+    return Verdict(result, (*incomplete, *red), judged, stale, posture, covered)
+
+
+def _lost_work(run: Run) -> list[str]:
+    if fatal := [problem.reason for problem in run.problems if problem.fatal]:
+        return fatal
+    reasons = [problem.reason for problem in run.problems]
+    if run.unfinished:
+        reasons.append(f"Planned work never ended: {some(list(run.unfinished))}.")
+    other_work = run.about.narrowed and (run.checked or run.access or journeys_run(run))
+    if not (reasons or run.pages or other_work or run.about.shard):
+        reasons.append("No page was walked: run 'featurecrawl doctor' to see what each persona's menu holds.")
+    return reasons
+
+
+def _idle_oracle(run: Run) -> list[str]:
+    known = facts(run, "")
+    if run.about.narrowed or run.about.shard or "oracle subjects" not in known or "rights differ" in known:
+        return []
+    subjects = set(run.about.personas) - {name.strip() for name in known.get("logged-out personas", "").split(",")}
+    if any(access.persona in subjects for access in run.access):
+        return []
+    return [
+        "The oracle proved nothing, because all personas have the same rights: "
+        "add a restricted persona, or declare what one is refused."
+    ]
+
+
+def _unseen_canaries(run: Run) -> Iterator[Finding]:
+    canaries = facts(run, "canary ")
+    for name, text in canaries.items():
+        is_sighting = name.startswith("seen ") and name.removeprefix("seen ") in canaries
+        persona, _, number = name.rpartition(" ")
+        if not is_sighting and number.isdecimal() and f"seen {name}" not in canaries:
+            quoted = f" ('{text}')" if text and not run.about.private else ""
+            detail = f"never_sees entry {number}{quoted} reached no entitled persona and may be a typo."
+            yield Finding(persona, f"canary-{number}", "oracle", "undecided", detail)
+
+
+def _stale(run: Run, ratchet: Ratchet, judged: tuple[Judged, ...]) -> tuple[str, ...]:
+    idle = [journey for journey in run.journeys if journey.status in ("skipped", "pending")]
+    stale = set()
+    for entry in ratchet.known:
+        persona, section, mode, _ = entry.id.split(":", 3)
+        same_id = (each for each in judged if each.finding.id == entry.id)
+        fails = any(each.status == "red" or entry.describes(each.finding) for each in same_id)
+        skipped = any(unchecked.covers(entry.id) for unchecked in run.unchecked) or (
+            section == "journey" and any(each.name == mode and each.persona in ("", persona) for each in idle)
+        )
+        if not fails and not skipped:
+            stale.add(entry.id)
+    return tuple(sorted(stale))
+
+
+def _overrun(count: RuleCount, ratchet: Ratchet) -> str:
+    places = some([page.place for page in count.overruns])
+    pages = counted(len(count.pages), "page")
+    if ratchet.budget and count.rule not in ratchet.budget.budgets:
+        return f"The posture rule {count.rule} is new, and is broken on {pages}: {places}."
+    if len(count.pages) > (count.budget or 0):
+        return f"The posture rule {count.rule} is broken on {pages}, over its budget of {count.budget}: {places}."
+    return f"The posture rule {count.rule} is broken on a page that its budget does not list: {places}."
+
+
+def _under_floors(covered: tuple[Coverage, ...]) -> Iterator[str]:
+    mend = f"find what was lost, or change {files.INVENTORY} on purpose"
+    for row in covered:
+        who = f"The persona '{row.persona}'" if row.persona else "The run"
+        if row.persona and not row.pages:
+            yield f"{who} walked no page, and so is under its floor: {mend}."
+            continue
+        if row.pages < row.floors.page_floor:
+            yield f"{who} walked {counted(row.pages, 'page')}, under the floor of {row.floors.page_floor}: {mend}."
+        if row.checks < row.floors.check_floor:
+            yield f"{who} ran {counted(row.checks, 'check')}, under the floor of {row.floors.check_floor}: {mend}."
+
+
+def _journeys_gone(run: Run, ratchet: Ratchet) -> Iterator[str]:
+    for name in sorted(set(ratchet.inventory.journeys) - journeys_run(run)):
+        why = next((f" ({each.reason.rstrip('.')})" for each in run.journeys if each.name == name and each.reason), "")
+        yield f"The banked journey '{name}' did not run{why}: restore it, or remove it from {files.INVENTORY}."

@@ -1,0 +1,73 @@
+"""The ratchet: known findings, floors, posture budgets and banked refusals."""
+
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+from typing import Literal
+
+from FeatureCrawl.config.base import M, read_file
+from FeatureCrawl.model import About, Finding, Posture
+from FeatureCrawl.verdict import files
+from FeatureCrawl.verdict.files import Inventory, KnownFindings, Listed, PostureBudget, Refusal, Refusals
+
+Status = Literal["red", "known", "intermittent"]
+
+
+@dataclass(frozen=True)
+class Judged:
+    """A finding and its status. `note` says why it is tolerated, or why its entry does not tolerate it."""
+
+    finding: Finding
+    status: Status
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Ratchet:
+    known: tuple[Listed, ...] = ()
+    intermittent: tuple[Listed, ...] = ()
+    inventory: Inventory = field(default_factory=Inventory)
+    budget: PostureBudget | None = None
+    refusals: tuple[Refusal, ...] = ()
+
+    def status_of(self, finding: Finding, about: About, today: date) -> Status:
+        return self.weigh(finding, about, today).status
+
+    def weigh(self, finding: Finding, about: About, today: date) -> Judged:
+        lists: dict[Status, tuple[Listed, ...]] = {"known": self.known, "intermittent": self.intermittent}
+        finding_id, note = finding.id, ""
+        for status, entries in lists.items():
+            for entry in (entry for entry in entries if entry.id == finding_id):
+                if about.strict or about.audit:
+                    note = f"It is listed as {status}, but this run tolerates nothing."
+                elif not entry.describes(finding):
+                    note = note or f"Its entry tolerates only a detail that holds '{entry.match}'."
+                elif entry.expired(today):
+                    note = f"Its entry expired on {entry.expires}."
+                else:
+                    return Judged(finding, status, entry.reason)
+        return Judged(finding, "red", note)
+
+    def overruns(self, posture: Posture, about: About) -> bool:
+        """Whether this page is new under its rule, or the rule has no budget."""
+        if about.audit or self.budget is None:
+            return False
+        if not self.budget.budgets.get(posture.rule):
+            return True
+        pages = self.budget.pages.get(posture.rule)
+        return pages is not None and posture.place not in pages
+
+
+def load_ratchet(engineering: Path) -> Ratchet:
+    listed = _read(engineering / files.KNOWN, KnownFindings) or KnownFindings()
+    return Ratchet(
+        known=listed.known,
+        intermittent=listed.intermittent,
+        inventory=_read(engineering / files.INVENTORY, Inventory) or Inventory(),
+        budget=_read(engineering / files.BUDGET, PostureBudget),
+        refusals=(_read(engineering / files.ACCESS, Refusals) or Refusals()).refusals,
+    )
+
+
+def _read(path: Path, shape: type[M]) -> M | None:
+    return read_file(path, shape) if path.exists() or path.is_symlink() else None
