@@ -18,6 +18,9 @@ def json_text(report: Report) -> str:
     run, verdict = report.run, report.verdict
     red: list[Place] = [each.finding for each in verdict.findings if each.status == "red"]
     red += [page for count in verdict.posture for page in count.overruns]
+    details: dict[str, list[str]] = {}
+    for judged in verdict.findings:
+        details.setdefault(judged.finding.id, []).append(judged.finding.detail)
     document = {
         "format": 1,
         "verdict": verdict.result,
@@ -30,7 +33,8 @@ def json_text(report: Report) -> str:
         "pages": [_pick(page, "persona section mode url") for page in run.pages],
         "findings": [
             _pick(each.finding, "id detail persona section mode check url origin screenshot")
-            | {"status": each.status, "reproduce": reproduce(each.finding, run.about)}
+            | {"status": each.status, "details": details[each.finding.id]}
+            | {"reproduce": reproduce(each.finding, run.about)}
             for each in sorted(report.findings, key=lambda each: each.finding.id)
         ],
         "posture": {count.rule: [page.place for page in count.pages] for count in verdict.posture if count.pages},
@@ -63,6 +67,7 @@ class _Saved(BaseModel):
 class SavedFinding(_Saved):
     id: str
     detail: str = ""
+    details: tuple[str, ...] = ()
 
 
 class SavedAccess(_Saved):
@@ -91,6 +96,13 @@ class SavedReport(_Saved):
     findings: tuple[SavedFinding, ...] = ()
     access: tuple[SavedAccess, ...] = ()
     reach: tuple[SavedReach, ...] = ()
+
+
+def last_output(project: Path) -> Path | None:
+    """The folder with the newest report, among those that runs write to by default."""
+    folders = [base / name for base in (Path.cwd(), project) for name in ("results", ".")]
+    reports = [folder / FILE_NAME for folder in folders if (folder / FILE_NAME).is_file()]
+    return max(reports, key=lambda path: path.stat().st_mtime).parent if reports else None
 
 
 def read_report(path: Path) -> SavedReport:
