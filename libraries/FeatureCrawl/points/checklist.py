@@ -67,7 +67,10 @@ def _lines(text: str) -> Iterator[Line]:
             yield "heading", [_text(node)]
         elif node.type == "paragraph":
             # Pasted text has no heading marks: a short line by itself is its heading.
-            yield from _pasted(lines) if node.level == 0 and "\t" in text else [("prose", [_text(node)])]
+            if node.level == 0 and "\t" in text:
+                yield from _pasted(lines)
+            else:
+                yield "prose", [_text(node)]
 
 
 def _pasted(lines: list[str]) -> Iterator[Line]:

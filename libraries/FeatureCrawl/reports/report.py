@@ -83,4 +83,5 @@ class Report:
 
 
 def _tally(words: list[str]) -> str:
-    return ", ".join(f"{number} {word}" for word, number in Counter(sorted(words)).most_common())
+    counts = sorted(Counter(words).items(), key=lambda count: (count[0] != "red", -count[1], count[0]))
+    return ", ".join(f"{number} {word}" for word, number in counts)
