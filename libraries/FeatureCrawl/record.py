@@ -79,12 +79,6 @@ class Record:
     def end(self, key: str) -> None:
         self._db.execute("UPDATE work SET state = 'ended' WHERE key = ?", (key,))
 
-    def progress(self, phase: str) -> tuple[int, int]:
-        """How much of a phase's work has ended, and how much there is."""
-        query = "SELECT coalesce(sum(state = 'ended'), 0), count(*) FROM work WHERE phase = ?"
-        ended, planned = self._db.execute(query, (phase,)).fetchone()
-        return ended, planned
-
     def absorb(self, other: Path) -> None:
         """Add another record's entries and plan, as when shards are merged."""
         self._db.execute("ATTACH ? AS other", (str(other),))

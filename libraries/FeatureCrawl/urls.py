@@ -13,7 +13,8 @@ _ANY_ID = re.compile(_WHOLE_PART.format(f"{_OPAQUE}|{_CODE}|{_NUMBER}"), re.I)
 _OPAQUE_ID = re.compile(_WHOLE_PART.format(_OPAQUE), re.I)
 # Parameters that differ between sessions or loads, and say nothing of which page it is.
 _VOLATILE = re.compile(
-    r"(?<=[?&;])(?:_|_t|ts|timestamp|\w*nonce|\w*token|\w*csrf\w*|sid|sesskey|\w*sess(?:ion)?_?id|utm_\w+)=[^&#;?]*&?", re.I
+    r"(?<=[?&;])(?:_|_t|ts|timestamp|\w*nonce|\w*token|\w*csrf\w*|sid|sesskey|\w*sess(?:ion)?_?id|utm_\w+)=[^&#;?]*&?",
+    re.I,
 )
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 
@@ -72,7 +73,9 @@ def family(url: str) -> str:
 
 
 # Front controllers choose the page by a parameter, as in index.php?module=orders.
-_SELECTS_A_PAGE = re.compile(r"(?:p|r|page|view|action|module|route|controller|section|model|tab|do)=(?!\{id\})|id=", re.I)
+_SELECTS_A_PAGE = re.compile(
+    r"(?:p|r|page|view|action|module|route|controller|section|model|tab|do)=(?!\{id\})|id=", re.I
+)
 
 
 def has_id(url: str) -> bool:

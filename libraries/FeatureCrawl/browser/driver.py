@@ -42,6 +42,7 @@ class Driver:
         self._link = Link(folder / f"{os.getpid()}-{id(self) % 9973}.sock", self._answer)
         self._browser = ""
         self._active: Tab | None = None
+        self._adopted: dict[int, Tab] = {}
         self._settings = _settings(config, options, site)
         library.init_js_extension(_EXTENSION)
 
@@ -69,7 +70,9 @@ class Driver:
             found = self._attach(guarded=False)
         except AssertionError:
             raise RuntimeError("No page is open: call New Page or Go To first.") from None
-        return Tab(self._link, self.guard, found["tab"], found["scope"])
+        tab = self._adopted.setdefault(found["tab"], Tab(self._link, self.guard, found["tab"], found["scope"]))
+        tab.forget_earlier_pages()
+        return tab
 
     def activate(self, tab: Tab) -> None:
         """Make it the page that Browser keywords act on."""

@@ -56,6 +56,11 @@ class Tab:
         self.visit = Visit(self.visit.url, self.visit.view)
         return self.visit
 
+    def forget_earlier_pages(self) -> None:
+        """The user's suite goes where it likes. Keep the events since the last page was checked, if this is another."""
+        if self.call("moved"):
+            self.visit = Visit("about:blank")
+
     def leave(self) -> Visit:
         """Empty every tab of this context. The visit holds what the pages sent as they closed."""
         self.visit = Visit("about:blank")

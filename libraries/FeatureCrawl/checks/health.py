@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from FeatureCrawl.checks.api import api_error
 from FeatureCrawl.checks.observation import Answer, Fault, Message, Site, Visit
 from FeatureCrawl.checks.reads import call_names
-from FeatureCrawl.config.schema import Config, Ignore
+from FeatureCrawl.config.schema import UNIGNORABLE, Config, Ignore
 from FeatureCrawl.urls import address, matches
 
 CHECKS = ("load", "http", "api", "request_failed", "js_error", "error_panel", "blank")
@@ -31,7 +31,7 @@ class Health:
 
 def ignored_by(rules: list[Ignore], fault: Fault, page_url: str, base: str, also: str = "") -> str:
     """The reason of the first `[[ignore]]` rule that silences this fault, or ""."""
-    for rule in rules:
+    for rule in rules if not UNIGNORABLE.fullmatch(fault.check.partition(":")[0]) else ():
         named = any(
             fnmatchcase(check, rule.check) for check in (fault.check, fault.check.partition(":")[0], also) if check
         )
@@ -137,7 +137,7 @@ def _answer_fault(check: str, answer: Answer) -> Fault:
 
 
 def _why_not_loaded(failure: str, config: Config) -> str:
-    if failure.startswith("net::"):
+    if not failure.startswith(("Timeout", "waiting for", "the page never")):
         return f"the page did not load: {failure}"
     waiting = re.sub(r"https?://[^/]+", "", failure) if failure != "Timeout" else "no answer came"
     return f"the page did not load in {config.limits.load_seconds:g} s: {waiting}"

@@ -114,9 +114,9 @@ def is_upkeep(request: Request) -> bool:
         return not more and (greets or bool(_HEARTBEAT.fullmatch(request.body)))
     refreshes = (
         fields.get("grant_type") == "refresh_token"
-        or bool(fields)
+        or (bool(fields)
         and set(fields) <= {"refresh_token", "refreshToken", "refresh"}
-        and all(isinstance(value, str) for value in fields.values())
+        and all(isinstance(value, str) for value in fields.values()))
     )
     return method_of(request) == "POST" and (refreshes or bool(_REFRESH.search(urlsplit(request.url).path)))
 

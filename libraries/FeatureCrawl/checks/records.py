@@ -22,7 +22,7 @@ def record_links(links: Iterable[Control], view: View, menu: set[str], configure
     groups: dict[str, list[Control]] = defaultdict(list)
     for link in links:
         if _may_open_a_record(link, here, menu) and identity(link.url) != identity(view.url):
-            groups[_kind(link.url)].append(link)
+            groups[kind_of(link.url)].append(link)
 
     def rank(kind: str) -> tuple[bool, ...]:
         first = groups[kind][0]
@@ -52,7 +52,7 @@ def _may_open_a_record(link: Control, here: str, menu: set[str]) -> bool:
     )
 
 
-def _kind(url: str) -> str:
+def kind_of(url: str) -> str:
     """The route, where a last part that is no number may still be a record's name."""
     if has_id(url):
         return route(url)

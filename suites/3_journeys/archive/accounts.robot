@@ -14,7 +14,7 @@ Test Tags        journey
 Admin Grant Propagates
     [Documentation]    A grant, and then its revocation, shows on the editor's very next request.
     [Tags]    admin_grant_propagates
-    Start Journey    as=editor    writes=True    form_login=True
+    Start Journey    editor    writes=True    form_login=True
     ${editor}=    Current Tab
     API Should Answer    /api/section?section=donors    403
     Bring In Persona    admin    form_login=True
@@ -33,7 +33,7 @@ Admin Grant Propagates
 Change Own Password
     [Documentation]    After a change the old password is refused, and the new one is accepted.
     [Tags]    change_own_password
-    Start Journey    as=editor    writes=True    form_login=True
+    Start Journey    editor    writes=True    form_login=True
     ${old}=    Persona Password
     ${new}=    New Password
     Open Section    account
@@ -51,7 +51,7 @@ Change Own Password
 Theme Persists
     [Documentation]    The chosen theme is stored, and a new session starts with it.
     [Tags]    theme_persists
-    Start Journey    as=editor    writes=True
+    Start Journey    editor    writes=True
     Open Section    account
     Select Options By    id=theme    label    Dark
     Database Value Should Be    dark    SELECT theme FROM users WHERE id = :id    id=${EDITOR_ID}

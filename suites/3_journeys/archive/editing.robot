@@ -14,7 +14,7 @@ Test Tags        journey
 Edit Save Reload
     [Documentation]    A typed value is saved on leaving the field, and survives a reload.
     [Tags]    edit_save_reload
-    Start Journey    as=editor    writes=True
+    Start Journey    editor    writes=True
     Open Letter    ${OWN_LETTER}
     Edit Field    sender    Zoë <Ashby> & Sons
     Stored Field Should Be    ${OWN_LETTER}    sender    Zoë <Ashby> & Sons
@@ -24,7 +24,7 @@ Edit Save Reload
 Readonly Save Refused
     [Documentation]    The server refuses a save to a read-only field, and takes the same save to an editable one.
     [Tags]    readonly_save_refused
-    Start Journey    as=editor    writes=True
+    Start Journey    editor    writes=True
     Open Letter    ${OWN_LETTER}
     Save By API    ${OWN_LETTER}    sender    ${OWN_SENDER}    Allowed
     Stored Field Should Be    ${OWN_LETTER}    sender    Allowed
@@ -35,7 +35,7 @@ Readonly Save Refused
 Unsaved Changes Warning
     [Documentation]    Leaving a clean page is not guarded. Leaving with unsaved text is.
     [Tags]    unsaved_changes_warning
-    Start Journey    as=editor    writes=True
+    Start Journey    editor    writes=True
     Open Letter    ${OWN_LETTER}
     Click    id=field-sender
     Try To Leave The Page
@@ -52,7 +52,7 @@ Unsaved Changes Warning
 Restore Component Value
     [Documentation]    An earlier value comes back from the history.
     [Tags]    restore_component_value
-    Start Journey    as=editor    writes=True
+    Start Journey    editor    writes=True
     Open Letter    ${OWN_LETTER}
     Edit Field    sender    A mistake
     Stored Field Should Be    ${OWN_LETTER}    sender    A mistake
@@ -64,7 +64,7 @@ Restore Component Value
 Concurrent Edit
     [Documentation]    A save from a page that is out of date does not overwrite another user's work.
     [Tags]    concurrent_edit
-    Start Journey    as=editor    writes=True
+    Start Journey    editor    writes=True
     Open Letter    ${OWN_LETTER}
     ${editor}=    Current Tab
     Bring In Persona    admin
@@ -79,7 +79,7 @@ Concurrent Edit
 Activity And Tm Attribution
     [Documentation]    The activity log and the history name the user who made the change.
     [Tags]    activity_and_tm_attribution
-    Start Journey    as=editor    writes=True
+    Start Journey    editor    writes=True
     Open Letter    ${OWN_LETTER}
     Edit Field    sender    Signed work
     Row Count Should Be    1    history    record_id=${OWN_LETTER}    user_id=${EDITOR_ID}    new_value=Signed work
@@ -94,7 +94,7 @@ Activity And Tm Attribution
 Keyboard Only Navigation
     [Documentation]    A user with no mouse gets from the menu to a record, and changes it.
     [Tags]    keyboard_only_navigation
-    Start Journey    as=editor    writes=True
+    Start Journey    editor    writes=True
     Tab To    nav a[href="/s/letters"]
     Press And Settle    Enter
     Tab To    .skip

@@ -14,7 +14,7 @@ Test Tags        journey
 Search And Filter
     [Documentation]    A search, a tab and the project filter each narrow the list to what the database holds.
     [Tags]    search_and_filter
-    Start Journey    as=editor
+    Start Journey    editor
     Open Section    letters
     Search For    SURVEY
     List Should Hold Stored Letters    AND t.value LIKE '%survey%' ORDER BY r.id DESC
@@ -28,7 +28,7 @@ Search And Filter
 Sort And Paginate
     [Documentation]    The pages of a sorted list hold each record once, in order.
     [Tags]    sort_and_paginate
-    Start Journey    as=editor
+    Start Journey    editor
     Open Section    letters
     Click And Settle    id=sort
     List Should Hold Stored Letters    ORDER BY LOWER(t.value) LIMIT 25
@@ -40,7 +40,7 @@ Sort And Paginate
 Back And Reload Keep State
     [Documentation]    The tab, the search and the page are as they were after Back, and after a reload.
     [Tags]    back_and_reload_keep_state
-    Start Journey    as=editor
+    Start Journey    editor
     Open Section    letters
     Click And Settle    id=tab-published
     Search For    letters
@@ -55,7 +55,7 @@ Back And Reload Keep State
 Filter Offers Own Projects Only
     [Documentation]    The project filter offers the editor's project, and not the other one.
     [Tags]    filter_offers_own_projects_only
-    Start Journey    as=editor
+    Start Journey    editor
     Row Count Should Be    1    projects    id=${OTHER_PROJECT}
     Open Section    letters
     ${offered}=    Texts Of    select[name=project] option
@@ -65,7 +65,7 @@ Filter Offers Own Projects Only
 Counts Exclude Foreign Records
     [Documentation]    The overview and the list count only what the editor may open.
     [Tags]    counts_exclude_foreign_records
-    Start Journey    as=editor
+    Start Journey    editor
     Row Count Should Be    1    records    section=letters    project_id=${OTHER_PROJECT}
     ${count}=    Get Text    [data-count=letters] strong
     Database Value Should Be    ${count}
@@ -76,7 +76,7 @@ Counts Exclude Foreign Records
 Tool Export Csv Respects Projects
     [Documentation]    The export holds the editor's records, without another project's and without the hidden field.
     [Tags]    tool_export_csv_respects_projects
-    Start Journey    as=editor
+    Start Journey    editor
     Stored Field Should Be    ${OTHER_LETTER}    title    ${OTHER_TITLE}
     Open Section    letters
     Open Tool    export_csv
@@ -89,7 +89,7 @@ Tool Export Csv Respects Projects
 Server Down Mid Session
     [Documentation]    With the server out of reach the page shows an error and keeps its list. Later it carries on.
     [Tags]    server_down_mid_session
-    Start Journey    as=editor
+    Start Journey    editor
     Open Section    letters
     Expect Fault    request_failed
     Expect Fault    error_panel

@@ -14,7 +14,7 @@ Test Tags        journey
 Create Record In Own Project
     [Documentation]    The editor's new record lands in their project. Then they delete it.
     [Tags]    create_record_in_own_project
-    Start Journey    as=editor    writes=True
+    Start Journey    editor    writes=True
     ${record}=    Create Accession    A box of ferry tickets
     Row Count Should Be    1    records    id=${record}    project_id=${OWN_PROJECT}    deleted=${0}
     Click And Settle    id=created >> a
@@ -24,7 +24,7 @@ Create Record In Own Project
 Double Submit Writes Once
     [Documentation]    A double click on Create makes one record.
     [Tags]    double_submit_writes_once
-    Start Journey    as=editor    writes=True
+    Start Journey    editor    writes=True
     Open Section    accessions
     Type Text    id=new-title    Clicked twice
     Click With Options    id=create    clickCount=2
@@ -34,7 +34,7 @@ Double Submit Writes Once
 Duplicate Record
     [Documentation]    A copy stays in the project of its original, which is not the admin's own.
     [Tags]    duplicate_record
-    Start Journey    as=admin    writes=True
+    Start Journey    admin    writes=True
     Open Letter    ${OTHER_LETTER}
     Open Tool    duplicate
     Click And Settle    id=copy
@@ -45,7 +45,7 @@ Duplicate Record
 Recover Deleted Record
     [Documentation]    A deleted record is gone until it is recovered.
     [Tags]    recover_deleted_record
-    Start Journey    as=editor    writes=True
+    Start Journey    editor    writes=True
     ${record}=    Create Accession    Deleted by mistake
     Click And Settle    id=created >> a
     Delete Open Record
@@ -58,7 +58,7 @@ Recover Deleted Record
 Media Upload View Download
     [Documentation]    An attached file comes back as the same bytes. Another project's file is refused.
     [Tags]    media_upload_view_download
-    Start Journey    as=editor    writes=True
+    Start Journey    editor    writes=True
     Open Letter    ${OWN_LETTER}
     Attach File    ${CURDIR}/scan.png
     ${file}=    Download By Clicking    [data-name=scans] a

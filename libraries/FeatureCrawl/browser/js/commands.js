@@ -4,6 +4,7 @@ const actions = require('./actions');
 const { Network, originOf } = require('./network');
 const { Scope } = require('./scope');
 const { settle } = require('./settle');
+const sources = require('./sources');
 const { Tab } = require('./tab');
 
 const networks = new WeakMap(); // browser → Network
@@ -84,6 +85,13 @@ const onTab = {
   screenshot: actions.screenshot,
   fetch: fetchOutside,
   configure: ({ scope }, { look, ...values }) => void Object.assign(scope, values, { look: { ...scope.look, ...look } }),
+  moved(tab) {
+    const before = tab.checked;
+    tab.checked = `${tab.documents} ${tab.page.url()}`;
+    return before !== tab.checked;
+  },
+  tidy: (tab) => tab.tidy(),
+  forbidWindows: (tab) => tab.evaluate('void (window.open = () => null)'),
   offline: ({ scope }, { offline }) => scope.context.setOffline(offline),
 
   // The window that the last click opened, as a tab.
@@ -109,6 +117,13 @@ const onTab = {
   clearCookies: ({ scope }) => scope.context.clearCookies(),
   state: ({ scope }) => scope.context.storageState({ indexedDB: true }),
   setState: ({ scope }, { state }) => scope.context.setStorageState(state),
+
+  // sessionStorage belongs to a tab, so it is filled as the tab's next page of that origin starts.
+  async seedSession(tab, { origin, items }) {
+    const source = sources.seedSession(origin, items);
+    const { identifier } = await tab.cdp.send('Page.addScriptToEvaluateOnNewDocument', { source, worldName: 'seed' });
+    tab.page.once('domcontentloaded', () => tab.cdp.send('Page.removeScriptToEvaluateOnNewDocument', { identifier }).catch(() => {}));
+  },
 
   async startTrace({ scope }) {
     if (scope.tracing) return scope.context.tracing.startChunk();

@@ -41,6 +41,12 @@ class Scope {
     return events;
   }
 
+  // In a user's own suite, only the page that is checked counts. Its document came just before it was shown.
+  forgetLastPage() {
+    const { answers } = this.drain();
+    this.events.answers = answers.slice(Math.max(0, answers.findLastIndex((answer) => answer.top)));
+  }
+
   onError(error, url) {
     if (this.leaving) return;
     const message = [error.name, error.message].filter(Boolean).join(': ');

@@ -17,4 +17,9 @@ const probe = `(() => { const probe = (globalThis.featurecrawl = {});\n${PROBE.m
 // Wrapped in a function, axe is compiled once for each renderer and set up only where it is called.
 const axe = (file) => `globalThis.loadAxe = function () {${fs.readFileSync(file, 'utf8')}\n};`;
 
-module.exports = { workerGuard, mainWorld, probe, axe };
+function seed(origin, items) {
+  if (location.origin === origin) for (const [key, value] of Object.entries(items)) sessionStorage.setItem(key, value);
+}
+const seedSession = (...args) => `(${seed})(...${JSON.stringify(args)});`;
+
+module.exports = { seedSession, workerGuard, mainWorld, probe, axe };

@@ -41,6 +41,7 @@ class Tab {
       this.world = null;
       this.requests.restart(frame.loaderId);
       if (frame.url !== 'about:blank') scope.leaving = false;
+      if (!settings.guarded) scope.forgetLastPage();
     });
     page.on('crash', () => (this.crashed = true));
     page.on('download', (download) => scope.downloads.push(download));

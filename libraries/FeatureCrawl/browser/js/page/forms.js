@@ -34,7 +34,7 @@ function submitFor(field) {
 probe.loginForm = () => {
   const { username, password, code } = loginFields();
   const opener = all('a, button').find((one) => hasSize(one) && labelOf(one).length < 30 && LOGS_IN.test(labelOf(one)));
-  const found = { username, password, code, submit: submitFor(password ?? code ?? username), opener };
+  const found = { username, password, totp: code, submit: submitFor(password ?? code ?? username), opener };
   return Object.fromEntries(Object.entries(found).map(([name, element]) => [name, element ? handle(element) : null]));
 };
 
@@ -64,8 +64,6 @@ probe.storage = () => ({
       .map((one) => [one.name, one.content ?? one.value]),
   ),
 });
-
-probe.fillSessionStorage = (items) => Object.entries(items).forEach(([key, value]) => sessionStorage.setItem(key, value));
 
 probe.forgetStorage = async () => {
   localStorage.clear();

@@ -35,7 +35,10 @@ function describeControl(element) {
 function links() {
   const rows = new Map();
   const chosen = new Set(all(look.records));
-  return all('a[href], area[href]').filter(destination).map((element) => {
+  // Once the menu is known, its links are the same news on every page.
+  const known = new Set(look.menuLinks);
+  const news = (element) => !(known.has(element.href) && inSurroundings(element)) && destination(element);
+  return all('a[href], area[href]').filter(news).map((element) => {
     const row = closest(element, ROWS);
     if (row && !rows.has(row)) rows.set(row, rows.size);
     return {

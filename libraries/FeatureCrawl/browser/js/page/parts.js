@@ -61,7 +61,3 @@ probe.toolDialog = (selector) => {
   const filled = [...textNodes(dialog)].some((node) => shown(parentOf(node)) && !LOADING.test(node.data.trim()));
   return { filled, error: (signal(look.errorPanel, dialog) ?? signal(look.refusal, dialog))?.text ?? null, handle: handle(dialog) };
 };
-
-// In an audit no tool may open a window. The probe's world cannot reach window.open, but it can stop links.
-probe.noNewWindows = () =>
-  addEventListener('click', (event) => event.target.closest?.('[target=_blank]') && event.preventDefault(), true);

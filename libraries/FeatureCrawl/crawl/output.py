@@ -1,0 +1,50 @@
+"""The output folder: one run at a time has it, and starts by clearing what the last one left."""
+
+import shutil
+from contextlib import ExitStack
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from FeatureCrawl.crawl.notes import FILES
+from FeatureCrawl.crawl.runner import PABOT_FOLDER, Runner
+from FeatureCrawl.errors import CrawlError
+from FeatureCrawl.record import FILE_NAME, Record
+from FeatureCrawl.stage.client import wait_for_clean_up
+
+REPORTS = ("crawl_report.json", "crawl_report.html", "crawl_report.sarif", "crawl_report.txt", "crawl_summary.md")
+
+
+def open_record(runner: Runner, held: ExitStack) -> Record:
+    """A new record, or under pabot the one that the first worker made in the folder that pabot had emptied."""
+    path = runner.folder / FILE_NAME
+    if not runner.parallel:
+        held.enter_context(claim(runner.out))
+        clear(runner.out)
+        return Record(path)
+    with FileLock(f"{path}.lock"):
+        if not path.exists():
+            clear(runner.out, keep=path)
+        return Record(path)
+
+
+def claim(out: Path, name: str = FILE_NAME) -> FileLock:
+    lock = FileLock(out / f"{name}.lock")
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise CrawlError(f"Another run is writing to {out}: wait for it, or choose another output folder.") from None
+    lock.release()
+    return lock
+
+
+def clear(out: Path, keep: Path | None = None) -> None:
+    """A keeper whose runner was killed may still be writing its report here, so it is waited for."""
+    for folder in (out, out / PABOT_FOLDER):
+        if folder / FILE_NAME != keep:
+            wait_for_clean_up(folder)
+            for suffix in ("", "-wal", "-shm"):
+                (folder / f"{FILE_NAME}{suffix}").unlink(missing_ok=True)
+    for name in REPORTS:
+        (out / name).unlink(missing_ok=True)
+    shutil.rmtree(out / FILES, ignore_errors=True)

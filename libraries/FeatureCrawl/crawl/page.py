@@ -1,0 +1,107 @@
+"""The page that is open, and the checks that every page gets."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from FeatureCrawl.browser.link import PageTrouble
+from FeatureCrawl.browser.tab import Tab
+from FeatureCrawl.checks import health, posture
+from FeatureCrawl.checks.observation import Fault, Visit
+from FeatureCrawl.crawl.session import Session
+from FeatureCrawl.crawl.visiting import receive
+from FeatureCrawl.model import Place
+
+if TYPE_CHECKING:
+    from FeatureCrawl.crawl.worker import Worker
+
+
+class OpenPage:
+    """`session` is None for a page that the user's own suite opened."""
+
+    def __init__(self, worker: Worker, tab: Tab, place: Place, session: Session | None = None) -> None:
+        self.worker, self.tab, self.place, self.session = worker, tab, place, session
+        self.visit = tab.visit
+        self.notes = worker.notes
+        self.leaks: list[Fault] = []
+        self.frame = session.home.view.texts.visible if session and not session.is_home(tab.visit.url) else frozenset()
+        self._searched = (0, 0)
+        self._health_checked = False
+
+    @property
+    def usable(self) -> bool:
+        """A page that did not load, or came as an error status or a file, gets no further checks."""
+        return self.visit.loaded
+
+    def record(self, faults: list[Fault], place: Place | None = None, tab: Tab | None = None) -> None:
+        """Record what `[[ignore]]` does not silence."""
+        config, base = self.worker.config, self.worker.site.base
+        reasons = [(fault, health.ignored_by(config.ignore, fault, self.visit.url, base)) for fault in faults]
+        self.notes.noise(place or self.place, [(fault, reason) for fault, reason in reasons if reason])
+        kept = [fault for fault, reason in reasons if not reason]
+        self.notes.faults(place or self.place, kept, self.visit.asked, tab or self.tab, self.place.section)
+
+    def check_health(self) -> None:
+        self._health_checked = True
+        self.tab.drain()
+        self._judge_health()
+        self.notes.checked(self.place, health.CHECKS if self.usable else health.CHECKS[:2])
+        if not self.usable:
+            self.notes.unchecked("the page did not load", self.place.persona, self.place.section)
+        elif not self.worker.config.signals.error_panel:
+            self.notes.unchecked("no selector is set", check="error_panel", setting="signals.error_panel")
+
+    def check_posture(self) -> None:
+        if not self.usable:
+            return
+        settings = self.worker.config.posture
+        impacts = posture.IMPACTS[posture.IMPACTS.index(settings.impact) :]
+        try:
+            measured = self.tab.posture(impacts, settings.widths)
+        except PageTrouble as trouble:
+            self.notes.problem(f"The posture of {self.place.place} could not be checked ({trouble}).")
+            return
+        faults = posture.check_posture(measured, self.visit, self.worker.site)
+        rules, base = self.worker.config.ignore, self.worker.site.base
+        reasons = [(fault, health.ignored_by(rules, fault, self.visit.url, base)) for fault in faults]
+        self.notes.noise(self.place, [(fault, reason) for fault, reason in reasons if reason])
+        self.notes.posture(self.place, [fault for fault, reason in reasons if not reason], self.visit.asked)
+        self.notes.checked(self.place, posture.CHECKS)
+
+    def search(self, visit: Visit | None = None) -> list[Fault]:
+        """Search what has come since the last search for canaries, and record the leaks."""
+        if visit is None or visit is self.visit:
+            visit, (answers, messages) = self.visit, self._searched
+            self._searched = len(visit.answers), len(visit.messages)
+        else:
+            answers = messages = 0
+        news = visit.answers[answers:] + visit.messages[messages:]
+        canaries, persona = self.worker.canaries, self.place.persona
+        found = receive(self.session, visit, news) if self.session else canaries.in_answers(persona, news)
+        self.leaks += found
+        self.notes.faults(self.place, found, self.visit.asked, self.tab)
+        self.notes.stopped(visit.stopped)
+        if canaries.of(persona):
+            self.notes.checked(self.place, ["leak"])
+        return found
+
+    def close(self) -> None:
+        """Judge what happened after the health check, as the page was scrolled, resized or tabbed through."""
+        if self.tab.visit is self.visit:
+            self.tab.drain()
+        if self._health_checked:
+            self._judge_health()
+        self.search()
+        for url in self.visit.unanswered:
+            self.notes.skipped(url, "it was not answered within limits.long_poll_seconds, and is taken for a long poll")
+        for dialog in self.visit.dialogs:
+            self.notes.skipped(self.visit.asked, f"a dialog ({dialog.kind}) was declined")
+        for url in self.visit.popups:
+            self.notes.skipped(url if url.startswith("http") else self.visit.asked, "a popup was closed")
+
+    def _judge_health(self) -> None:
+        found = health.check_health(self.visit, self.worker.config, self.worker.site, self.frame)
+        if self.session and self.session.persona.logs_in and self.usable and self.session.shows_login(self.visit):
+            found.faults = [Fault("load", "the login form came instead, although the session lives")]
+        self.notes.faults(self.place, found.faults, self.visit.asked, self.tab)
+        self.notes.noise(self.place, found.noise)

@@ -1,0 +1,42 @@
+"""The records of a list: by their links, or by clicking rows that have none."""
+
+from FeatureCrawl.checks.observation import Control, View, Visit
+from FeatureCrawl.checks.records import record_links
+from FeatureCrawl.crawl.session import Session
+from FeatureCrawl.crawl.visiting import safe_links, why_not
+from FeatureCrawl.crawl.worker import Worker
+from FeatureCrawl.urls import identity
+
+
+def linked_records(worker: Worker, view: View, menu: set[str], listed: bool = False) -> list[Control]:
+    links = safe_links(worker, (link for link in view.links if not link.menu), listed)
+    return record_links(links, view, menu, bool(worker.config.walk.records))
+
+
+def clickable_rows(worker: Worker, view: View) -> list[Control]:
+    return [row for row in view.rows if row.handle is not None and not why_not(worker, row)]
+
+
+def click_row(session: Session, row: Control) -> Visit | None:
+    """Open a row of the list that the tab shows, by a click or a double click. None if neither opens anything."""
+    tab = session.tab
+    listing = tab.drain()
+    visit = tab.begin_visit()
+    for action in ("click", "dblclick"):
+        if not tab.act(row.handle, action):
+            break
+        tab.settle()
+        gained = visit.view.texts.visible - listing.view.texts.visible
+        in_place = visit.view.dialog != listing.view.dialog or (
+            gained and (visit.api_answers or visit.view.editable > listing.view.editable)
+        )
+        if identity(visit.url) != identity(listing.url) or in_place or visit.failure or visit.document:
+            tab.settle(scroll=True, may_be_empty=False)
+            visit.asked = visit.url
+            return visit
+    # Whatever the clicks stirred up is the list's.
+    for events in ("answers", "messages", "errors", "console", "failures", "stopped"):
+        getattr(listing, events).extend(getattr(visit, events))
+    listing.fallout |= visit.fallout
+    tab.visit = listing
+    return None

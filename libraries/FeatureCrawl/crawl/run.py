@@ -1,0 +1,142 @@
+"""One process's part in a run, from its first test to the verdict."""
+
+import hashlib
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from robot.api import SkipExecution
+
+from FeatureCrawl.conclude import Conclusion, conclude
+from FeatureCrawl.config import Config, Options, find_config, load_config
+from FeatureCrawl.config.base import read_text
+from FeatureCrawl.crawl.audit import confirm_entity
+from FeatureCrawl.crawl.notes import Notes
+from FeatureCrawl.crawl.output import open_record
+from FeatureCrawl.crawl.runner import Runner
+from FeatureCrawl.crawl.selection import Selection
+from FeatureCrawl.crawl.suite_tree import why_narrowed, written_tests
+from FeatureCrawl.crawl.worker import Worker, personas_of
+from FeatureCrawl.errors import CrawlError, suggest
+from FeatureCrawl.journeys.frame import journey_name
+from FeatureCrawl.model import About, Fact, Problem
+from FeatureCrawl.stage.client import Stage, join_stage
+from FeatureCrawl.verdict.ratchet import Ratchet, load_ratchet
+
+Variables = Callable[[str], Any]
+
+
+class Crawl:
+    """`root` is the top suite's file or folder. A bad config or option stops the run at the first keyword."""
+
+    def __init__(self, variable: Variables, root: Path | None, config_path: str, browser: Callable[[], Any]) -> None:
+        self.runner, self.root, self._browser = Runner.find(variable), root, browser
+        self._own_output = Path(variable("OUTPUT_DIR"))
+        self._held = ExitStack()
+        self.record = open_record(self.runner, self._held)
+        self.options, self.ratchet = Options(), Ratchet()
+        self.config: Config | None = None
+        self._stage: Stage | None = None
+        self._worker: Worker | None = None
+        self._refusal: CrawlError | None = None
+        self.about = About(started=datetime.now(UTC).isoformat(timespec="seconds"))
+        try:
+            self._prepare(variable, config_path)
+        except CrawlError as error:
+            self._refusal = error
+        self.notes = Notes(self.record, self.runner.out, self.options.private)
+        self.record.add(self.about)
+        if self._refusal:
+            self.notes.problem(str(self._refusal), fatal=True)
+
+    def _prepare(self, variable: Variables, config_path: str) -> None:
+        self.options = options = Options.parse(variable)
+        robot = variable("OPTIONS")
+        by_tags = (
+            ("a selection by tags",) if robot.include or robot.exclude or robot.skip or robot.skip_on_failure else ()
+        )
+        flags = {name: getattr(options, name) for name in ("shard", "strict", "update", "audit", "entity", "private")}
+        self.about = replace(self.about, narrowed=options.narrowing or by_tags, url=options.url, **flags)
+        named = variable("CONFIG") or config_path
+        self.config = config = load_config(
+            Path(named) if named else find_config(*filter(None, (self.root, Path.cwd())))
+        )
+        digest = hashlib.sha256(read_text(config.path).encode()).hexdigest()
+        personas = tuple(personas_of(config, options))
+        self.about = replace(
+            self.about, config=str(config.path), digest=digest, personas=personas, url=options.url or config.app.url
+        )
+        options.check(config)
+        self.selection = Selection(options)
+        if not options.audit:
+            self.ratchet = load_ratchet(config.engineering)
+        if options.journey and self.root:
+            check_journeys(options, self.root)
+
+    @property
+    def stopped(self) -> str:
+        """Why no new work is started, or ""."""
+        return next((problem.reason for problem in self.record.all(Problem) if problem.fatal), "")
+
+    @property
+    def worker(self) -> Worker:
+        """The stage comes up on first need."""
+        if self._refusal:
+            refusal, self._refusal = self._refusal, None
+            raise refusal
+        if self.stopped or not self.config:
+            raise SkipExecution("The run has stopped.")
+        if not self._worker:
+            self._stage = stage = self._join(self.config)
+            self._worker = Worker(self.config, self.options, stage, self.notes, self._browser, self.runner.parallel)
+            if self.options.audit:
+                self._worker.shared.once("entity", lambda: confirm_entity(self._worker.config, self.options) or True)  # type: ignore[union-attr, func-returns-value]
+            self._worker.prove_server()
+        return self._worker
+
+    @property
+    def started_worker(self) -> Worker | None:
+        return self._worker
+
+    def leave(self) -> None:
+        """End this worker's sessions and browser."""
+        worker, self._worker = self._worker, None
+        if worker:
+            self.record.add(*(Fact(f"mutant {state}") for state in worker.mutant_states))
+            worker.close()
+
+    def finish(self) -> Conclusion:
+        """In the last worker: wait for the others, clear the stage, and conclude."""
+        self.leave()
+        self.runner.wait_for_other_workers()
+        if self.config and self.record.get(Fact, "stage"):
+            try:
+                (self._stage or self._join(self.config)).release()
+            except CrawlError as error:
+                self.notes.problem(str(error), fatal=True)
+        if lost := self.runner.lost_workers(self._own_output):
+            self.notes.problem(
+                f"{lost} of pabot's workers died: see their robot_stderr.out in pabot_results.", fatal=True
+            )
+        about = self.record.get(About, About.key) or self.about
+        ran = {fact.name.removeprefix("ran ") for fact in self.record.all(Fact) if fact.name.startswith("ran ")}
+        if not about.narrowed and not self.stopped:
+            self.record.add(replace(about, narrowed=why_narrowed(self.root, ran)), replace=True)
+        with self._held:
+            return conclude(self.config, self.record.path, self.runner.out)
+
+    def _join(self, config: Config) -> Stage:
+        stage = join_stage(config, self.options, self.runner.folder, self.runner.out, self.runner.pid)
+        self.record.add(Fact("stage"))
+        self.record.add(replace(self.record.get(About, About.key) or self.about, url=stage.url), replace=True)
+        return stage
+
+
+def check_journeys(options: Options, root: Path) -> None:
+    names = {journey_name(test.name, test.tags) for test in written_tests(root) if "journey" in test.tags}
+    for name in options.journey:
+        if name not in names:
+            raise CrawlError(f"Unknown journey '{name}'; {suggest(name, names)}")

@@ -1,0 +1,34 @@
+"""`--trace`: a Playwright trace of each red section, with the secrets taken out."""
+
+import zipfile
+from pathlib import Path
+
+from FeatureCrawl.crawl.notes import Notes
+from FeatureCrawl.crawl.session import Session
+from FeatureCrawl.model import Fact
+from FeatureCrawl.redaction import MASK, known_secrets
+
+
+def start_trace(session: Session) -> None:
+    session.tab.call("startTrace")
+
+
+def stop_trace(session: Session, notes: Notes, red_places: set[str]) -> None:
+    """The raw trace stays in the stage's private folder."""
+    raw = session.worker.stage.private / f"trace-{session.tab.scope}-{id(session)}.zip"
+    if not session.tab.call("stopTrace", path=str(raw) if red_places else None):
+        return
+    session.credentials.collect(session.tab)
+    path, relative = notes.file(f"trace {min(red_places)}", "zip")
+    _copy_masked(raw, path)
+    notes.record.add(*(Fact(f"trace {place}", relative) for place in red_places))
+
+
+def _copy_masked(raw: Path, path: Path) -> None:
+    secrets = [secret.encode() for secret in known_secrets()]
+    with zipfile.ZipFile(raw) as source, zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as target:
+        for name in source.namelist():
+            content = source.read(name)
+            for secret in secrets:
+                content = content.replace(secret, MASK.encode())
+            target.writestr(name, content)

@@ -1,0 +1,1 @@
+"""The frame around a journey, and the replay of its writes."""

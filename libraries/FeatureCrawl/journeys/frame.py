@@ -1,0 +1,164 @@
+"""One journey as it runs: its sessions and tabs, what it expects, and its ending."""
+
+import re
+from collections.abc import Iterable
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+from typing import Any
+
+from FeatureCrawl.browser.guard import Mode
+from FeatureCrawl.browser.tab import Tab
+from FeatureCrawl.checks.health import CHECKS, check_health
+from FeatureCrawl.checks.observation import Answer, Fault, Message, Visit
+from FeatureCrawl.crawl.session import Session
+from FeatureCrawl.crawl.visiting import receive
+from FeatureCrawl.crawl.worker import Worker
+from FeatureCrawl.errors import CrawlError
+from FeatureCrawl.journeys.writes import Write, replay_writes
+from FeatureCrawl.model import Place
+from FeatureCrawl.stage.snapshot import Snapshot
+
+_NOT_A_NAME = re.compile(r"journey|pending|other-shard|.*:.*")
+
+
+def journey_name(test_name: str, tags: Iterable[str]) -> str:
+    """The tag that spells the test's name, or else its first tag that can be a name, or else the name in snake case."""
+    spelt = re.sub(r"\W+", "_", test_name.lower()).strip("_")
+    names = [tag for tag in tags if not _NOT_A_NAME.fullmatch(tag) and not re.search(r"[\s,]", tag)]
+    return spelt if spelt in names or not names else names[0]
+
+
+@dataclass
+class Seat:
+    """A tab, and the session that it belongs to."""
+
+    session: Session
+    tab: Tab
+
+
+class Journey:
+    """`seats[current]` is the tab that Browser keywords act on."""
+
+    def __init__(self, worker: Worker, name: str, persona: str, writes: bool) -> None:
+        self.worker, self.name, self.persona, self.writes = worker, name, persona, writes
+        self.place = Place(persona, "journey", name)
+        self.seats: list[Seat] = []
+        self.current = 0
+        self.expected: list[str] = []
+        self.dialogs: list[Message] = []
+        self.lost_sessions: list[tuple[str, dict[str, Any]]] = []
+        self._written: list[Write] = []
+        database = worker.stage.database
+        leave_out = worker.config.database.expected_changes if worker.config.database else []
+        # Others may be writing to a server that we did not start, so its rows are not ours to put back.
+        self._before = Snapshot.take(database, leave_out) if writes and database and worker.stage.owns_server else None
+
+    @property
+    def seat(self) -> Seat:
+        return self.seats[self.current]
+
+    @property
+    def session(self) -> Session:
+        """The current tab's session, which now acts in that tab."""
+        self.seat.session.tab = self.seat.tab
+        return self.seat.session
+
+    def bring_in(self, persona: str, form_login: bool, logged_in: bool = True) -> int:
+        session = Session(self.worker, persona)
+        number = self._take(Seat(session, session.tab))
+        if logged_in:
+            session.log_in(by_form=form_login, own=True)
+            session.tab.begin_visit()
+        self.worker.guard.modes[session.tab.scope] = Mode.WRITE if self.writes else Mode.SESSION
+        return number
+
+    def second_tab(self) -> int:
+        return self._take(Seat(self.seat.session, self.worker.driver.second_tab(self.seat.tab)))
+
+    def switch(self, number: int) -> None:
+        if not 0 <= number < len(self.seats):
+            raise ValueError(
+                f"There is no tab {number}: use a value from Current Tab, Open Second Tab or Bring In Persona."
+            )
+        self.take_stock()
+        self.current = number
+        self.worker.driver.activate(self.seat.tab)
+
+    def visit(self, url: str) -> Visit:
+        self.take_stock()
+        visit = self.seat.tab.open(url)
+        if visit.failure and not visit.document and not self._expects("load"):
+            raise AssertionError(f"'{url}' did not load: {visit.failure}")
+        return visit
+
+    def take_stock(self, seat: Seat | None = None) -> None:
+        """Judge what has happened in a tab since the last time. The home page's own faults are the walk's."""
+        seat = seat or self.seat
+        worker, session, tab = self.worker, seat.session, seat.tab
+        visit = tab.drain()
+        tab.begin_visit()
+        self.dialogs += visit.dialogs
+        self.note_answers(session, visit.answers, visit.url)
+        worker.notes.stopped(visit.stopped)
+        found, at_home = (check_health(one, worker.config, worker.site) for one in (visit, session.home))
+        faults = receive(session, visit, visit.answers + visit.messages, drawn=False)
+        faults += [fault for fault in found.faults if not self._expects(fault.check) and fault.check != "blank"]
+        known = {
+            fault.detail for fault in at_home.faults + worker.canaries.in_answers(session.name, session.home.answers)
+        }
+        self.record(session, [fault for fault in faults if fault.detail not in known], visit.url, tab)
+        tab.visit.view = replace(visit.view, error_panel=None, refusal=None)
+
+    def note_answers(self, session: Session, answers: Iterable[Answer], page: str) -> None:
+        self._written += [
+            Write(session.name, session.credentials, answer, page)
+            for answer in answers
+            if answer.request.method != "GET"
+        ]
+
+    def record(self, session: Session, faults: list[Fault], url: str, tab: Tab | None = None) -> None:
+        self.worker.notes.faults(Place(session.name, "journey", self.name), faults, url, tab)
+
+    def end(self, error: str | None) -> None:
+        """`error` is the first line of the failure, "" if it passed, or None if it was skipped."""
+        worker, notes = self.worker, self.worker.notes
+        with ExitStack() as ending:
+            if self._before:
+                ending.callback(self._before.restore)
+            for persona, saved in self.lost_sessions:
+                ending.callback(self._end_lost_session, persona, saved)
+            for session in {id(seat.session): seat.session for seat in self.seats}.values():
+                ending.callback(session.close)
+            for seat in self.seats:
+                seat.tab.call("offline", offline=False)
+                self.take_stock(seat)
+            if error is None:
+                return
+            if error and not worker.stage.server_alive():
+                raise CrawlError("The application's server died: see server.log in the output folder.")
+            notes.checked(self.place, ["outcome", *CHECKS])
+            if error:
+                tab = self.seat.tab if self.seats else None
+                fault = Fault("outcome", error.replace(worker.site.origins[0], ""))
+                notes.faults(self.place, [fault], tab.visit.url if tab else "", tab)
+            elif self._before:
+                for seat in self.seats:
+                    seat.session.rest()
+                replay_writes(worker, self.name, self._written, self._before)
+
+    def _end_lost_session(self, persona: str, saved: dict[str, Any]) -> None:
+        session = Session(self.worker, persona)
+        session.restore(saved)
+        session.own_login = True
+        session.close()
+
+    def _take(self, seat: Seat) -> int:
+        if self.seats:
+            self.take_stock()
+        self.seats.append(seat)
+        self.current = len(self.seats) - 1
+        return self.current
+
+    def _expects(self, check: str) -> bool:
+        return any(fnmatchcase(check, glob) for glob in self.expected)

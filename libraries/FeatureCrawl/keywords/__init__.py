@@ -1,0 +1,1 @@
+"""The library's Robot keywords, by topic. They are thin: the work is done in `crawl`, `oracle` and `journeys`."""

@@ -1,0 +1,270 @@
+"""The library's listener: adds a test for each piece of work, turns findings into statuses, and gives the verdict."""
+
+import html
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+from robot.api import logger
+from robot.libraries.BuiltIn import BuiltIn
+from robot.utils import escape
+
+from FeatureCrawl.browser.link import PageTrouble
+from FeatureCrawl.crawl.notes import TestNotes
+from FeatureCrawl.crawl.run import Crawl
+from FeatureCrawl.crawl.suite_tree import VERDICT_TAG, test_key
+from FeatureCrawl.errors import CrawlError
+from FeatureCrawl.model import Fact, Finding, RobotTest
+from FeatureCrawl.redaction import redact
+
+OTHER_SHARD = "other-shard"
+Ending = Callable[[Any], None]
+
+
+@dataclass(frozen=True)
+class Phase:
+    """Work that workers claim one piece at a time. Each piece is a test that runs `keyword` with a number."""
+
+    name: str
+    keyword: str
+    items: Mapping[str, Any]
+    when_done: Callable[[], None]
+
+
+class Listener:
+    ROBOT_LISTENER_API_VERSION = 3
+
+    def __init__(self, config_path: str) -> None:
+        self._config_path = config_path
+        self._crawl: Crawl | CrawlError | None = None
+        self._root: Any = None
+        self._phase: Phase | None = None
+        self._added: dict[int, str] = {}
+        self._copies: dict[int, str] = {}
+        self._concluded = False
+        self.items: list[Any] = []
+        self.test: Any = None
+        self.result: Any = None
+        self.endings: list[Ending] = []
+        """Called with the test's result when it ends, the last first."""
+        self.during_test = ExitStack()
+
+    @property
+    def crawl(self) -> Crawl:
+        if self._crawl is None:
+            try:
+                self._crawl = Crawl(_variable, self._root.source if self._root else None, self._config_path, _browser)
+            except CrawlError as error:
+                self._crawl = error
+        if isinstance(self._crawl, CrawlError):
+            raise self._crawl
+        return self._crawl
+
+    @property
+    def _running(self) -> Crawl | None:
+        return self._crawl if isinstance(self._crawl, Crawl) and not self._concluded else None
+
+    def stop(self, error: CrawlError) -> None:
+        """No worker starts new work after this. The first cause is the one that is reported."""
+        if (crawl := self._running) and not crawl.stopped:
+            crawl.notes.problem(str(error), fatal=True)
+
+    def repeat_for(self, personas: tuple[str, ...]) -> tuple[str, ...]:
+        """Add a copy of this test for each persona but the first. Gives the one that this test runs as, if any."""
+        if own := self._copies.get(id(self.test)):
+            return (own,)
+        tests = self.test.parent.tests
+        for persona in reversed(personas[1:]):
+            tests.insert(
+                tests.index(self.test) + 1, copy := self.test.copy(name=f"{self.test.name} (as {escape(persona)})")
+            )
+            self._copies[id(copy)] = persona
+        return personas[:1]
+
+    def begin_phase(self, phase: Phase) -> None:
+        self._phase = phase
+        mine = (key for key in phase.items if self.crawl.options.in_shard(f"{phase.name} {key}"))
+        self.crawl.record.plan(phase.name, ((f"{phase.name} {key}", key) for key in mine))
+
+    def start_suite(self, suite: Any, result: Any) -> None:
+        if self._root is None:
+            self._root = suite
+            while self._root.parent:
+                self._root = self._root.parent
+        if suite is self._root and suite.suites:
+            # The verdict comes last, and every test counts toward it, also in a suite that does not import us.
+            suite.suites = sorted(suite.suites, key=lambda child: any(VERDICT_TAG in test.tags for test in child.tests))
+            for test in suite.all_tests:
+                if not any(one.name == "FeatureCrawl" for one in test.parent.resource.imports):
+                    test.parent.resource.imports.library("FeatureCrawl")
+
+    def start_test(self, test: Any, result: Any) -> None:
+        self.test, self.result = test, result
+        if BuiltIn().dry_run_active:
+            return
+        try:
+            self.crawl.notes.test = TestNotes()
+        except CrawlError:
+            return
+
+    def end_test(self, test: Any, result: Any) -> None:
+        if not (crawl := self._running):
+            if isinstance(self._crawl, CrawlError) and VERDICT_TAG in result.tags:
+                result.status, result.message = "FAIL", str(self._crawl)
+            return
+        if "robot:exit" in result.tags or "terminated by signal" in result.message:
+            crawl.notes.problem("The run was interrupted.", fatal=True)
+        self._end_work(crawl, test, result)
+        self._set_status(crawl, test, result)
+        if self._is_last(test):
+            self._conclude(crawl, result)
+        elif VERDICT_TAG in result.tags:
+            result.status, result.message = "SKIP", "The last test to end gives the verdict."
+
+    def log_message(self, message: Any) -> None:
+        if message.message:
+            message.message = redact(message.message)
+
+    def close(self) -> None:
+        """The last test may have been in a suite that does not import the library."""
+        if crawl := self._running:
+            self._conclude(crawl, None)
+
+    def log_news(self) -> None:
+        """Show the findings that are not in the log yet, each with its screenshot."""
+        if not (crawl := self._running):
+            return
+        news, crawl.notes.unlogged = crawl.notes.unlogged, []
+        for entry in news:
+            if not isinstance(entry, Finding):
+                logger.info(f"posture {entry.key}: {entry.detail}")
+                continue
+            judged = crawl.ratchet.weigh(entry, crawl.about, date.today())
+            lines = [f"<b>{'FAIL' if judged.status == 'red' else judged.status} {html.escape(entry.id)}</b>"]
+            lines += [html.escape(line) for line in (entry.detail, judged.note) if line]
+            if entry.screenshot:
+                lines.append(f'<a href="{entry.screenshot}"><img src="{entry.screenshot}" width="700"></a>')
+            logger.info("<br>".join(lines), html=True)
+
+    def _end_work(self, crawl: Crawl, test: Any, result: Any) -> None:
+        with self.during_test:
+            endings, self.endings = self.endings, []
+            for ending in reversed(endings):
+                self._guarded(crawl, lambda ending=ending: ending(result))  # type: ignore[misc]
+            if (work := self._added.get(id(test))) and not crawl.stopped:
+                crawl.record.end(work)
+            if self._phase and not self._add_next_test(crawl, self._phase, test):
+                phase, self._phase = self._phase, None
+                if not crawl.stopped:
+                    self._guarded(crawl, phase.when_done)
+        self.log_news()
+
+    def _guarded(self, crawl: Crawl, step: Callable[[], None]) -> None:
+        """Robot only logs a listener's error, so one here must reach the verdict."""
+        try:
+            step()
+        except CrawlError as error:
+            self.stop(error)
+        except Exception as error:
+            cause = error if isinstance(error, PageTrouble) else f"{type(error).__name__}: {error}"
+            crawl.notes.problem(f"A test could not be ended properly ({cause}).")
+
+    def _add_next_test(self, crawl: Crawl, phase: Phase, after: Any) -> bool:
+        if crawl.stopped or not (claimed := crawl.record.claim(phase.name)):
+            return False
+        work, key = claimed
+        self.items.append(phase.items[key])
+        # Robot evaluates a test's name, tags and arguments. Text from the application is escaped, or not passed.
+        persona = key.partition(":")[0]
+        test = after.copy(name=escape(key), doc="", tags=[phase.name, escape(f"persona:{persona}")], body=[])
+        test.body.create_keyword(phase.keyword, [str(len(self.items) - 1)])
+        tests = after.parent.tests
+        tests.insert(tests.index(after) + 1, test)
+        self._added[id(test)] = work
+        return True
+
+    def _set_status(self, crawl: Crawl, test: Any, result: Any) -> None:
+        notes, today = crawl.notes.test, date.today()
+        red = [one for one in notes.findings.values() if crawl.ratchet.status_of(one, crawl.about, today) == "red"]
+        over = [one for one in notes.posture.values() if crawl.ratchet.overruns(one, crawl.about)]
+        lines = [f"{one.id}: {one.detail}" for one in red] + [f"{one.key} is over budget: {one.detail}" for one in over]
+        outcome = any(one.check == "outcome" for one in notes.findings.values())
+        unexplained = result.failed and not (outcome or notes.problem or crawl.stopped)
+        result.message = redact(result.message)
+        if lines or (notes.problem and not result.skipped):
+            own = [result.message] if unexplained else []
+            result.status, result.message = "FAIL", "\n".join(filter(None, [*lines, notes.problem, *own]))
+        elif outcome:
+            result.status, result.message = "SKIP", f"A known finding: {result.message}"
+        checks = {one.check.partition(":")[0] for one in notes.findings.values()} | {
+            one.rule.partition(":")[0] for one in over
+        }
+        result.tags.add([f"check:{check}" for check in checks])
+        key = test_key(test.source, "", self._root.source).strip()
+        if id(test) not in self._added:
+            crawl.record.add(Fact(f"ran {key} {test.name}"))
+        if OTHER_SHARD not in result.tags and VERDICT_TAG not in result.tags:
+            ended = RobotTest(
+                result.name, key, result.status, tuple(result.tags), result.message.partition("\n")[0], unexplained
+            )
+            crawl.record.add(ended, replace=result.failed)
+
+    def _is_last(self, test: Any) -> bool:
+        suite = test.parent
+        if suite.tests[-1] is not test:
+            return False
+        while suite.parent:
+            if suite.parent.suites[-1] is not suite or suite.parent.tests:
+                return False
+            suite = suite.parent
+        return True
+
+    def _conclude(self, crawl: Crawl, result: Any) -> None:
+        self._concluded = True
+        gives = result is not None and VERDICT_TAG in result.tags
+        if not crawl.runner.last:
+            crawl.leave()
+            if gives:
+                result.status, result.message = "SKIP", "The last worker gives the verdict."
+            return
+        if result is not None and not result.failed:
+            # If concluding fails, the run must not end green.
+            passed, result.status, result.message = (
+                (result.status, result.message),
+                "FAIL",
+                "No verdict could be given.",
+            )
+        else:
+            passed = None
+        conclusion = crawl.finish()
+        logger.console(f"\n\n{conclusion.text}")
+        if result is None:
+            return
+        verdict = conclusion.verdict
+        said = "\n".join([f"The verdict is {verdict.result}.", *verdict.reasons])
+        if gives:
+            result.status, result.message = "FAIL" if verdict.exit_code else "PASS", said
+            logger.info(conclusion.text)
+        elif passed and (not verdict.exit_code or any(test.status == "FAIL" for test in crawl.record.all(RobotTest))):
+            result.status, result.message = passed
+        elif passed:
+            result.message = said
+        top = result.parent
+        while top.parent:
+            top = top.parent
+        top.metadata.update(conclusion.totals)
+
+
+def _variable(name: str) -> Any:
+    return BuiltIn().get_variable_value(f"${name}")
+
+
+def _browser() -> Any:
+    """The suite's Browser library. A suite that has none gets one that logs no secret."""
+    try:
+        return BuiltIn().get_library_instance("Browser")
+    except RuntimeError:
+        BuiltIn().import_library("Browser", "auto_closing_level=MANUAL", "enable_playwright_debug=disabled")
+        return BuiltIn().get_library_instance("Browser")

@@ -1,0 +1,163 @@
+"""The oracle's work for one persona in one section, and the findings that come of it."""
+
+from dataclasses import replace
+
+from FeatureCrawl.checks.observation import Fault
+from FeatureCrawl.crawl.visiting import sight_of
+from FeatureCrawl.crawl.worker import Worker
+from FeatureCrawl.model import Access, Place, TargetKind
+from FeatureCrawl.oracle.lists import MOST_PAGES, foreign_records, listing, may_be_their_own
+from FeatureCrawl.oracle.own import own_pages
+from FeatureCrawl.oracle.plan import OracleItem, Target
+from FeatureCrawl.oracle.probe import Control, Probe, Result, find_control
+from FeatureCrawl.oracle.replay import call_of, replay_reads
+from FeatureCrawl.urls import address, identity, matches
+
+
+class SectionOracle:
+    def __init__(self, worker: Worker, item: OracleItem) -> None:
+        worker.check_limits()
+        self._worker, self._item, self._notes = worker, item, worker.notes
+        self._place = Place(item.subject, item.section, "oracle")
+        self._targets = dict(item.targets)
+        self._refused: list[tuple[Target, Control]] = []
+
+    def probe_pages(self) -> None:
+        """Sections and tools."""
+        for target in self._item.targets.values():
+            if target.kind != "record":
+                self._probe(target)
+
+    def probe_records(self) -> None:
+        """Those that are named or banked, those that only a wider list holds, and the first of a refused list."""
+        worker, item = self._worker, self._item
+        for owner in item.shared if not any(not record.own for record in item.records) else ():
+            for url in foreign_records(worker, item.subject, owner, item.url):
+                self._infer(Target(url, "other_project_record", "record", (owner,), "inferred"))
+        for target, control in self._refused:
+            if target.kind == "section" and not control.sight.visit.is_download:
+                for url in foreign_records(worker, None, control.owner, target.url):
+                    self._infer(Target(url, "no_grant", "record", (control.owner,), "inferred"))
+        for target in self._targets.values():
+            if target.kind == "record":
+                self._probe(target)
+
+    def check_project_filter(self) -> None:
+        """The list must hold the persona's own record, and no foreign one."""
+        worker, item = self._worker, self._item
+        if not item.records or not item.shared:
+            return
+        found = listing(worker, item.subject, item.url, MOST_PAGES)
+        if found.by_click and found.records:
+            self._notes.skipped(item.url, "project_filter cannot be probed: the rows have no links")
+            return
+        listed = {record: identity(worker.url(record.url)) in found.records for record in item.records}
+        if foreign := next((record for record, there in listed.items() if there and not record.own), None):
+            result = Result("served", f"the list holds another project's record {foreign.url}")
+        elif (
+            own := next((record for record, there in listed.items() if record.own and not there), None)
+        ) and found.whole:
+            result = Result("undecided", f"the list lacks the persona's own record {own.url}")
+        else:
+            result = Result("refused", "the list holds no foreign record")
+        self._note(item.url, "project_filter", "api", result, finding="project_filter")
+
+    def replay_api_reads(self) -> None:
+        """A page can refuse while its API serves."""
+        for target, control in self._refused:
+            for request, result in replay_reads(self._worker, self._item.subject, control):
+                self._note(request.url, "api_read", "api", result, f"{call_of(request)} of {address(target.url)}")
+
+    def _infer(self, target: Target) -> None:
+        worker, key = self._worker, identity(target.url)
+        exempt = [*worker.config.app.public, *worker.persona(self._item.subject).allowed]
+        planned = self._targets.get(key)
+        if not matches(exempt, target.url, worker.site.base) and (not planned or planned.source == "banked"):
+            self._targets[key] = replace(target, banked=bool(planned))
+
+    def _probe(self, target: Target) -> None:
+        worker = self._worker
+        if reason := worker.guard.forbids(target.url, top=True):
+            self._cannot(target, f"it is never requested, as {reason}")
+        elif isinstance(control := find_control(worker, target), str):
+            if target.source == "inferred" and not target.banked:
+                self._cannot(target, control)
+            else:
+                self._note(target.url, target.check, target.kind, Result("undecided", control))
+        else:
+            if target.kind == "record" and control.owner in worker.subjects:
+                self._notes.faults(Place(control.owner, self._item.section, "edit"), control.sight.leaks, target.url)
+            self._conclude(target, control, Probe(worker, self._item.subject, target, control).run())
+
+    def _conclude(self, target: Target, control: Control, result: Result) -> None:
+        leaked = any(fault.check == "leak" for fault in result.faults)
+        excuse = result.detail if result.empty and target.source == "inferred" else ""
+        if result.outcome == "served" and target.source == "inferred" and not leaked and not result.smuggled:
+            if not (excuse := self._why_theirs(target, control)):
+                setting = (
+                    "app.public"
+                    if not self._worker.persona(self._item.subject).logs_in
+                    else f"personas.{self._item.subject}.allowed"
+                )
+                result.detail += f'; if that is meant, add "{address(target.url)}" to {setting}'
+        if excuse and not target.banked:
+            self._cannot(target, excuse)
+            self._notes.faults(self._place, result.faults, target.url)
+            return
+        check = target.check
+        if result.outcome == "served" and (excuse or target.source == "banked"):
+            check = "access_gained"
+            result.detail = f"was refused at the last banking, and is now {result.detail}; if that is meant, take it out of crawl_access.json"
+        elif target.banked:
+            self._notes.checked(self._place, ["access_gained"])
+        if result.outcome == "refused" and not leaked:
+            self._refused.append((target, control))
+        result.detail = f"{address(target.url)}: {result.detail}"
+        self._note(target.url, check, target.kind, result, shown=True)
+
+    def _why_theirs(self, target: Target, control: Control) -> str:
+        """Why a served page that nothing forbids may be the subject's own, or ""."""
+        worker, item = self._worker, self._item
+        if target.check == "other_project_record" and (
+            why := may_be_their_own(worker, item.subject, control.owner, item.url)
+        ):
+            return why
+        own = own_pages(worker, item.subject)
+        if {identity(target.url), identity(control.sight.visit.url)} & own.links:
+            return "their own pages link to it"
+        owner = worker.session(control.owner)
+        if not sight_of(worker, control.owner, target.url, afresh=True) or not owner.alive():
+            return "opening it ends the session"
+        return ""
+
+    def _cannot(self, target: Target, why: str) -> None:
+        self._notes.skipped(target.url, f"{target.check} is not judged for '{self._item.subject}': {why}")
+        self._notes.unchecked(why, self._item.subject, self._item.section, "oracle", target.check.partition(":")[0])
+
+    def _note(
+        self,
+        url: str,
+        check: str,
+        kind: TargetKind,
+        result: Result,
+        name: str = "",
+        finding: str = "",
+        shown: bool = False,
+    ) -> None:
+        """A leak overrides any refusal, and is then the only finding."""
+        notes, faults, outcome = self._notes, list(result.faults), result.outcome
+        leaked = any(fault.check == "leak" for fault in faults)
+        if outcome == "served" and result.smuggled:
+            faults += [] if leaked else [Fault("leak", result.detail)]
+        elif outcome != "refused":
+            faults.append(Fault(finding or (check if outcome == "served" else outcome), result.detail))
+        outcome = "served" if leaked else outcome
+        place, where = self._place, notes.url(name or address(url))
+        self._worker.record.add(
+            Access(place.persona, place.section, check, kind, notes.url(url), where, outcome, notes.text(result.detail))
+        )
+        notes.checked(place, [check])
+        tab = self._worker.session(place.persona).tab if faults and shown else None
+        if tab and tab.visit.asked != url:
+            tab.open(url, may_be_empty=True)
+        notes.faults(place, faults, url, tab)

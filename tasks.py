@@ -1,0 +1,119 @@
+"""The project's tasks. Run them with ./inv, which sets .venv up first."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+
+from FeatureCrawl.browser.executable import find_browser
+from FeatureCrawl.config import load_config
+from FeatureCrawl.errors import CrawlError
+from FeatureCrawl.stage.database import open_suite_database
+from FeatureCrawl.stage.postgres import private_cluster
+from invoke.context import Context
+from invoke.exceptions import Exit
+from invoke.tasks import task
+
+ROOT = Path(__file__).parent
+
+
+def run(*command: str, **env: str) -> None:
+    if code := subprocess.run(command, cwd=ROOT, env=os.environ | env, check=False).returncode:
+        raise Exit(code=code)
+
+
+def ensure_browser() -> None:
+    """A setting, then PATH. With neither, Debian's package where we may install it, or else Playwright's build."""
+    try:
+        if find_browser(load_config(ROOT / "featurecrawl.toml").browser.executable):
+            return
+    except CrawlError as error:
+        raise Exit(str(error), 2) from None
+    sudo = [] if os.geteuid() == 0 else ["sudo", "--non-interactive"]
+    if shutil.which("apt-get") and shutil.which((sudo or ["apt-get"])[0]):
+        print("Installing Chromium")
+        install = [
+            "env",
+            "DEBIAN_FRONTEND=noninteractive",
+            "apt-get",
+            "install",
+            "-y",
+            "-qq",
+            "--no-install-recommends",
+        ]
+        subprocess.run([*sudo, "apt-get", "update", "-qq"], check=False)
+        subprocess.run([*sudo, *install, "chromium", "fonts-dejavu-core"], stdout=subprocess.DEVNULL, check=False)
+    if not find_browser():
+        run("rfbrowser", "install", "chromium")
+
+
+@task
+def db_setup(_: Context) -> None:
+    """Build the demo's suite database afresh."""
+    run("featurecrawl", "db", "setup")
+
+
+@task
+def setup(context: Context) -> None:
+    """Find or install Chromium, and build the demo's database if there is none."""
+    ensure_browser()
+    try:
+        open_suite_database(load_config(ROOT / "featurecrawl.toml")).close()
+    except CrawlError:
+        db_setup(context)
+
+
+@task(
+    pre=[setup],
+    help={
+        "postgres": "Use a private PostgreSQL cluster, which is stopped afterwards.",
+        "out": "The output folder.",
+        "update": "After a green run, tighten the ratchet.",
+        "options": "More options for 'featurecrawl run', in one string.",
+    },
+)
+def crawl(_: Context, postgres: bool = False, out: str = ".", update: bool = False, options: str = "") -> None:
+    """Crawl the demo."""
+    with ExitStack() as cluster:
+        env = {"CRAWL_DATABASE_URL": cluster.enter_context(private_cluster("archive"))} if postgres else {}
+        if postgres:
+            run("featurecrawl", "db", "setup", **env)
+        run("featurecrawl", "run", "--out", out, *(["--update"] if update else []), *shlex.split(options), **env)
+
+
+@task(pre=[setup], help={"only": "A pytest -k expression.", "unit": "Only the tests that need no browser."})
+def test(_: Context, only: str = "", unit: bool = False) -> None:
+    """Run the tests."""
+    run("pytest", "-q", "-n", "2", "--dist", "loadscope", "-k", only, "tests/unit" if unit else "tests")
+
+
+@task
+def lint(_: Context) -> None:
+    """Run ruff, mypy, Robocop and the demo's tripwire."""
+    run("ruff", "check", ".")
+    run("ruff", "format", "--check", ".")
+    run("mypy")
+    run("robocop", "check", "suites", "resources")
+    run("robocop", "format", "--check", "--no-overwrite", "suites", "resources")
+    run("featurecrawl", "check")
+
+
+@task(pre=[setup], help={"case": "Only the mutants of this case."})
+def mutants(_: Context, case: str = "") -> None:
+    """Run the demo's mutation campaign."""
+    run("featurecrawl", "mutate", "--out", "results/mutants", *(["--case", case] if case else []))
+
+
+@task(pre=[setup], help={"pages": "How many pages.", "scale": "Crawl the grown demo instead."})
+def bench(_: Context, pages: int = 160, scale: bool = False) -> None:
+    """Measure the crawl beside pa11y-ci and bare page loads."""
+    run(sys.executable, "-m", "bench.scale" if scale else "bench.compare", str(pages))
+
+
+@task
+def docs(_: Context) -> None:
+    """Write the keyword documentation to results/FeatureCrawl.html."""
+    run("libdoc", "FeatureCrawl", "results/FeatureCrawl.html")
