@@ -20,10 +20,22 @@ class Database(Table):
     """The suite database. Without this table a run only looks."""
 
     url: str | None = Field(default=None, repr=False)
-    """`postgresql://…` or `sqlite:///…`."""
+    """`postgresql://…` or `sqlite:///…`. The suite database is its `<name>_test`."""
     url_env: str | None = None
     """The environment variable that holds the URL. If it is set, it wins over `url`."""
+    setup: list[str] = []
+    """The command that fills the empty suite database. `{python}` and `{database_url}` are filled in."""
+    env: dict[str, str] = {}
+    """Added to that command's environment, with the same placeholders."""
     fingerprint: JmesPath | None = None
     """Where the health answer holds the marker's token."""
+    cast: str | None = None
+    """A TOML or `.sql` file of rows to install. `{password:USERNAME}` and `{hash:USERNAME}` are filled in."""
+    password_hasher: str | None = None
+    """`module:function` that turns a password into what `{hash:USERNAME}` stands for."""
+    dependents: dict[str, list[str]] = {}
+    """Table → each `table.column` that holds its key without a foreign key. Such rows go with the row they name."""
     expected_changes: list[str] = []
-    """Tables that change when someone only looks, such as sessions and logs."""
+    """Each table, or `table.column`, that changes when someone only looks, such as sessions and logs."""
+    max_rows: int = Field(default=200_000, ge=1)
+    """The most rows in the suite database. A run holds a copy of them to compare and restore."""
