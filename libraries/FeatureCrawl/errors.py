@@ -1,5 +1,6 @@
 """The error that users read."""
 
+import json
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -18,3 +19,8 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     if not names:
         return "there are none."
     return f"choose from {', '.join(names[:12])}{', …' if len(names) > 12 else ''}."
+
+
+def quoted(lines: Iterable[str]) -> str:
+    """Lines as they are pasted into a TOML list."""
+    return ", ".join(json.dumps(line, ensure_ascii=False) for line in lines)

@@ -112,12 +112,12 @@ def left_undrawn(visit: Visit, site: Site, frame: frozenset[str] = frozenset()) 
     view = visit.view
     if view.blank or view.empty_main or view.loading or visit.failure:
         return True
-    if view.texts.values - frame:
-        return False
-    says_failure = view.error_panel or any(len(text) < 120 and _SAYS_FAILURE.search(text) for text in view.texts.prose)
-    has_content = (view.texts.prose - frame) and not says_failure and not view.has_table
+    notices = (*view.texts.prose, view.dialog)
+    says_failure = bool(view.error_panel) or any(len(text) < 120 and _SAYS_FAILURE.search(text) for text in notices)
     named_a_read = any(_READS_BY_NAME.search(rule) for rule in rules)
-    return named_a_read or bool(says_failure) or (not has_content and view.has_table)
+    if view.texts.values - frame:
+        return named_a_read and says_failure
+    return named_a_read or says_failure or view.has_table
 
 
 def _failed_check(answer: Answer, expression: str | None) -> str:

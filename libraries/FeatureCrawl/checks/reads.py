@@ -112,11 +112,10 @@ def is_upkeep(request: Request) -> bool:
     if request.method == "WS":
         greets = fields.get("type") in ("ping", "pong", "connection_init", "complete", "stop", "heartbeat")
         return not more and (greets or bool(_HEARTBEAT.fullmatch(request.body)))
-    refreshes = (
-        fields.get("grant_type") == "refresh_token"
-        or (bool(fields)
+    refreshes = fields.get("grant_type") == "refresh_token" or (
+        bool(fields)
         and set(fields) <= {"refresh_token", "refreshToken", "refresh"}
-        and all(isinstance(value, str) for value in fields.values()))
+        and all(isinstance(value, str) for value in fields.values())
     )
     return method_of(request) == "POST" and (refreshes or bool(_REFRESH.search(urlsplit(request.url).path)))
 

@@ -16,13 +16,9 @@ from FeatureCrawl.urls import absolute
 def confirm_entity(config: Config, options: Options) -> None:
     settings = config.audit
     if not (path := settings.entity_url or config.app.health):
-        raise CrawlError(
-            "An audit must see the installation's name: set app.health, or audit.entity_url with a selector or a header."
-        )
-    got = get(config, url := absolute(options.url, path))
-    answer = Answer(
-        Request("GET", url), got.status, {name.lower(): value for name, value in got.headers.items()}, got.body
-    )
+        raise CrawlError("An audit must see the installation's name: set app.health or audit.entity_url.")
+    got = get(config, url := absolute(options.url, path), base=options.url)
+    answer = Answer(Request("GET", url), got.status, got.headers, got.body)
     if not 200 <= answer.status < 300:
         raise CrawlError(f"{url} answers {answer.status}, so it does not name '{options.entity}': check --url.")
     if settings.entity_header:

@@ -10,7 +10,7 @@ import pyotp
 from FeatureCrawl.browser.tab import Tab
 from FeatureCrawl.config.schema import Login
 from FeatureCrawl.crawl.shared import Shared
-from FeatureCrawl.errors import CrawlError
+from FeatureCrawl.errors import CrawlError, quoted
 from FeatureCrawl.redaction import keep_secret, secret_from_env
 
 MOST_ROUNDS = 6
@@ -72,10 +72,10 @@ def fill_form(tab: Tab, login: Login, account: Account) -> str:
         tab.settle(patient=True, may_be_empty=False)
     if "password" not in typed:
         found = "no password field came after the username" if typed else "there is no login form"
-        raise CrawlError(
-            f"Cannot log '{account.persona}' in: at {tab.visit.url} {found}; "
-            "set login.url, or login.username_field and login.password_field."
-        )
+        mend = "set login.url, or login.username_field and login.password_field"
+        if rules := sorted({stop.rule for stop in tab.visit.stopped if stop.rule}):
+            mend = f"the write guard blocked requests, so if they only read, add {quoted(rules)} to walk.reads"
+        raise CrawlError(f"Cannot log '{account.persona}' in: at {tab.visit.url} {found}; {mend}.")
     return shape
 
 

@@ -9,7 +9,7 @@ from FeatureCrawl.crawl.explore import Explorer, Found, Step
 from FeatureCrawl.crawl.session import Session
 from FeatureCrawl.crawl.visiting import open_page, receive, why_not
 from FeatureCrawl.crawl.worker import Worker
-from FeatureCrawl.errors import CrawlError
+from FeatureCrawl.errors import CrawlError, quoted
 from FeatureCrawl.urls import as_name, identity, section_names
 
 
@@ -121,7 +121,7 @@ def _is_login(session: Session, control: Control) -> str:
 def _why_empty(session: Session, menu: Menu) -> str:
     where = f"No menu entry was found for '{session.name}' at {session.home_url}"
     if rules := blocked_calls(menu.home, session.worker.site):
-        return f"{where}, where the write guard blocked requests: if they only read, add {', '.join(map(repr, rules))} to walk.reads."
+        return f"{where}, where the write guard blocked requests: if they only read, add {quoted(rules)} to walk.reads."
     if menu.home.status >= 400:
         return f"{where}, which answers {menu.home.status}: set app.home to the page with the menu."
     selector = session.worker.config.walk.menu

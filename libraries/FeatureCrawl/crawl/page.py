@@ -94,8 +94,8 @@ class OpenPage:
         self.search()
         for url in self.visit.unanswered:
             self.notes.skipped(url, "it was not answered within limits.long_poll_seconds, and is taken for a long poll")
-        for dialog in self.visit.dialogs:
-            self.notes.skipped(self.visit.asked, f"a dialog ({dialog.kind}) was declined")
+        for kind in {dialog.kind for dialog in self.visit.dialogs} - {"beforeunload"}:
+            self.notes.skipped(self.visit.asked, f"a dialog ({kind}) was declined")
         for url in self.visit.popups:
             self.notes.skipped(url if url.startswith("http") else self.visit.asked, "a popup was closed")
 

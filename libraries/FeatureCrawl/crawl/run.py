@@ -23,7 +23,7 @@ from FeatureCrawl.crawl.worker import Worker, personas_of
 from FeatureCrawl.errors import CrawlError, suggest
 from FeatureCrawl.journeys.frame import journey_name
 from FeatureCrawl.model import About, Fact, Problem
-from FeatureCrawl.stage.client import Stage, join_stage
+from FeatureCrawl.stage.client import Stage, join_stage, release_stage
 from FeatureCrawl.verdict.ratchet import Ratchet, load_ratchet
 
 Variables = Callable[[str], Any]
@@ -92,13 +92,10 @@ class Crawl:
         if not self._worker:
             self._stage = stage = self._join(self.config)
             self._worker = Worker(self.config, self.options, stage, self.notes, self._browser, self.runner.parallel)
-            if self.options.audit:
-                self._worker.shared.once("entity", lambda: confirm_entity(self._worker.config, self.options) or True)  # type: ignore[union-attr, func-returns-value]
+            if self.options.audit and not self._worker.shared.get("entity"):
+                confirm_entity(self.config, self.options)
+                self._worker.shared.put("entity", True)
             self._worker.prove_server()
-        return self._worker
-
-    @property
-    def started_worker(self) -> Worker | None:
         return self._worker
 
     def leave(self) -> None:
@@ -112,11 +109,10 @@ class Crawl:
         """In the last worker: wait for the others, clear the stage, and conclude."""
         self.leave()
         self.runner.wait_for_other_workers()
-        if self.config and self.record.get(Fact, "stage"):
-            try:
-                (self._stage or self._join(self.config)).release()
-            except CrawlError as error:
-                self.notes.problem(str(error), fatal=True)
+        if self._stage:
+            self._stage.release()
+        else:
+            release_stage(self.runner.folder, self.runner.pid)
         if lost := self.runner.lost_workers(self._own_output):
             self.notes.problem(
                 f"{lost} of pabot's workers died: see their robot_stderr.out in pabot_results.", fatal=True
@@ -130,7 +126,6 @@ class Crawl:
 
     def _join(self, config: Config) -> Stage:
         stage = join_stage(config, self.options, self.runner.folder, self.runner.out, self.runner.pid)
-        self.record.add(Fact("stage"))
         self.record.add(replace(self.record.get(About, About.key) or self.about, url=stage.url), replace=True)
         return stage
 

@@ -20,7 +20,7 @@ from FeatureCrawl.crawl.login import Account, fill_form, fresh_code
 from FeatureCrawl.errors import CrawlError
 from FeatureCrawl.model import Place
 from FeatureCrawl.redaction import keep_secret, secret_from_env
-from FeatureCrawl.urls import identity, origin, path_of
+from FeatureCrawl.urls import address, identity, origin, path_of
 
 if TYPE_CHECKING:
     from FeatureCrawl.crawl.worker import Worker
@@ -68,10 +68,15 @@ class Session:
                 self._share_a_login()
             else:
                 self.submit_login()
+        landed = self.tab.visit
         if not self.confirm():
             mend = (
                 "save it again" if persona.storage_state else "check the username and password, or set login.logged_in"
             )
+            if landed.view.has_menu and not landed.view.login_shape and not self.is_home(landed.url):
+                mend += (
+                    f"; if {self.worker.notes.url(address(landed.url))} is the page with the menu, set app.home to it"
+                )
             raise CrawlError(f"The persona '{self.name}' could not log in at {self.worker.site.base}: {mend}.")
 
     def submit_login(self, password: str | None = None, here: bool = False) -> None:
@@ -112,7 +117,11 @@ class Session:
 
     def alive(self, first: bool = False) -> bool:
         """Open the home page and see."""
-        visit = self.tab.open(self.home_url)
+        # Some home pages are a menu beside an empty desk. There is no need to wait for more each time.
+        bare = f"bare home {self.name}"
+        visit = self.tab.open(self.home_url, may_be_empty=bool(self.worker.shared.get(bare)))
+        if first and visit.view.blank and visit.view.has_menu:
+            self.worker.shared.put(bare, True)
         if not self.persona.logs_in:
             self._must_load(visit)
             return True

@@ -14,6 +14,7 @@ from FeatureCrawl.crawl.rows import click_row, clickable_rows, linked_records
 from FeatureCrawl.crawl.selection import Selection
 from FeatureCrawl.crawl.visiting import keep_sight, open_page
 from FeatureCrawl.crawl.worker import Worker
+from FeatureCrawl.errors import quoted
 from FeatureCrawl.model import Fact, Place, Reach
 from FeatureCrawl.urls import address, identity, section_names
 
@@ -161,7 +162,7 @@ class SectionWalk:
         elif refused and not visit.loaded:
             notes.skipped(visit.asked, f"it redirects to {refused.request.url.partition('?')[0]}, and {refused.reason}")
         elif health.left_undrawn(visit, worker.site, page.frame):
-            rules = ", ".join(map(repr, health.blocked_calls(visit, worker.site)))
+            rules = quoted(health.blocked_calls(visit, worker.site))
             notes.skipped(visit.asked, "the write guard left it undrawn")
             notes.problem(f"The write guard left pages undrawn: if these only read, add {rules} to walk.reads.")
         else:

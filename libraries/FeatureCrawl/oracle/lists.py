@@ -90,4 +90,13 @@ def _address_of_row(worker: Worker, owner: str, url: str, text: str) -> str:
         return ""
     row = next((row for row in clickable_rows(worker, visit.view) if row.text == text), None)
     opened = click_row(session, row) if row else None
-    return opened.url if opened and identity(opened.url) != identity(visit.url) else ""
+    if not opened or identity(opened.url) == identity(visit.url):
+        return ""
+    # A client may put its own state after a semicolon. Without it the address is the same in every session.
+    if (plain := opened.url.partition(";")[0]) != opened.url:
+        sight = sight_of(worker, owner, plain)
+        if sight and sight.visit.view.texts.values & (
+            opened.view.texts.values - visit.view.texts.values or opened.view.texts.values
+        ):
+            return plain
+    return opened.url
