@@ -104,10 +104,8 @@ class PostgreSQL(Engine):
         for column, counter in self.run(sql, {"table": name}).rows:
             if counter:
                 highest = f"max({quote(column)})"
-                self.run(
-                    f"SELECT setval(:counter, {highest}) FROM {name} HAVING {highest} >= (SELECT last_value FROM {counter})",
-                    {"counter": counter},
-                )
+                behind = f"{highest} >= (SELECT last_value FROM {counter})"
+                self.run(f"SELECT setval(:counter, {highest}) FROM {name} HAVING {behind}", {"counter": counter})
 
     def quieten(self) -> None:
         self.run("SET CONSTRAINTS ALL DEFERRED")
@@ -123,6 +121,7 @@ class PostgreSQL(Engine):
                 self.run(f"SELECT pg_advisory_lock({_LOCK_KEY})")
         except DatabaseError:
             sql = f"""SELECT application_name FROM pg_locks JOIN pg_stat_activity USING (pid)
-                      WHERE locktype = 'advisory' AND objid = {_LOCK_KEY} AND granted AND datname = current_database()"""
+                      WHERE locktype = 'advisory' AND objid = {_LOCK_KEY} AND granted
+                        AND datname = current_database()"""
             return next((name for (name,) in self.run(sql).rows), "another run")
         return None

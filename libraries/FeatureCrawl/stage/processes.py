@@ -28,14 +28,14 @@ class Identity:
     @classmethod
     def of(cls, pid: int) -> Self:
         try:
-            return cls(pid, psutil.Process(pid).create_time() - psutil.boot_time())
+            return cls(pid, round(psutil.Process(pid).create_time() - psutil.boot_time(), 2))
         except psutil.Error:
             return cls(pid, -1)
 
     def process(self) -> psutil.Process | None:
         with suppress(psutil.Error):
             process = psutil.Process(self.pid)
-            if abs(process.create_time() - psutil.boot_time() - self.started) < 0.005 and _runs(process):
+            if abs(process.create_time() - psutil.boot_time() - self.started) < 0.008 and _runs(process):
                 return process
         return None
 

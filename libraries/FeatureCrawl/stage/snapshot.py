@@ -1,5 +1,6 @@
 """A copy of the suite database's rows, to compare with and to go back to."""
 
+import secrets
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -59,7 +60,7 @@ class Snapshot:
             error = None
             # A trigger or a cascade can undo a step, so look again after each pass.
             for done in range(_PASSES):
-                steps = {name: self._steps(rows, name, in_place=done < 2) for name in self.contents}
+                steps = {name: self._steps(rows, name, done) for name in self.contents}
                 if not (differing := [name for name in steps if steps[name]]):
                     return
                 error = rows.attempt([step for name in differing for step in steps[name]])
@@ -71,14 +72,16 @@ class Snapshot:
             return Counter(rows)
         return Counter(tuple(row[place] for place in places) for row in rows)
 
-    def _steps(self, rows: Rows, name: str, *, in_place: bool) -> list[Step]:
-        """Rows that cannot be updated `in_place`, as when two swapped a unique value, are deleted and added."""
+    def _steps(self, rows: Rows, name: str, done: int) -> list[Step]:
+        """An altered row is updated. If passes are `done` and it still differs, it is deleted and added again."""
         table, then, now = rows.table(name), Counter(self.contents[name]), Counter(rows.read(name))
         missing, extra = list((then - now).elements()), list((now - then).elements())
         wanted = {table.identify(row): row for row in missing}
         altered = {row: wanted[key] for row in extra if (key := table.identify(row)) in wanted}
         steps: list[Step] = [partial(self._delete, rows, name, row) for row in extra if row not in altered]
-        if in_place:
+        if done == 1:
+            steps += [partial(_step_aside, rows, name, old, new) for old, new in altered.items()]
+        if done < 3:
             steps += [partial(rows.update, name, old, new) for old, new in altered.items()]
             missing = rows.added(name, altered, missing)
         else:
@@ -92,6 +95,14 @@ class Snapshot:
                 if children and link.child not in self.contents:
                     rows.remove({link.child: children}, {})
         rows.delete(name, row)
+
+
+def _step_aside(rows: Rows, name: str, old: Row, new: Row) -> None:
+    """Free the row's wrong values, as far as its columns allow: two rows may have swapped a unique one."""
+    for place in (place for place in range(len(old)) if old[place] != new[place]):
+        for spare in (str(secrets.randbelow(10**9)), None):
+            if spare != old[place]:
+                rows.attempt([partial(rows.update, name, old, (*old[:place], spare, *old[place + 1 :]))])
 
 
 def _cannot_restore(cause: str) -> CrawlError:

@@ -61,7 +61,9 @@ class Tenancy:
                 return [*entries, Unchecked("the run did not start the server", "stage", check="walk_wrote")]
             kept = {name: rows.added(name, lost.get(name, []), held) for name, held in self.with_cast.contents.items()}
         for name in replace(self.with_cast, contents=kept).changed():
-            detail = f"'{name}' changed although the run only looked at it; if that is meant, add it to database.expected_changes"
+            detail = (
+                f"'{name}' changed while the run only looked; if that is meant, add it to database.expected_changes"
+            )
             entries.append(Finding("stage", name.replace(":", "%3A"), "teardown", "walk_wrote", detail))
         return entries
 

@@ -1,0 +1,1 @@
+"""A stock Django admin site whose records are scoped by project."""
