@@ -21,7 +21,6 @@ from FeatureCrawl.crawl.selection import Selection
 from FeatureCrawl.crawl.suite_tree import why_narrowed, written_tests
 from FeatureCrawl.crawl.worker import Worker, personas_of
 from FeatureCrawl.errors import CrawlError, suggest
-from FeatureCrawl.journeys.frame import journey_name
 from FeatureCrawl.model import About, Fact, Problem
 from FeatureCrawl.stage.client import Stage, join_stage, release_stage
 from FeatureCrawl.verdict.ratchet import Ratchet, load_ratchet
@@ -131,7 +130,7 @@ class Crawl:
 
 
 def check_journeys(options: Options, root: Path) -> None:
-    names = {journey_name(test.name, test.tags) for test in written_tests(root) if "journey" in test.tags}
+    names = {test.journey for test in written_tests(root) if test.journey}
     for name in options.journey:
         if name not in names:
             raise CrawlError(f"Unknown journey '{name}'; {suggest(name, names)}")

@@ -2,17 +2,27 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+from robot.errors import DataError
 from robot.running import TestSuite
+from robot.utils import normalize
+
+from FeatureCrawl.errors import CrawlError
+from FeatureCrawl.journeys.frame import journey_name
 
 VERDICT_TAG = "verdict"
 
 
 @dataclass(frozen=True)
 class WrittenTest:
+    """`journey` is its name as a journey, if it is one. `pending` is the reason, if it is not built."""
+
     key: str
     name: str
     tags: tuple[str, ...]
+    journey: str = ""
+    pending: str | None = None
 
 
 def test_key(source: Path | None, name: str, root: Path | None) -> str:
@@ -22,9 +32,22 @@ def test_key(source: Path | None, name: str, root: Path | None) -> str:
 
 
 def written_tests(root: Path) -> list[WrittenTest]:
-    suite = TestSuite.from_file_system(root, allow_empty_suite=True)
-    tests = [test for test in suite.all_tests if not test.tags.robot("exclude")]
-    return [WrittenTest(test_key(test.source, test.name, root), test.name, tuple(test.tags)) for test in tests]
+    try:
+        suite = TestSuite.from_file_system(root, allow_empty_suite=True)
+    except DataError as error:
+        raise CrawlError(f"The suites cannot be read ({error}): mend that file.") from None
+    return [_written(test, root) for test in suite.all_tests if not test.tags.robot("exclude")]
+
+
+def _written(test: Any, root: Path) -> WrittenTest:
+    steps = [step for step in test.body if step.type == step.KEYWORD]
+    calls = {normalize(step.name, ignore="_").rpartition(".")[2]: step.args for step in steps}
+    pending = "".join(calls["journeyispending"]) if "journeyispending" in calls else None
+    if pending is None and "pending" in test.tags:
+        pending = ""
+    is_journey = "journey" in test.tags or "startjourney" in calls or pending is not None
+    journey = journey_name(test.name, test.tags) if is_journey else ""
+    return WrittenTest(test_key(test.source, test.name, root), test.name, tuple(test.tags), journey, pending)
 
 
 def why_narrowed(root: Path | None, ran: set[str]) -> tuple[str, ...]:

@@ -1,0 +1,1 @@
+"""What a team needs to take the crawl up: `init`, `doctor` and `check`."""
