@@ -45,7 +45,8 @@ def ensure_browser() -> None:
             "--no-install-recommends",
         ]
         subprocess.run([*sudo, "apt-get", "update", "-qq"], check=False)
-        subprocess.run([*sudo, *install, "chromium", "fonts-dejavu-core"], stdout=subprocess.DEVNULL, check=False)
+        for packages in (["chromium", "fonts-dejavu-core"], ["chromium-headless-shell"]):
+            subprocess.run([*sudo, *install, *packages], stdout=subprocess.DEVNULL, check=False)
     if not find_browser():
         run("rfbrowser", "install", "chromium")
 
@@ -110,7 +111,7 @@ def mutants(_: Context, case: str = "") -> None:
 @task(pre=[setup], help={"pages": "How many pages.", "scale": "Crawl the grown demo instead."})
 def bench(_: Context, pages: int = 160, scale: bool = False) -> None:
     """Measure the crawl beside pa11y-ci and bare page loads."""
-    run(sys.executable, "-m", "bench.scale" if scale else "bench.compare", str(pages))
+    run(sys.executable, "-m", *(["bench.scale"] if scale else ["bench.compare", str(pages)]))
 
 
 @task

@@ -2,14 +2,13 @@
 
 import json
 import os
-import re
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
-from FeatureCrawl.browser.executable import find_axe, find_browser
+from FeatureCrawl.browser.executable import FLAGS, find_axe, find_browser
 from FeatureCrawl.browser.guard import Guard, Mode
 from FeatureCrawl.browser.link import BrowserGone, Link
 from FeatureCrawl.browser.tab import Tab
@@ -20,6 +19,8 @@ from FeatureCrawl.redaction import redact, secret_from_env
 
 VIEWPORT = {"width": 1400, "height": 1000}
 _EXTENSION = Path(__file__).with_name("js") / "extension.js"
+_MUTATION = Path(__file__).parents[1] / "mutation" / "js" / "extension.js"
+_guarded_browsers: set[str] = set()
 
 
 class Driver:
@@ -39,11 +40,12 @@ class Driver:
         self.guard = guard
         self.mutant_states: set[str] = set()
         self._config, self._options, self._watch = config, options, watch
-        self._link = Link(folder / f"{os.getpid()}-{id(self) % 9973}.sock", self._answer)
+        self._link = Link(folder / f"{os.getpid()}-{id(self) % 9973}.sock", lambda _, asked: guard.answer(asked))
         self._browser = ""
         self._active: Tab | None = None
         self._adopted: dict[int, Tab] = {}
         self._settings = _settings(config, options, site)
+        self._mutant = _read_mutant(Path(options.mutant)) if options.mutant else None
         library.init_js_extension(_EXTENSION)
 
     def new_tab(self, headers: dict[str, str]) -> Tab:
@@ -53,6 +55,7 @@ class Driver:
                 self.library.switch_browser(self._browser)
             else:
                 self._browser = self._launch()
+                _guarded_browsers.add(self._browser)
             context = self.library.new_context(viewport=VIEWPORT, ignoreHTTPSErrors=self._config.app.insecure_tls)
             tab = self._new_page(context)
         except (AssertionError, ConnectionError) as error:
@@ -105,7 +108,8 @@ class Driver:
             return str(
                 self.library.new_browser(
                     headless=not self._options.headful,
-                    executablePath=find_browser(self._config.browser.executable),
+                    executablePath=find_browser(self._config.browser.executable, self._options.headful),
+                    args=FLAGS,
                     reuse_existing=False,
                     timeout=timedelta(seconds=60),
                 )
@@ -126,11 +130,15 @@ class Driver:
             ) from None
         for pid in filter(None, found.get("pids", ())):
             self._watch(pid)
+        if self._mutant and "plant" in self._mutant:
+            self.library.init_js_extension(_MUTATION)
+            self.library.call_js_keyword("featurecrawlPlant", mutant=self._mutant, page=None)
         self._active = Tab(self._link, self.guard, found["tab"], found["scope"], context, page)
         return self._active
 
     def _attach(self, guarded: bool) -> dict[str, Any]:
         options = {**self._settings, "guarded": guarded, "local": guarded and not self._config.browser.remote_env}
+        options["mutant"] = self._mutant if guarded else None
         found: dict[str, Any] = self.library.call_js_keyword(
             "featurecrawlAttach", socketPath=str(self._link.path), options=options, page=None, browser=None
         )
@@ -138,18 +146,22 @@ class Driver:
             self.guard.modes.setdefault(found["scope"], Mode.WRITE)
         return found
 
-    def _answer(self, question: str, asked: dict[str, Any]) -> bool:
-        if question == "mutant":
-            self.mutant_states.add(asked["state"])
-            return True
-        return self.guard.answer(asked)
+
+def inject_into_own_browser(library: Any, mutant: Path) -> None:
+    """Change the answers of the browser in which the suite is about to open a page. The crawl's own does so already."""
+    active = [one["id"] for one in library.get_browser_catalog() if one["activeBrowser"]] or [library.new_browser()]
+    if active[0] not in _guarded_browsers:
+        library.init_js_extension(_MUTATION)
+        library.call_js_keyword("featurecrawlInject", mutant=_read_mutant(mutant), browser=None)
+
+
+def _read_mutant(path: Path) -> dict[str, Any]:
+    mutant: dict[str, Any] = json.loads(path.read_text(encoding="utf-8"))
+    return mutant
 
 
 def _settings(config: Config, options: Options, site: Site) -> dict[str, Any]:
     limits = config.limits
-    mutant = json.loads(Path(options.mutant).read_text(encoding="utf-8")) if options.mutant else None
-    if mutant:
-        mutant["url"] = "^" + ".*".join(map(re.escape, mutant["url"].split("*"))) + "$"
     return {
         "origins": site.origins,
         "axe": str(find_axe()),
@@ -166,5 +178,4 @@ def _settings(config: Config, options: Options, site: Site) -> dict[str, Any]:
             "errorPanel": config.signals.error_panel,
             "loggedIn": config.login.logged_in,
         },
-        "mutant": mutant,
     }

@@ -15,15 +15,27 @@ NAMES = (
     "chrome",
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
 )
+# The same engine without the browser's own windows. It needs about half the processor time for a page.
+HEADLESS_SHELLS = ("chromium-headless-shell", "chrome-headless-shell")
+
+# Chromium heeds only the last --disable-features, so Playwright's own list is repeated here.
+_PLAYWRIGHT_DISABLES = (
+    "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,DialMediaRouteProvider,GlobalMediaControls,"
+    "HttpsUpgrades,LensOverlay,MediaRouter,PaintHolding,ThirdPartyStoragePartitioning,"
+    "BlockOriginHeaderModificationOnRedirect,Translate,AutoDeElevate,OptimizationHints"
+)
+# A new frame host for each page is sent axe's source again, and the address bar's popups are pages of their own.
+_COSTLY = "RenderDocument,ProactivelySwapBrowsingInstance,BackForwardCache,WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI"
+FLAGS = [f"--disable-features={_PLAYWRIGHT_DISABLES},{_COSTLY}", "--disable-gpu-compositing", "--disable-gpu-rasterization"]
 
 
-def find_browser(setting: str | None = None) -> str | None:
+def find_browser(setting: str | None = None, headful: bool = False) -> str | None:
     """The environment's choice, then the config's, then PATH. None leaves it to Playwright's own build."""
     source, wanted = "FEATURECRAWL_BROWSER", os.environ.get("FEATURECRAWL_BROWSER")
     if not wanted:
         source, wanted = "browser.executable", setting
     if not wanted:
-        return next(filter(None, map(shutil.which, NAMES)), None)
+        return next(filter(None, map(shutil.which, NAMES if headful else HEADLESS_SHELLS + NAMES)), None)
     if found := shutil.which(wanted):
         return found
     raise CrawlError(f"There is no browser at '{wanted}': point {source} at Chrome or Chromium.")

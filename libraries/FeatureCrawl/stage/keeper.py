@@ -118,7 +118,7 @@ class Keeper:
     def _watch(self) -> None:
         watched = self.server
         while not (self._released() or self._abandoned()):
-            time.sleep(POLL_SECONDS * 2)
+            time.sleep(POLL_SECONDS * 5)
             if watched and (ending := watched.ending()):
                 self._add(Problem(f"The server {ending} in mid-run: see {LOG_NAME}.", fatal=True))
                 watched = None

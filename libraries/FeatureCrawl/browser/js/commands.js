@@ -90,6 +90,7 @@ const onTab = {
     tab.checked = `${tab.documents} ${tab.page.url()}`;
     return before !== tab.checked;
   },
+  listens: (tab, { kinds }) => tab.tryMain(`listens(${JSON.stringify(kinds)})`),
   tidy: (tab) => tab.tidy(),
   forbidWindows: (tab) => tab.evaluate('void (window.open = () => null)'),
   offline: ({ scope }, { offline }) => scope.context.setOffline(offline),

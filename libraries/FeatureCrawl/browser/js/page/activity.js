@@ -17,7 +17,7 @@ let tasks = 0;
 let drawn = 0;
 let lastEvent = now();
 let failing = 0;
-let watchesScrolling = false;
+const heard = new Set(); // the kinds of event that some script listens for
 
 const wrap = (owner, name, apply) => {
   if (owner?.[name]) owner[name] = new Proxy(owner[name], { apply });
@@ -117,11 +117,11 @@ wrap(Element.prototype, 'attachShadow', (attach, self, args) => {
   return root;
 });
 wrap(IntersectionObserver.prototype, 'observe', (observe, self, args) => {
-  watchesScrolling = true;
+  heard.add('scroll');
   return Reflect.apply(observe, self, args);
 });
 wrap(EventTarget.prototype, 'addEventListener', (listen, self, args) => {
-  if (args[0] === 'scroll' || args[0] === 'scrollend') watchesScrolling = true;
+  heard.add(args[0]);
   return Reflect.apply(listen, self, args);
 });
 
@@ -164,6 +164,11 @@ const activity = {
   drawn: () => frames().reduce((sum, one) => sum + one.drawn(), drawn),
   fallout: () => fallout,
 
+  // Whether anything in the page could react to one of these kinds of event.
+  listens: (kinds) =>
+    kinds.some((kind) => heard.has(kind) || [window, document, ...document.querySelectorAll('*')].some((one) => one[`on${kind}`])) ||
+    frames().some((one) => one.listens(kinds)),
+
   // Whether a whole frame passed with nothing to wait for and nothing drawn.
   async calm() {
     const before = activity.drawn();
@@ -178,7 +183,7 @@ const activity = {
 
   // Shows every part of the page once, if anything in it can tell. Gives whether it scrolled.
   async scrollThrough() {
-    const lazy = watchesScrolling || window.onscroll || document.querySelector('iframe[loading=lazy], [onscroll]');
+    const lazy = activity.listens(['scroll', 'scrollend']) || document.querySelector('iframe[loading=lazy]');
     const all = lazy ? scrollers() : [];
     for (const element of all) {
       const { scrollTop: start, scrollHeight: height, clientHeight } = element;

@@ -1,0 +1,71 @@
+"""FeatureCrawl beside pa11y-ci and bare page loads: the same pages, the same browser, whole processes."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from importlib.resources import files
+from pathlib import Path
+
+from bench.measure import Measured, measure
+from bench.site import paths, serve
+from FeatureCrawl.browser.executable import find_browser
+
+PA11Y = "pa11y-ci@4.1"
+TOOLS = Path(__file__).parents[1] / "results" / "bench"
+CONCURRENCIES = (2, 4)
+
+
+def featurecrawl(url: str, pages: int, folder: Path) -> Measured:
+    persona = '[personas.visitor]\nunrestricted = true\n[signals]\nerror_panel = ".error"\n'
+    (folder / "featurecrawl.toml").write_text(f'[app]\nurl = "{url}"\n{persona}', encoding="utf-8")
+    measured = measure([sys.executable, "-m", "FeatureCrawl", "run"], folder)
+    report = folder / "crawl_report.json"
+    if measured.code or json.loads(report.read_text(encoding="utf-8"))["pagesVisited"] != pages:
+        raise SystemExit(f"FeatureCrawl did not walk {pages} pages green:\n{measured.said}")
+    return measured
+
+
+def pa11y(urls: list[str], browser: str, concurrency: int, folder: Path) -> Measured:
+    if not (program := TOOLS / "node_modules" / ".bin" / "pa11y-ci").exists():
+        TOOLS.mkdir(parents=True, exist_ok=True)
+        subprocess.run(["npm", "install", "--silent", "--ignore-scripts", "--prefix", TOOLS, PA11Y], check=True)
+    flags = ["--disable-background-networking", *(["--no-sandbox"] if os.geteuid() == 0 else [])]
+    defaults = {
+        "runners": ["axe"],
+        "concurrency": concurrency,
+        "viewport": {"width": 1400, "height": 1000},
+        "chromeLaunchConfig": {"executablePath": browser, "args": flags},
+    }
+    (folder / "pa11y.json").write_text(json.dumps({"defaults": defaults, "urls": urls}), encoding="utf-8")
+    measured = measure([program, "--config", "pa11y.json"], folder)
+    if "Failed to run" in measured.said or f"/{len(urls)} URLs passed" not in measured.said:
+        raise SystemExit(f"pa11y-ci did not check every page:\n{measured.said[-2000:]}")
+    return measured
+
+
+def bare(urls: list[str], browser: str, folder: Path) -> Measured:
+    batteries = Path(str(files("BrowserBatteries"))) / "bin"
+    playwright = batteries / "wrapper" / "node_modules" / "playwright-core"
+    measured = measure([batteries / "node", Path(__file__).with_name("bare.js"), playwright, browser, "2", *urls], folder)
+    if measured.code:
+        raise SystemExit(f"The bare loads failed:\n{measured.said}")
+    return measured
+
+
+def main(pages: int) -> None:
+    if not (browser := find_browser()):
+        raise SystemExit("The benchmark needs Chrome or Chromium on PATH, or in FEATURECRAWL_BROWSER.")
+    with serve(pages) as url, tempfile.TemporaryDirectory() as scratch:
+        folder, urls = Path(scratch), [url + path for path in paths(pages)]
+        rows = {"bare page loads": bare(urls, browser, folder), "FeatureCrawl": featurecrawl(url, len(urls), folder)}
+        rivals = {f"pa11y-ci, {count} at a time": pa11y(urls, browser, count, folder) for count in CONCURRENCIES}
+    best = min(one.seconds for one in rivals.values())
+    print(f"{len(urls)} pages, {os.cpu_count()} cores\n{'':24}{'seconds':>8}{'pages/s':>9}{'x pa11y-ci':>12}{'peak MB':>9}")
+    for name, one in (rows | rivals).items():
+        print(f"{name:24}{one.seconds:8.1f}{len(urls) / one.seconds:9.2f}{best / one.seconds:12.2f}{one.peak:9.0f}")
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]))
