@@ -1,115 +1,88 @@
 """Starting robot or pabot for `featurecrawl run`, and turning the report into an exit code."""
 
+import fcntl
 import json
 import os
-import signal
-import sqlite3
-import subprocess
 import sys
-import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import click
-from filelock import FileLock, Timeout
 
 from FeatureCrawl.browser.executable import find_browser
 from FeatureCrawl.config import Config, Options
 from FeatureCrawl.errors import CrawlError
+from FeatureCrawl.packaged_files import suites_for
 from FeatureCrawl.record import find_record
 from FeatureCrawl.redaction import redact
+from FeatureCrawl.supervise import supervise
 from FeatureCrawl.verdict.ratchet import load_ratchet
 
 EXIT_CODES = {"green": 0, "red": 1, "incomplete": 2}
 MOST_WORKERS = 4
-PROGRESS_SECONDS = 5
-
-
-def packaged(name: str) -> Path:
-    """`suites` or `resources`: inside an installed wheel, or at the top of a checkout."""
-    here = Path(__file__).parent
-    return here / "packaged" / name if (here / "packaged").is_dir() else here.parents[1] / name
-
-
-def generic_suites() -> list[str]:
-    """The suite files that serve any application, relative to `packaged("suites")`."""
-    return [
-        "__init__.robot",
-        "1_walk/walk.robot",
-        "2_oracle/oracle.robot",
-        "3_journeys/sessions.robot",
-        "9_verdict.robot",
-    ]
-
-
-@contextmanager
-def suites_for(config: Config) -> Iterator[Path]:
-    """The suites beside the config, or else the generic ones."""
-    if (config.folder / "suites").is_dir():
-        yield config.folder / "suites"
-    elif "packaged" in packaged("suites").parts[-2:]:
-        yield packaged("suites")
-    else:
-        # A checkout keeps the demo's journeys among them.
-        with tempfile.TemporaryDirectory(prefix="featurecrawl-suites-") as folder:
-            (Path(folder) / "resources").symlink_to(packaged("resources"))
-            for name in generic_suites():
-                (copy := Path(folder) / "suites" / name).parent.mkdir(parents=True, exist_ok=True)
-                copy.write_bytes((packaged("suites") / name).read_bytes())
-            yield Path(folder) / "suites"
+_ERROR = "[ ERROR ] "
 
 
 @contextmanager
 def output_folder(out: Path | None) -> Iterator[Path]:
     """Hold the folder for this run, with the last run's report gone."""
     folder = (out or Path(_robot_options().get("outputdir") or ".")).resolve()
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder / "crawl_report.lock", blocking=False):
+    with ExitStack() as held:
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            held.callback(os.close, handle := os.open(folder, os.O_RDONLY))
+            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
             (folder / "crawl_report.json").unlink(missing_ok=True)
-            yield folder
-    except Timeout:
-        raise CrawlError(f"Another run is writing to {folder}: wait for it, or choose another --out.") from None
-    except (PermissionError, NotADirectoryError, FileExistsError) as error:
-        raise CrawlError(f"Cannot write to {error.filename}: {error.strerror}; choose another --out.") from None
+        except BlockingIOError:
+            raise CrawlError(f"Another run is writing to {folder}: wait for it, or choose another --out.") from None
+        except OSError as error:
+            raise CrawlError(f"Cannot write to {folder} ({error.strerror}): choose another --out.") from None
+        yield folder
 
 
-def launch(config: Config, options: Options, out: Path, more: Sequence[str] = (), quiet: bool = False) -> int:
-    """Run the suites. `more` holds further arguments for robot."""
+def launch(
+    config: Config,
+    options: Options,
+    out: Path,
+    more: Sequence[str] = (),
+    quiet: bool = False,
+    suites: Path | None = None,
+) -> int:
+    """Run the config's suites, or `suites`. `more` holds further arguments for robot."""
     options.check(config)
     if not options.audit:
         load_ratchet(config.engineering)
-    if not config.browser.remote_env:
+    dry = bool(_robot_options().get("dryrun"))
+    if not config.browser.remote_env and not dry:
         find_browser(config.browser.executable)
-    options = replace(options, concurrency=options.concurrency or _default_workers(options))
-    with suites_for(config) as suites, tempfile.TemporaryFile("w+") as said:
-        command = [*_runner(options), *_arguments(config, options, out), *more, str(suites)]
-        try:
-            _follow(
-                subprocess.Popen(command, stdout=said, stderr=subprocess.STDOUT, stdin=subprocess.DEVNULL), out, quiet
-            )
-        finally:
-            Path(".pabotsuitenames").unlink(missing_ok=True)
-        said.seek(0)
-        lines = said.read().splitlines()
-    errors = [line for line in lines if line.startswith("[ ERROR ]")]
-    if not (report := _awaited_report(out)):
-        if _robot_options().get("dryrun") and not errors:
-            return 0
-        cause = (errors or [line for line in lines if line.strip()][-1:] or ["it printed nothing"])[0]
-        raise CrawlError(
-            f"Robot Framework gave no verdict ({redact(cause.removeprefix('[ ERROR ] '))}): mend the suites or ROBOT_OPTIONS."
-        )
+    options = replace(options, concurrency=1 if dry else options.concurrency or _default_workers(options))
+    (report := out / "crawl_report.json").unlink(missing_ok=True)
+    with nullcontext(suites) if suites else suites_for(config) as source, _runner(options) as (module, own):
+        code, lines = supervise(module, [*own, *_arguments(config, options, out), *more, str(source)], out, quiet)
+    errors = list(dict.fromkeys(redact(line) for line in lines if line.startswith(_ERROR)))
+    if dry and not errors:
+        click.echo(f"The dry run {f'failed: see {out}/log.html' if code else 'passed'}.")
+        return 2 if code else 0
+    _await_the_keeper(out)
+    if not report.exists():
+        raise CrawlError(_why_no_verdict(code, errors, lines))
+    verdict = json.loads(report.read_text(encoding="utf-8"))["verdict"]
     if not quiet:
-        click.echo(
-            "\n".join(
-                [*map(redact, dict.fromkeys(errors)), (out / "crawl_report.txt").read_text(encoding="utf-8").rstrip()]
-            )
-        )
-        click.echo(f"Reports: {out / 'log.html'}, {out / 'crawl_report.html'}")
-    return EXIT_CODES[json.loads(report.read_text(encoding="utf-8"))["verdict"]]
+        click.echo("\n".join([*errors, (out / "crawl_report.txt").read_text(encoding="utf-8").rstrip()]))
+        click.echo(f"Report: {out / 'crawl_report.html'}")
+    if verdict == "green" and code:
+        raise CrawlError(f"Robot Framework failed after the verdict was given: see {out / 'log.html'}.")
+    return EXIT_CODES[verdict]
+
+
+def _why_no_verdict(code: int, errors: list[str], lines: list[str]) -> str:
+    if code < 0 or code == 253 or any("KeyboardInterrupt" in line for line in lines):
+        return "The run was stopped before it began: run it again."
+    cause = (errors or [line for line in lines if line.strip()][-1:] or ["it printed nothing"])[0]
+    return f"Robot Framework gave no verdict ({redact(cause.removeprefix(_ERROR))}): mend the suites or ROBOT_OPTIONS."
 
 
 def _default_workers(options: Options) -> int:
@@ -120,81 +93,44 @@ def _default_workers(options: Options) -> int:
     return min(cores or 1, MOST_WORKERS)
 
 
-def _runner(options: Options) -> list[str]:
-    robot = [sys.executable, "-m", "robot"]
-    if options.concurrency == 1:
-        return [*robot, "--console", "quiet"]
-    pabot = [sys.executable, "-m", "pabot.pabot", "--command", *robot, "--end-command", "--no-pabotlib"]
-    Path(".pabotsuitenames").unlink(missing_ok=True)
-    return [
-        *pabot,
-        "--processes",
-        str(options.concurrency),
-        "--prerunmodifier",
-        f"FeatureCrawl.spread.Spread:{options.concurrency}",
-    ]
+@contextmanager
+def _runner(options: Options) -> Iterator[tuple[str, list[str]]]:
+    """The module to run, and its own arguments."""
+    if (workers := options.concurrency) == 1:
+        yield "robot", ["--console", "quiet"]
+        return
+    command = ["--command", sys.executable, "-P", "-m", "robot", "--end-command"]
+    spread = ["--processes", str(workers), "--prerunmodifier", f"FeatureCrawl.spread.Spread:{workers}"]
+    # pabot's cache of suite names knows nothing of the copies that Spread makes.
+    (cache := Path(".pabotsuitenames")).unlink(missing_ok=True)
+    try:
+        yield "pabot.pabot", [*command, "--no-pabotlib", *spread]
+    finally:
+        cache.unlink(missing_ok=True)
 
 
 def _arguments(config: Config, options: Options, out: Path) -> list[str]:
     variables = {**options.variables(), "CONFIG": str(config.path)}
-    return [
-        "--outputdir",
-        str(out),
-        *(word for name, value in variables.items() for word in ("--variable", f"{name}:{value}")),
-    ]
+    words = (word for name, value in variables.items() for word in ("--variable", f"{name}:{value}"))
+    return ["--outputdir", str(out), *words]
 
 
-def _follow(runner: subprocess.Popen[bytes], out: Path, quiet: bool) -> None:
-    """Show progress until the runner ends. A signal to us is passed on, so that it can clean up and report."""
-    before = {
-        number: signal.signal(number, lambda *_: runner.send_signal(signal.SIGINT)) for number in [signal.SIGTERM]
-    }
-    before[signal.SIGINT] = signal.signal(
-        signal.SIGINT, lambda *_: None if sys.stdin.isatty() else runner.send_signal(signal.SIGINT)
-    )
-    shown = ""
-    try:
-        while runner.poll() is None:
-            with suppress(subprocess.TimeoutExpired):
-                runner.wait(PROGRESS_SECONDS)
-            if not quiet and runner.poll() is None and (line := _progress(out)) != shown:
-                click.echo(shown := line, err=True)
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
-
-
-def _progress(out: Path) -> str:
-    if not (path := find_record(out)):
-        return ""
-    with suppress(sqlite3.Error), closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as record:
-        phases = record.execute(
-            "SELECT phase, sum(state = 'ended'), count(*) FROM work GROUP BY phase ORDER BY min(rowid)"
-        )
-        parts = [f"{phase} {ended}/{planned}" for phase, ended, planned in phases]
-        (journeys,) = record.execute("SELECT count(*) FROM entry WHERE kind = 'Journey'").fetchone()
-        return ", ".join([*parts, f"journeys {journeys}"] if journeys else parts) or "reading the menus"
-    return ""
-
-
-def _awaited_report(out: Path) -> Path | None:
+def _await_the_keeper(out: Path) -> None:
     """If the last worker died, the keeper writes the report."""
-    report = out / "crawl_report.json"
-    if not report.exists() and (record := find_record(out)):
+    if not (out / "crawl_report.json").exists() and (record := find_record(out)):
         from FeatureCrawl.stage.client import wait_for_clean_up
 
         wait_for_clean_up(record.parent)
-    return report if report.exists() else None
 
 
-def _robot_options() -> dict[str, str]:
+def _robot_options() -> dict[str, Any]:
     if not os.environ.get("ROBOT_OPTIONS"):
         return {}
     from robot.errors import RobotError
     from robot.run import RobotFramework
 
     try:
-        options: dict[str, str] = RobotFramework().parse_arguments(["."])[0]
-    except RobotError as error:
+        options: dict[str, Any] = RobotFramework().parse_arguments(["."])[0]
+    except (RobotError, ValueError) as error:
         raise CrawlError(f"ROBOT_OPTIONS cannot be read ({error}): mend it.") from None
     return options

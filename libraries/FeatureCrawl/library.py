@@ -7,13 +7,14 @@ from FeatureCrawl import __version__
 from FeatureCrawl.keywords.base import crawl_keyword
 from FeatureCrawl.keywords.checks import CheckKeywords
 from FeatureCrawl.keywords.database import DatabaseKeywords
+from FeatureCrawl.keywords.doctor import DoctorKeywords
 from FeatureCrawl.keywords.oracle import OracleKeywords
 from FeatureCrawl.keywords.sessions import SessionKeywords
 from FeatureCrawl.listener import Listener
 
 
 @library(scope="GLOBAL", version=__version__, doc_format="ROBOT")
-class FeatureCrawl(CheckKeywords, OracleKeywords, SessionKeywords, DatabaseKeywords):
+class FeatureCrawl(CheckKeywords, OracleKeywords, SessionKeywords, DatabaseKeywords, DoctorKeywords):
     """Uses a multi-user web application as each of its users, and gives a verdict from a ratchet.
 
     It drives the Browser library that the suite imports, so Browser's keywords act on the same page.

@@ -79,7 +79,7 @@ class CheckKeywords(WalkKeywords, JourneyKeywords):
 
     @crawl_keyword("check")
     def record_check(self, check: str, passed: bool, detail: str = "", *, persona: str = "", section: str = "") -> None:
-        """Records a check of your own on the open page. If it has not ``passed``, that is a finding with this ``detail``.
+        """Records a check of your own on the open page. Unless it ``passed``, it is a finding with this ``detail``.
 
         The finding goes through the ratchet like any other, under the id ``<persona>:<section>:<mode>:<check>``.
 

@@ -1,0 +1,81 @@
+"""Looking at the application as one persona, for `featurecrawl doctor`."""
+
+import json
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from FeatureCrawl.adopt.sightings import Noise, SeenSection, Sightings
+from FeatureCrawl.browser.link import BrowserGone
+from FeatureCrawl.browser.reading import controls_from
+from FeatureCrawl.checks.danger import logs_out
+from FeatureCrawl.checks.health import check_health
+from FeatureCrawl.crawl.menu import Section, menu_of
+from FeatureCrawl.crawl.page import OpenPage
+from FeatureCrawl.crawl.selection import Selection
+from FeatureCrawl.crawl.session import Session
+from FeatureCrawl.crawl.walk import SectionWalk, WalkItem
+from FeatureCrawl.crawl.worker import Worker
+from FeatureCrawl.errors import CrawlError
+from FeatureCrawl.urls import address, identity
+
+
+@dataclass
+class Examination:
+    worker: Worker
+    persona: str
+    noise: list[Noise] = field(default_factory=list)
+
+    def run(self, selection: Selection) -> Sightings:
+        """What stops this persona is part of the result, so that the others are still examined."""
+        worker, seen = self.worker, Sightings(persona=self.persona)
+        try:
+            session = worker.session(self.persona)
+            if session.persona.logs_in and not worker.config.login.logout:
+                seen.logout = _way_out(session)
+            menu = menu_of(worker, self.persona)
+            for url, reason, label in menu.skipped:
+                worker.notes.skipped(url, reason, label)
+            wanted = [one for one in menu.sections if selection.wants(self.persona, one.name, one.url, one.title)]
+            seen.entries = len(menu.sections)
+            for section in wanted[: worker.options.max or None]:
+                seen.sections.append(self._open(section))
+            session.rest()
+        except BrowserGone:
+            raise
+        except CrawlError as error:
+            seen.stopped = str(error)
+        seen.noise = self.noise
+        return seen
+
+    def _open(self, section: Section) -> SeenSection:
+        notes, walk = self.worker.notes, SectionWalk(self.worker, WalkItem(self.persona, section))
+        seen = SeenSection(name=section.name, title=notes.text(section.title))
+        walk.open_list()
+        if walk.page:
+            seen.mode, seen.faults = walk.page.place.mode, self._faults(walk.page)
+        if walk.open_record() and walk.page:
+            seen.record = notes.url(address(walk.page.visit.asked))
+            seen.faults += self._faults(walk.page)
+        walk.close()
+        return seen
+
+    def _faults(self, page: OpenPage) -> list[str]:
+        worker = self.worker
+        faults = check_health(page.tab.drain(), worker.config, worker.site, page.frame).faults
+        for fault in faults:
+            by_a_request = fault.check.partition(":")[0] in ("http", "api", "request_failed")
+            if by_a_request and fault.url and identity(fault.url) != identity(page.visit.url) and page.usable:
+                path = worker.notes.url(urlsplit(fault.url).path)
+                self.noise.append(Noise(check=fault.check, path=path, section=page.place.section))
+        return [f"{fault.check}: {worker.notes.text(fault.detail)}" for fault in faults]
+
+
+def _way_out(session: Session) -> str:
+    """A selector of the logout control that finds it on the home page as it is, or ""."""
+    for control in filter(logs_out, controls_from(session.tab.probe("exits"))):
+        path, label = (json.dumps(text, ensure_ascii=False) for text in (urlsplit(control.url).path, control.label))
+        by_address = [f"a[href$={path}]"] if len(urlsplit(control.url).path) > 1 else []
+        for selector in (*by_address, f"text={label}", f"role=button[name={label}]", f"role=link[name={label}]"):
+            if session.tab.find(selector) is not None:
+                return selector
+    return ""

@@ -1,0 +1,20 @@
+"""Runs a module, as `python -m` does, and dies when a pipe closes: so a runner never outlives `featurecrawl run`.
+
+Usage: python -m FeatureCrawl.lifeline PIPE MODULE [ARGUMENT...]
+"""
+
+import os
+import runpy
+import signal
+import sys
+import threading
+
+
+def _die_with(pipe: int) -> None:
+    os.read(pipe, 1)
+    os.kill(os.getpid(), signal.SIGKILL)  # The stage's keeper cleans up, and writes the report.
+
+
+if __name__ == "__main__":
+    threading.Thread(target=_die_with, args=(int(sys.argv.pop(1)),), daemon=True).start()
+    runpy.run_module(sys.argv.pop(1), run_name="__main__", alter_sys=True)
