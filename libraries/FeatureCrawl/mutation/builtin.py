@@ -159,7 +159,7 @@ def _element(part: Any) -> dict[str, Any]:
         elif isinstance(part, cssselect.parser.Hash):
             attributes["id"] = part.id
         elif isinstance(part, cssselect.parser.Attrib):
-            attributes[part.attrib] = part.value.value if part.value else ""
+            attributes[part.attrib] = (part.value and part.value.value) or ""
         part = part.selector
     return {"tag": part.element or "div", "attributes": attributes}
 

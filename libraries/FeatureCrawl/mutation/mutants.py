@@ -98,7 +98,11 @@ class Mutants(Table):
     """mutants.toml. Paths are relative to featurecrawl.toml."""
 
     cases: dict[str, Case] = {}  # noqa: RUF012
-    mutants: tuple[Mutant, ...] = Field(default=(), alias="mutant")
+    mutant: tuple[Mutant, ...] = ()
+
+    @property
+    def mutants(self) -> tuple[Mutant, ...]:
+        return self.mutant
 
     def case_of(self, mutant: Mutant) -> tuple[str, Case]:
         if mutant.case:

@@ -14,10 +14,10 @@ from pathlib import Path
 from typing import Any
 
 from FeatureCrawl.config import Config, Options
-from FeatureCrawl.launch import suites_for
 from FeatureCrawl.model import Run
 from FeatureCrawl.mutation.mutants import Case
 from FeatureCrawl.mutation.outcomes import Observed, Sign, observe
+from FeatureCrawl.packaged_files import suites_for
 from FeatureCrawl.record import Record, find_record
 from FeatureCrawl.redaction import keep_secret, redact
 from FeatureCrawl.stage.client import wait_for_clean_up
@@ -152,7 +152,7 @@ def _too_long(seconds: float) -> str:
 
 def _variables(table: Mapping[str, Any]) -> list[str]:
     """The environment variables that the config names. Their values are secrets, which a command may print."""
-    names = []
+    names: list[str] = []
     for key, value in table.items():
         if isinstance(value, dict):
             names += list(value.values()) if key == "headers_env" else _variables(value)
