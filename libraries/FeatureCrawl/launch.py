@@ -11,12 +11,13 @@ from pathlib import Path
 from typing import Any
 
 import click
+from filelock import FileLock, Timeout
 
 from FeatureCrawl.browser.executable import find_browser
 from FeatureCrawl.config import Config, Options
 from FeatureCrawl.errors import CrawlError
 from FeatureCrawl.packaged_files import suites_for
-from FeatureCrawl.record import find_record
+from FeatureCrawl.record import FILE_NAME, find_record
 from FeatureCrawl.redaction import redact
 from FeatureCrawl.supervise import supervise
 from FeatureCrawl.verdict.ratchet import load_ratchet
@@ -35,8 +36,10 @@ def output_folder(out: Path | None) -> Iterator[Path]:
             folder.mkdir(parents=True, exist_ok=True)
             held.callback(os.close, handle := os.open(folder, os.O_RDONLY))
             fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            (folder / "crawl_report.json").unlink(missing_ok=True)
-        except BlockingIOError:
+            bare_robot = folder / f"{FILE_NAME}.lock"
+            with FileLock(bare_robot, blocking=False) if bare_robot.exists() else nullcontext():
+                (folder / "crawl_report.json").unlink(missing_ok=True)
+        except (BlockingIOError, Timeout):
             raise CrawlError(f"Another run is writing to {folder}: wait for it, or choose another --out.") from None
         except OSError as error:
             raise CrawlError(f"Cannot write to {folder} ({error.strerror}): choose another --out.") from None

@@ -1,10 +1,8 @@
 """The library's listener: adds a test for each piece of work, turns findings into statuses, and gives the verdict."""
 
-import html
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
-from datetime import date
 from typing import Any
 
 from robot.api import logger
@@ -14,9 +12,10 @@ from robot.utils import escape
 from FeatureCrawl.browser.link import PageTrouble
 from FeatureCrawl.crawl.notes import TestNotes
 from FeatureCrawl.crawl.run import Crawl
+from FeatureCrawl.crawl.statuses import give_verdict, log_findings, set_status
 from FeatureCrawl.crawl.suite_tree import VERDICT_TAG, test_key
 from FeatureCrawl.errors import CrawlError
-from FeatureCrawl.model import Fact, Finding, RobotTest
+from FeatureCrawl.model import Fact, RobotTest
 from FeatureCrawl.redaction import redact
 
 OTHER_SHARD = "other-shard"
@@ -53,6 +52,8 @@ class Listener:
 
     @property
     def crawl(self) -> Crawl:
+        if self._concluded:
+            raise RuntimeError("The crawl ends with the last test: call this keyword in a test.")
         if self._crawl is None:
             try:
                 self._crawl = Crawl(_variable, self._root.source if self._root else None, self._config_path, _browser)
@@ -117,11 +118,22 @@ class Listener:
         if "robot:exit" in result.tags or "terminated by signal" in result.message:
             crawl.notes.problem("The run was interrupted.", fatal=True)
         self._end_work(crawl, test, result)
-        self._set_status(crawl, test, result)
+        self._record_test(crawl, test, result, unexplained=set_status(crawl, result))
         if self._is_last(test):
             self._conclude(crawl, result)
         elif VERDICT_TAG in result.tags:
             result.status, result.message = "SKIP", "The last test to end gives the verdict."
+
+    def end_suite(self, suite: Any, result: Any) -> None:
+        """A failed teardown fails its suite's tests after they have ended."""
+        result.message = redact(result.message)
+        if isinstance(self._crawl, Crawl) and result.has_teardown and result.teardown.failed:
+            source, message = test_key(suite.source, "", self._root.source).strip(), redact(result.teardown.message)
+            self._crawl.record.add(RobotTest(f"Teardown of {result.name}", source, "FAIL", (), message, True))
+
+    def end_body_item(self, _: Any, result: Any) -> None:
+        if result.message:
+            result.message = redact(result.message)
 
     def log_message(self, message: Any) -> None:
         if message.message:
@@ -130,23 +142,15 @@ class Listener:
     def close(self) -> None:
         """The last test may have been in a suite that does not import the library."""
         if crawl := self._running:
-            self._conclude(crawl, None)
+            self._concluded = True
+            if crawl.runner.last:
+                logger.console(f"\n\n{crawl.finish().text}")
+            else:
+                crawl.leave()
 
     def log_news(self) -> None:
-        """Show the findings that are not in the log yet, each with its screenshot."""
-        if not (crawl := self._running):
-            return
-        news, crawl.notes.unlogged = crawl.notes.unlogged, []
-        for entry in news:
-            if not isinstance(entry, Finding):
-                logger.info(f"posture {entry.key}: {entry.detail}")
-                continue
-            judged = crawl.ratchet.weigh(entry, crawl.about, date.today())
-            lines = [f"<b>{'FAIL' if judged.status == 'red' else judged.status} {html.escape(entry.id)}</b>"]
-            lines += [html.escape(line) for line in (entry.detail, judged.note) if line]
-            if entry.screenshot:
-                lines.append(f'<a href="{entry.screenshot}"><img src="{entry.screenshot}" width="700"></a>')
-            logger.info("<br>".join(lines), html=True)
+        if crawl := self._running:
+            log_findings(crawl)
 
     def _end_work(self, crawl: Crawl, test: Any, result: Any) -> None:
         with self.during_test:
@@ -185,23 +189,7 @@ class Listener:
         self._added[id(test)] = work
         return True
 
-    def _set_status(self, crawl: Crawl, test: Any, result: Any) -> None:
-        notes, today = crawl.notes.test, date.today()
-        red = [one for one in notes.findings.values() if crawl.ratchet.status_of(one, crawl.about, today) == "red"]
-        over = [one for one in notes.posture.values() if crawl.ratchet.overruns(one, crawl.about)]
-        lines = [f"{one.id}: {one.detail}" for one in red] + [f"{one.key} is over budget: {one.detail}" for one in over]
-        outcome = any(one.check == "outcome" for one in notes.findings.values())
-        unexplained = result.failed and not (outcome or notes.problem or crawl.stopped)
-        result.message = redact(result.message)
-        if lines or (notes.problem and not result.skipped):
-            own = [result.message] if unexplained else []
-            result.status, result.message = "FAIL", "\n".join(filter(None, [*lines, notes.problem, *own]))
-        elif outcome:
-            result.status, result.message = "SKIP", f"A known finding: {result.message}"
-        checks = {one.check.partition(":")[0] for one in notes.findings.values()} | {
-            one.rule.partition(":")[0] for one in over
-        }
-        result.tags.add([f"check:{check}" for check in checks])
+    def _record_test(self, crawl: Crawl, test: Any, result: Any, unexplained: bool) -> None:
         key = test_key(test.source, "", self._root.source).strip()
         if id(test) not in self._added:
             crawl.record.add(Fact(f"ran {key} {test.name}"))
@@ -223,42 +211,17 @@ class Listener:
 
     def _conclude(self, crawl: Crawl, result: Any) -> None:
         self._concluded = True
-        gives = result is not None and VERDICT_TAG in result.tags
-        if not crawl.runner.last:
-            crawl.leave()
-            if gives:
-                result.status, result.message = "SKIP", "The last worker gives the verdict."
+        if crawl.runner.last:
+            give_verdict(crawl, result)
             return
-        if result is not None and not result.failed:
-            # If concluding fails, the run must not end green.
-            passed, result.status, result.message = (
-                (result.status, result.message),
-                "FAIL",
-                "No verdict could be given.",
-            )
-        else:
-            passed = None
-        conclusion = crawl.finish()
-        logger.console(f"\n\n{conclusion.text}")
-        if result is None:
-            return
-        verdict = conclusion.verdict
-        said = "\n".join([f"The verdict is {verdict.result}.", *verdict.reasons])
-        if gives:
-            result.status, result.message = "FAIL" if verdict.exit_code else "PASS", said
-            logger.info(conclusion.text)
-        elif passed and (not verdict.exit_code or any(test.status == "FAIL" for test in crawl.record.all(RobotTest))):
-            result.status, result.message = passed
-        elif passed:
-            result.message = said
-        top = result.parent
-        while top.parent:
-            top = top.parent
-        top.metadata.update(conclusion.totals)
+        crawl.leave()
+        if VERDICT_TAG in result.tags:
+            result.status, result.message = "SKIP", "The last worker gives the verdict."
 
 
 def _variable(name: str) -> Any:
-    return BuiltIn().get_variable_value(f"${name}")
+    """A global variable. A suite's own ${URL} or ${MAX} is no option, and no public API tells them apart."""
+    return BuiltIn()._variables._global.store.get(name, None, decorated=False)
 
 
 def _browser() -> Any:

@@ -12,6 +12,7 @@ from FeatureCrawl.config.schema import Persona
 from FeatureCrawl.crawl.suite_tree import VERDICT_TAG, WrittenTest, written_tests
 from FeatureCrawl.errors import CrawlError, suggest
 from FeatureCrawl.model import ANONYMOUS
+from FeatureCrawl.mutation import load_mutants
 from FeatureCrawl.packaged_files import suites_for
 from FeatureCrawl.points import check_points
 from FeatureCrawl.verdict import files
@@ -36,6 +37,7 @@ def check_project(config: Config) -> Outcome:
         project.ratchet,
         project.tools,
         project.points,
+        project.mutants,
     ]
     for step in steps:
         try:
@@ -116,6 +118,10 @@ class _Project:
 
     def points(self) -> list[str]:
         return check_points(self.config.engineering, (tag for test in self.tests for tag in test.tags))
+
+    def mutants(self) -> tuple[()]:
+        self.outcome.seen.append(counted(len(load_mutants(self.config.engineering).mutant), "mutant"))
+        return ()
 
 
 def _restricted(persona: Persona, inferred: bool) -> bool:

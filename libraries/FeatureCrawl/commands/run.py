@@ -1,5 +1,9 @@
 """`featurecrawl run`."""
 
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +37,20 @@ from FeatureCrawl.launch import launch, output_folder
 @click.option("--as", metavar="A,B", multiple=True, help="The personas of an audit.")
 def command(config_path: Path | None, out: Path | None, **given: Any) -> None:
     """Crawl the application. Exits 0 if green, 1 if red, and 2 if incomplete or if it could not run."""
-    with output_folder(out) as folder:
+    with _kept_report(given["failed"]) as failed, output_folder(out) as folder:
+        given["failed"] = failed
         options = Options.parse(lambda name: given.get(name.lower()) or None)
         raise SystemExit(launch(config_from(config_path), options, folder))
+
+
+@contextmanager
+def _kept_report(failed: str | None) -> Iterator[str | None]:
+    """A copy of the report that `--failed` names, which may be the one that this run replaces."""
+    if not failed:
+        yield None
+        return
+    from FeatureCrawl.crawl.selection import red_work, report_in  # Other runs start faster without it.
+
+    red_work(Path(failed))
+    with tempfile.TemporaryDirectory(prefix="featurecrawl-failed-") as folder:
+        yield str(shutil.copy(report_in(Path(failed)), folder))

@@ -15,6 +15,12 @@ from FeatureCrawl.errors import CrawlError, suggest
 M = TypeVar("M", bound=BaseModel)
 
 MAX_FILE_BYTES = 20_000_000
+# pydantic's own messages for these speak of Python's types.
+_PLAINLY = {
+    **dict.fromkeys(("list_type", "tuple_type"), "write it as a list, in square brackets"),
+    **dict.fromkeys(("model_type", "dict_type"), "write it as a table of keys and values"),
+    "string_type": "write it as text, in quotes",
+}
 
 
 class Table(BaseModel):
@@ -52,13 +58,15 @@ def read_text(path: Path) -> str:
 
 def read_file(path: Path, shape: type[M]) -> M:
     """Read a `.json` or TOML file as `shape`."""
-    kind, parse = ("JSON", json.loads) if path.suffix == ".json" else ("TOML", tomllib.loads)
+    kind, parse = ("JSON", json.loads) if path.suffix.lower() == ".json" else ("TOML", tomllib.loads)
     try:
         return shape.model_validate(parse(read_text(path)))
     except ValidationError as error:
         # A mistyped key also shows as a missing one. The typo is the cause.
         first = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
         raise CrawlError(f"{path}: {_explain(first, shape)}") from None
+    except RecursionError:
+        raise CrawlError(f"{path} is nested too deeply: check that it is the right file.") from None
     except ValueError as error:
         raise CrawlError(f"{path} is not valid {kind}: {error}; mend that line.") from None
 
@@ -70,7 +78,9 @@ def _explain(problem: Mapping[str, Any], shape: type[BaseModel]) -> str:
         return f"unknown key '{key}'; {suggest(str(steps[-1]), _keys_at(shape, steps[:-1]))}"
     if problem["type"] == "missing":
         return f"the key '{key}' is missing; add it."
-    message = problem["msg"].removeprefix("Value error, ").rstrip(".")
+    message = _PLAINLY.get(problem["type"]) or problem["msg"].removeprefix("Value error, ").rstrip(".")
+    if problem["type"] == "string_too_short" and not problem["input"].strip():
+        message = "it is empty; fill it in"
     message = message[:1].lower() + message[1:] + ("" if message.endswith("?") else ".")
     return f"'{key}': {message}" if key else message
 

@@ -9,6 +9,8 @@ from typing import Any, Self
 from FeatureCrawl.config.schema import Config, web_address
 from FeatureCrawl.errors import CrawlError, suggest
 
+_YES, _NO = ("true", "yes", "on", "1"), ("false", "no", "off", "0", "none")
+
 
 @dataclass(frozen=True)
 class Options:
@@ -98,11 +100,15 @@ def _convert(flag: str, text: str, default: object) -> object:
         except ValueError as error:
             raise CrawlError(f"--url: {error}.") from None
     if isinstance(default, bool):
-        return text.lower() not in ("false", "no", "off", "0", "none")
+        if text.lower() not in (*_YES, *_NO):
+            raise CrawlError(f"{flag} '{text}' is neither true nor false: give one of those.")
+        return text.lower() in _YES
     if isinstance(default, int):
         if not text.isdecimal() or int(text) < 1:
             raise CrawlError(f"{flag} '{text}' is not a count: give a whole number of 1 or more.")
         return int(text)
     if isinstance(default, tuple):
-        return tuple(part.strip() for part in text.split(",") if part.strip())
+        if not (names := tuple(part.strip() for part in text.split(",") if part.strip())):
+            raise CrawlError(f"{flag} names nothing: give a name, or leave it out.")
+        return names
     return text

@@ -1,7 +1,8 @@
 """The output folder: one run at a time has it, and starts by clearing what the last one left."""
 
 import shutil
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -28,14 +29,18 @@ def open_record(runner: Runner, held: ExitStack) -> Record:
         return Record(path)
 
 
-def claim(out: Path, name: str = FILE_NAME) -> FileLock:
-    lock = FileLock(out / f"{name}.lock")
+@contextmanager
+def claim(out: Path) -> Iterator[None]:
+    """`featurecrawl run` holds the folder itself, so the lock here is on a file."""
+    lock = FileLock(out / f"{FILE_NAME}.lock")
     try:
         lock.acquire(blocking=False)
     except Timeout:
         raise CrawlError(f"Another run is writing to {out}: wait for it, or choose another output folder.") from None
-    lock.release()
-    return lock
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def clear(out: Path, keep: Path | None = None) -> None:

@@ -17,11 +17,12 @@ from FeatureCrawl.crawl.audit import confirm_entity
 from FeatureCrawl.crawl.notes import Notes
 from FeatureCrawl.crawl.output import open_record
 from FeatureCrawl.crawl.runner import Runner
-from FeatureCrawl.crawl.selection import Selection
+from FeatureCrawl.crawl.selection import Selection, report_in
 from FeatureCrawl.crawl.suite_tree import why_narrowed, written_tests
 from FeatureCrawl.crawl.worker import Worker, personas_of
 from FeatureCrawl.errors import CrawlError, suggest
 from FeatureCrawl.model import About, Fact, Problem
+from FeatureCrawl.redaction import keep_secrets_of
 from FeatureCrawl.stage.client import Stage, join_stage, release_stage
 from FeatureCrawl.verdict.ratchet import Ratchet, load_ratchet
 
@@ -35,6 +36,8 @@ class Crawl:
         self.runner, self.root, self._browser = Runner.find(variable), root, browser
         self._own_output = Path(variable("OUTPUT_DIR"))
         self._held = ExitStack()
+        if (failed := variable("FAILED")) and report_in(Path(failed)).resolve() == report_in(self.runner.out):
+            raise CrawlError("FAILED names the report that this run would replace: choose another output folder.")
         self.record = open_record(self.runner, self._held)
         self.options, self.ratchet = Options(), Ratchet()
         self.config: Config | None = None
@@ -63,6 +66,7 @@ class Crawl:
         self.config = config = load_config(
             Path(named) if named else find_config(*filter(None, (self.root, Path.cwd())))
         )
+        keep_secrets_of(config)
         digest = hashlib.sha256(read_text(config.path).encode()).hexdigest()
         personas = tuple(personas_of(config, options))
         self.about = replace(
@@ -101,7 +105,6 @@ class Crawl:
         """End this worker's sessions and browser."""
         worker, self._worker = self._worker, None
         if worker:
-            self.record.add(*(Fact(f"mutant {state}") for state in worker.mutant_states))
             worker.close()
 
     def finish(self) -> Conclusion:

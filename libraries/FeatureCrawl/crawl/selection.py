@@ -3,10 +3,9 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from FeatureCrawl.checks.observation import parse_json
 from FeatureCrawl.config import Options
-from FeatureCrawl.config.base import read_text
 from FeatureCrawl.errors import CrawlError, suggest
+from FeatureCrawl.reports.json_report import read_report
 from FeatureCrawl.urls import as_name, identity, matches
 
 
@@ -52,14 +51,15 @@ class Selection:
             raise CrawlError(f"Unknown section '{unknown[0]}'; {suggest(unknown[0], names)}")
 
 
+def report_in(folder: Path) -> Path:
+    return folder if folder.suffix == ".json" else folder / "crawl_report.json"
+
+
 def red_work(folder: Path) -> set[tuple[str, str]] | None:
     """The personas and sections that were red in the run whose reports are in `folder`."""
-    report = parse_json(read_text(path := folder if folder.suffix == ".json" else folder / "crawl_report.json"))
-    if not isinstance(report, dict) or "red_work" not in report:
-        raise CrawlError(f"{path} is not a crawl report: give --failed the output folder of a run.")
-    if not report["red_work"]:
+    if not (work := read_report(report_in(folder)).red_work):
         raise CrawlError(f"No page or journey was red in {folder}: run without --failed.")
-    red = {(work["persona"], work["section"]) for work in report["red_work"]}
+    red = {(each.persona, each.section) for each in work}
     # An unseen canary, or the stage's own finding, shows only in a run of everything.
     return None if any(persona == "stage" or section.startswith("canary-") for persona, section in red) else red
 

@@ -21,3 +21,6 @@ class DoctorKeywords(Keywords):
             seen = Examination(worker, persona).run(selection)
             seen.stopped = redact(seen.stopped)
             worker.record.add(Fact(f"{FACT}{persona}", seen.model_dump_json()))
+        menus = worker.menus.values()
+        if menus:
+            selection.refuse_unknown((one.name, one.url, one.title) for menu in menus for one in menu.sections)

@@ -87,6 +87,11 @@ class SavedReach(_Saved):
     read_only: bool = False
 
 
+class SavedWork(_Saved):
+    persona: str
+    section: str
+
+
 class SavedReport(_Saved):
     """The parts of a written report that are compared between runs."""
 
@@ -96,6 +101,7 @@ class SavedReport(_Saved):
     findings: tuple[SavedFinding, ...] = ()
     access: tuple[SavedAccess, ...] = ()
     reach: tuple[SavedReach, ...] = ()
+    red_work: tuple[SavedWork, ...] = ()
 
 
 def last_output(project: Path) -> Path | None:

@@ -1,0 +1,68 @@
+import json
+
+import pytest
+import yaml
+from click.testing import CliRunner
+from FeatureCrawl.cli import main
+from FeatureCrawl.config import load_config
+from support.site import LOGIN_FORM, Reply, Site, document, redirect
+
+
+@pytest.fixture(scope="module")
+def site():
+    with Site() as site:
+        site.route("/admin/", redirect("/admin/login/?next=/admin/"), public=True)
+        site.route("/admin/login/", Reply(document(LOGIN_FORM)), public=True)
+        site.route("/app", Reply("<div id=app></div>"), public=True)
+        site.route("/round", redirect("/round"), public=True)
+        site.route("/odd", redirect('/login?a="$b\\'), public=True)
+        yield site
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return lambda *words: CliRunner().invoke(main, words, catch_exceptions=False)
+
+
+@pytest.mark.parametrize(
+    ("path", "home", "login"),
+    [
+        ("", "/", "/login"),
+        ("/login", "/", "/login"),
+        ("/admin/", "/admin/", "/admin/login/"),
+        ("/admin/login/", "/admin/", "/admin/login/"),
+        ("/admin/login/?next=/admin/orders/", "/admin/orders/", "/admin/login/"),
+        ("/app#/start", "/app#/start", None),
+        ("/odd", "/odd", '/login?a="$b\\'),
+    ],
+)
+def test_it_finds_the_home_and_login_pages(command, site, tmp_path, path, home, login):
+    assert command("init", site.url + path).exit_code == 0
+    config = load_config(tmp_path / "featurecrawl.toml")
+    assert (config.app.url, config.app.home, config.login.url) == (site.url, home, login)
+
+
+def test_what_it_writes_is_a_sound_project(command, site, tmp_path):
+    command("init", site.url)
+    assert "5 journeys" in command("check").output
+    schema = (tmp_path / "featurecrawl.toml").read_text().splitlines()[0].removeprefix("#:schema ")
+    assert "personas" in json.loads((tmp_path / schema).read_text())["required"]
+    steps = yaml.safe_load((tmp_path / ".github/workflows/featurecrawl.yml").read_text())["jobs"]["crawl"]["steps"]
+    assert {"CRAWL_PASSWORD": "${{ secrets.CRAWL_PASSWORD }}"} in [step.get("env") for step in steps]
+
+
+def test_it_overwrites_nothing(command, site, tmp_path):
+    (tmp_path / "featurecrawl.toml").write_text("mine")
+    assert "Kept  featurecrawl.toml" in command("init", site.url).output
+    assert (tmp_path / "featurecrawl.toml").read_text() == "mine"
+    assert (tmp_path / "suites/9_verdict.robot").is_file()
+
+
+@pytest.mark.parametrize(
+    ("url", "words"),
+    [("shop", "is not a web address"), ("SITE/gone", "answers 404"), ("SITE/round", "redirects more than")],
+)
+def test_a_bad_address_writes_nothing(command, site, tmp_path, url, words):
+    done = command("init", url.replace("SITE", site.url))
+    assert (done.exit_code, words in done.output, list(tmp_path.iterdir())) == (2, True, [])
