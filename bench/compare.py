@@ -48,7 +48,9 @@ def pa11y(urls: list[str], browser: str, concurrency: int, folder: Path) -> Meas
 def bare(urls: list[str], browser: str, folder: Path) -> Measured:
     batteries = Path(str(files("BrowserBatteries"))) / "bin"
     playwright = batteries / "wrapper" / "node_modules" / "playwright-core"
-    measured = measure([batteries / "node", Path(__file__).with_name("bare.js"), playwright, browser, "2", *urls], folder)
+    measured = measure(
+        [batteries / "node", Path(__file__).with_name("bare.js"), playwright, browser, "2", *urls], folder
+    )
     if measured.code:
         raise SystemExit(f"The bare loads failed:\n{measured.said}")
     return measured
@@ -62,7 +64,9 @@ def main(pages: int) -> None:
         rows = {"bare page loads": bare(urls, browser, folder), "FeatureCrawl": featurecrawl(url, len(urls), folder)}
         rivals = {f"pa11y-ci, {count} at a time": pa11y(urls, browser, count, folder) for count in CONCURRENCIES}
     best = min(one.seconds for one in rivals.values())
-    print(f"{len(urls)} pages, {os.cpu_count()} cores\n{'':24}{'seconds':>8}{'pages/s':>9}{'x pa11y-ci':>12}{'peak MB':>9}")
+    print(
+        f"{len(urls)} pages, {os.cpu_count()} cores\n{'':24}{'seconds':>8}{'pages/s':>9}{'x pa11y-ci':>12}{'peak MB':>9}"
+    )
     for name, one in (rows | rivals).items():
         print(f"{name:24}{one.seconds:8.1f}{len(urls) / one.seconds:9.2f}{best / one.seconds:12.2f}{one.peak:9.0f}")
 

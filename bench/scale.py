@@ -19,12 +19,21 @@ def main() -> None:
     for name, (sections, *options) in RUNS.items():
         with tempfile.TemporaryDirectory() as scratch:
             out = Path(scratch)
-            env = {**os.environ, "CRAWL_DATABASE_URL": f"sqlite:///{out}/archive.sqlite", "ARCHIVE_SECTIONS": str(sections)}
+            env = {
+                **os.environ,
+                "CRAWL_DATABASE_URL": f"sqlite:///{out}/archive.sqlite",
+                "ARCHIVE_SECTIONS": str(sections),
+            }
             subprocess.run([*COMMAND, "db", "setup"], cwd=ROOT, env=env, check=True, stdout=subprocess.DEVNULL)
             run = measure([*COMMAND, "run", "--out", out, *map(str, options)], ROOT, env)
             report = json.loads((out / "crawl_report.json").read_text(encoding="utf-8"))
-            late, size = max(run.megabytes[-len(run.megabytes) // 2 :], default=0), (out / "output.xml").stat().st_size / 1e6
-            print(f"{name:12}{report['pagesVisited']:6}{run.seconds:9.1f}{run.peak:9.0f}{late:9.0f}{size:15.1f}  {report['verdict']}")
+            late, size = (
+                max(run.megabytes[-len(run.megabytes) // 2 :], default=0),
+                (out / "output.xml").stat().st_size / 1e6,
+            )
+            print(
+                f"{name:12}{report['pagesVisited']:6}{run.seconds:9.1f}{run.peak:9.0f}{late:9.0f}{size:15.1f}  {report['verdict']}"
+            )
 
 
 if __name__ == "__main__":

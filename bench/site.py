@@ -24,10 +24,17 @@ def serve(pages: int) -> Iterator[str]:
     def data(path: str) -> bytes:
         lists = path.count("/") == 2
         rows = [
-            {"href": f"{path}/{row}" if lists else "", "name": f"Crate {row}", "place": f"Aisle {row % 7}", "count": row * 3}
+            {
+                "href": f"{path}/{row}" if lists else "",
+                "name": f"Crate {row}",
+                "place": f"Aisle {row % 7}",
+                "count": row * 3,
+            }
             for row in range(1, ROWS + 1)
         ]
-        return json.dumps({"title": f"Stock at {path}", "menu": menu if path == "/" else menu[:8], "rows": rows}).encode()
+        return json.dumps(
+            {"title": f"Stock at {path}", "menu": menu if path == "/" else menu[:8], "rows": rows}
+        ).encode()
 
     class Handler(BaseHTTPRequestHandler):
         protocol_version = "HTTP/1.1"

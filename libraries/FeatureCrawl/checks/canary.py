@@ -29,7 +29,7 @@ def _plain(text: str) -> str:
     for _ in range(3):
         before = text
         text = _ESCAPE.sub(_unescape, text).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        text = unquote_plus(html.unescape(_HIGHLIGHT.sub("", text)).replace('""', '"'))
+        text = unquote_plus(html.unescape(text).replace('""', '"'))
         if text == before:
             break
     return " ".join(unicodedata.normalize("NFC", text).split())
@@ -75,7 +75,9 @@ def found_in(body: bytes, canaries: Iterable[str]) -> set[str]:
         found |= {canary for canary in canaries if any(form in part for form in _encodings(canary))}
         if rest := canaries - found:
             text = _plain(part.decode(errors="replace"))
-            found |= {canary for canary in rest if _plain(canary) in text}
+            # A search may highlight a part of it.
+            texts = (text, _HIGHLIGHT.sub("", text))
+            found |= {canary for canary in rest if any(_plain(canary) in one for one in texts)}
     return found
 
 

@@ -135,7 +135,3 @@ class Worker:
         if self._driver:
             self._driver.close()
         self._driver = None
-
-    @property
-    def mutant_states(self) -> set[str]:
-        return self._driver.mutant_states if self._driver else set()

@@ -91,12 +91,15 @@ wrap(globalThis, 'fetch', async (fetch, self, args) => {
   }
 });
 for (const name of ['json', 'text', 'arrayBuffer', 'blob']) {
-  wrap(Response.prototype, name, (read, self, args) => {
+  wrap(Response.prototype, name, async (read, self, args) => {
     const end = task();
-    return Reflect.apply(read, self, args).finally(() => {
+    let body;
+    try {
+      return (body = await Reflect.apply(read, self, args));
+    } finally {
       end();
-      if (self.status >= 400) fail();
-    });
+      if (self.status >= 400 || body?.ok === false || body?.error || body?.errors?.length) fail();
+    }
   });
 }
 wrap(XMLHttpRequest.prototype, 'send', (send, self, args) => {
