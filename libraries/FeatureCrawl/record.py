@@ -126,4 +126,4 @@ def _storable(key: str) -> str:
 
 def _entry(kind: type[E], data: str) -> E:
     fields: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in json.loads(data).items()}
-    return kind(**fields)  # type: ignore[return-value]
+    return kind(**fields)
