@@ -3,6 +3,7 @@
 import fcntl
 import json
 import os
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext
@@ -25,6 +26,8 @@ from FeatureCrawl.verdict.ratchet import load_ratchet
 EXIT_CODES = {"green": 0, "red": 1, "incomplete": 2}
 MOST_WORKERS = 4
 _ERROR = "[ ERROR ] "
+# What follows from a stop or a dead browser, which the verdict names.
+_ECHO = re.compile(r"Execution stopped by user|of listener 'Browser' failed")
 
 
 @contextmanager
@@ -65,7 +68,7 @@ def launch(
     (report := out / "crawl_report.json").unlink(missing_ok=True)
     with nullcontext(suites) if suites else suites_for(config) as source, _runner(options) as (module, own):
         code, lines = supervise(module, [*own, *_arguments(config, options, out), *more, str(source)], out, quiet)
-    errors = list(dict.fromkeys(redact(line) for line in lines if line.startswith(_ERROR)))
+    errors = list(dict.fromkeys(redact(line) for line in lines if line.startswith(_ERROR) and not _ECHO.search(line)))
     if dry and not errors:
         click.echo(f"The dry run {f'failed: see {out}/log.html' if code else 'passed'}.")
         return 2 if code else 0

@@ -17,6 +17,7 @@ from FeatureCrawl.crawl.suite_tree import VERDICT_TAG, test_key
 from FeatureCrawl.errors import CrawlError
 from FeatureCrawl.model import Fact, RobotTest
 from FeatureCrawl.redaction import redact
+from FeatureCrawl.verdict.judge import STOPPED
 
 OTHER_SHARD = "other-shard"
 Ending = Callable[[Any], None]
@@ -116,7 +117,7 @@ class Listener:
                 result.status, result.message = "FAIL", str(self._crawl)
             return
         if "robot:exit" in result.tags or "terminated by signal" in result.message:
-            crawl.notes.problem("The run was interrupted.", fatal=True)
+            crawl.notes.problem(STOPPED, fatal=True)
         self._end_work(crawl, test, result)
         self._record_test(crawl, test, result, unexplained=set_status(crawl, result))
         if self._is_last(test):

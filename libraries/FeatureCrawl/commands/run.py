@@ -12,6 +12,7 @@ import click
 from FeatureCrawl.commands import config_from, config_option
 from FeatureCrawl.config import Options
 from FeatureCrawl.launch import launch, output_folder
+from FeatureCrawl.mutation.source import restore_left_over
 
 
 @click.command("run")
@@ -39,6 +40,7 @@ def command(config_path: Path | None, out: Path | None, **given: Any) -> None:
     """Crawl the application. Exits 0 if green, 1 if red, and 2 if incomplete or if it could not run."""
     with _kept_report(given["failed"]) as failed, output_folder(out) as folder:
         given["failed"] = failed
+        restore_left_over(config_path)
         options = Options.parse(lambda name: given.get(name.lower()) or None)
         raise SystemExit(launch(config_from(config_path), options, folder))
 

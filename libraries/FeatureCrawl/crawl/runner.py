@@ -1,6 +1,8 @@
 """The process that runs the suites, robot or pabot, as one of its workers sees it."""
 
+import atexit
 import os
+import subprocess
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -30,6 +32,19 @@ class Runner:
             return cls(os.getpid(), own, own)
         return cls(os.getppid(), shared.parent, shared, True, str(variable("PABOTISLASTEXECUTIONINPOOL")) == "1")
 
+    def take_children_along(self) -> None:
+        """A worker that is killed while Browser's Node starts would leave it behind, unknown to the keeper.
+
+        A shell in the worker's own process group, and outside its tree, ends that group unless we exit in order.
+        """
+        if os.getsid(0) != os.getpid():
+            return
+        theirs, ours = os.pipe()
+        watch = "exec 3<&0; (trap '' INT TERM; read -r _ <&3 || kill -KILL 0) &"
+        subprocess.run(["sh", "-c", watch], stdin=theirs, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        os.close(theirs)
+        atexit.register(_say_goodbye, ours)
+
     def wait_for_other_workers(self) -> None:
         """They are pabot's other children that it gave an argument file, so a killed one is not waited for."""
         if not self.parallel:
@@ -46,6 +61,11 @@ class Runner:
         """How many workers left no whole output file."""
         folders = {path.parent for path in self.folder.glob("**/*_argfile.txt")} if self.parallel else set()
         return sum(not any(map(_is_whole, folder.glob("*.xml"))) for folder in folders - {own_output.resolve()})
+
+
+def _say_goodbye(pipe: int) -> None:
+    with suppress(OSError):
+        os.write(pipe, b"\n")
 
 
 def _is_whole(output: Path) -> bool:

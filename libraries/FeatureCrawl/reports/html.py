@@ -37,7 +37,7 @@ def html_text(report: Report, out: Path) -> str:
     script = (PAGE / "filter.js").read_text(encoding="utf-8")
     groups = _groups(report.findings)
     personas, grids = _grids(report)
-    return templates.get_template("report.html").render(
+    return templates.get_template("frame.html").render(
         report=report,
         run=run,
         verdict=report.verdict,

@@ -21,6 +21,8 @@ from FeatureCrawl.verdict.ratchet import Judged, Ratchet
 
 Result = Literal["green", "red", "incomplete"]
 
+STOPPED = "The run was stopped before it ended: run it again."
+
 SHARD_FAULT = "shard fault "
 """Starts the name of a fact whose value says what is wrong with the set of merged shards."""
 
@@ -70,7 +72,8 @@ def judge(run: Run, ratchet: Ratchet, today: date, also_red: Iterable[str] = ())
 
 def _lost_work(run: Run) -> list[str]:
     if fatal := [problem.reason for problem in run.problems if problem.fatal]:
-        return fatal
+        # Stopping a run also ends its browsers and workers, which is no news.
+        return [STOPPED] if STOPPED in fatal else fatal
     reasons = [problem.reason for problem in run.problems]
     if run.unfinished:
         reasons.append(f"Planned work never ended: {some(list(run.unfinished))}.")

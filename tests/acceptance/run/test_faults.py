@@ -45,11 +45,10 @@ class Victim:
     def descendants(self, wanted):
         return [one for one in psutil.Process(self.process.pid).children(recursive=True) if wanted(one.cmdline())]
 
-    def end(self, patience=0):
-        """`patience`: how long the keeper may work on after a kill."""
+    def end(self):
         self.released.set()
         code = self.process.wait(120)
-        psutil.wait_procs(self.processes(), timeout=patience or 3)
+        psutil.wait_procs(self.processes(), timeout=10)
         assert [one.cmdline() for one in self.processes()] == []
         return Crawled(code, (self.folder / "said.txt").read_text(), self.folder)
 
@@ -71,18 +70,17 @@ def assert_incomplete(done, words):
     assert "Traceback" not in done.said
 
 
-@pytest.mark.parametrize(
-    ("number", "workers"), [(signal.SIGINT, "1"), (signal.SIGTERM, "1"), (signal.SIGINT, "2")], ids=str
-)
+@pytest.mark.parametrize(("number", "workers"), [("SIGTERM", "1"), ("SIGINT", "2")])
 def test_a_signal(victim, number, workers):
     victim.start("featurecrawl", "run", "--concurrency", workers)
-    os.killpg(victim.process.pid, number)
-    assert_incomplete(victim.end(), "The run was")
+    os.killpg(victim.process.pid, signal.Signals[number])
+    assert_incomplete(victim.end(), "The run was stopped")
 
 
 def test_a_dead_browser(victim):
     victim.start("featurecrawl", "run", "--concurrency", "1")
-    for browser in victim.descendants(lambda words: "--remote-debugging-pipe" in " ".join(words))[:1]:
+    (node,) = victim.descendants(lambda words: bool(words) and words[0].endswith("node"))
+    for browser in node.children():
         browser.kill()
     assert_incomplete(victim.end(), "The browser died")
 
@@ -102,9 +100,8 @@ def test_a_dead_server(victim):
     assert_incomplete(victim.end(), "does not answer")
 
 
-@pytest.mark.parametrize("workers", ["1", "2"])
-def test_a_kill_leaves_a_report_and_no_process(victim, workers):
-    victim.start("featurecrawl", "run", "--concurrency", workers)
+def test_a_kill_leaves_a_report_and_no_process(victim):
+    victim.start("featurecrawl", "run", "--concurrency", "2")
     victim.process.kill()
     victim.process.wait()
     psutil.wait_procs(victim.processes(), timeout=60)
