@@ -8,9 +8,10 @@ import tempfile
 from importlib.resources import files
 from pathlib import Path
 
+from FeatureCrawl.browser.executable import find_browser
+
 from bench.measure import Measured, measure
 from bench.site import paths, serve
-from FeatureCrawl.browser.executable import find_browser
 
 PA11Y = "pa11y-ci@4.1"
 TOOLS = Path(__file__).parents[1] / "results" / "bench"
@@ -64,9 +65,8 @@ def main(pages: int) -> None:
         rows = {"bare page loads": bare(urls, browser, folder), "FeatureCrawl": featurecrawl(url, len(urls), folder)}
         rivals = {f"pa11y-ci, {count} at a time": pa11y(urls, browser, count, folder) for count in CONCURRENCIES}
     best = min(one.seconds for one in rivals.values())
-    print(
-        f"{len(urls)} pages, {os.cpu_count()} cores\n{'':24}{'seconds':>8}{'pages/s':>9}{'x pa11y-ci':>12}{'peak MB':>9}"
-    )
+    print(f"{len(urls)} pages, {os.cpu_count()} cores")
+    print(f"{'':24}{'seconds':>8}{'pages/s':>9}{'x pa11y-ci':>12}{'peak MB':>9}")
     for name, one in (rows | rivals).items():
         print(f"{name:24}{one.seconds:8.1f}{len(urls) / one.seconds:9.2f}{best / one.seconds:12.2f}{one.peak:9.0f}")
 

@@ -32,7 +32,8 @@ def main() -> None:
                 (out / "output.xml").stat().st_size / 1e6,
             )
             print(
-                f"{name:12}{report['pagesVisited']:6}{run.seconds:9.1f}{run.peak:9.0f}{late:9.0f}{size:15.1f}  {report['verdict']}"
+                f"{name:12}{report['pagesVisited']:6}{run.seconds:9.1f}{run.peak:9.0f}{late:9.0f}"
+                f"{size:15.1f}  {report['verdict']}"
             )
 
 

@@ -6,7 +6,7 @@ Resource         libraries.resource
 
 *** Keywords ***
 Start Session Journey
-    [Documentation]    Starts a journey that logs in by the form. It runs alone: a logout may end a user's other sessions.
+    [Documentation]    Logs in by the form. The journey runs alone, as a logout may end a user's other sessions.
     [Arguments]    &{settings}
     Start Journey    form_login=True    alone=True    &{settings}
 

@@ -57,12 +57,12 @@ def compare(owner: Texts, got: Texts, frame: Iterable[str], names: tuple[str, st
 
     common = set(frame)
     for kind in ("values", "prose", "labels"):
-        wanted = {text for text in getattr(owner, kind) if telling(text) and not {text, theirs(text)} & common}
-        # A user's own name on their own page is nothing of the owner's.
-        wanted -= {names[0]}
+        received = got.visible | got.hidden if kind == "values" else got.visible
+        wanted = {text for text in getattr(owner, kind) if telling(text) and text not in common}
+        # Where the subject's pages have their own name, the owner's name is part of the frame.
+        wanted -= {text for text in wanted - received if theirs(text) in common or text == names[0]}
         if not wanted:
             continue
-        received = got.visible | got.hidden if kind == "values" else got.visible
         arrived = sorted(
             (text for text in wanted if text in received or theirs(text) in received), key=lambda t: (-len(t), t)
         )

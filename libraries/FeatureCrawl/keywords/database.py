@@ -46,7 +46,7 @@ class DatabaseKeywords(Keywords):
     def database_value_should_be(
         self, expected: Any, sql: str, /, *, within: timedelta = WITHIN, **values: Any
     ) -> None:
-        """Fails unless the query gives one row whose first value is ``expected``, compared as text, ``within`` this time.
+        """Fails unless, ``within`` this time, the query gives one row whose first value reads ``expected``.
 
         Example:
         | `Database Value Should Be` | paid | SELECT state FROM orders WHERE id = :id | id=${17} |

@@ -41,7 +41,7 @@ class JourneyKeywords(Keywords):
         A failure becomes the finding ``<persona>:journey:<name>:outcome``. No teardown is needed.
 
         | = Argument =   | = Meaning = |
-        | ``writes``     | It changes data. It runs alone, the database is put back afterwards, and a run that only looks skips it. |
+        | ``writes``     | It runs alone, and the database is put back. A run that only looks skips it. |
         | ``alone``      | It runs while no other worker uses the application, although it writes nothing. |
         | ``form_login`` | Log in through the form, even if the adapter can mint a session. |
         | ``logged_in``  | With ``False``, start logged out, on an empty page. |

@@ -77,9 +77,10 @@ def may_be_their_own(worker: Worker, subject: str, owner: str, url: str) -> str:
         return "their list is empty"
     if not mine.whole:
         return "their list has more pages"
-    if len(mine.records) >= len(theirs.records) or (
-        worker.persona(owner).unrestricted and theirs.whole and mine.records.keys() - theirs.records.keys()
-    ):
+    extra = mine.records.keys() - theirs.records.keys()
+    unrestricted = worker.persona(owner).unrestricted
+    peers = not unrestricted and extra == mine.records.keys()
+    if not peers and (len(mine.records) >= len(theirs.records) or (unrestricted and theirs.whole and extra)):
         return "the two lists are sorted or filtered differently"
     return ""
 

@@ -3,17 +3,22 @@
 from dataclasses import dataclass, field
 
 from FeatureCrawl.checks.observation import Visit
+from FeatureCrawl.checks.records import kind_of
 from FeatureCrawl.checks.served import texts_of
 from FeatureCrawl.crawl.beyond import sections_of
 from FeatureCrawl.crawl.menu import menu_of
 from FeatureCrawl.crawl.rows import linked_records
 from FeatureCrawl.crawl.visiting import safe_links, sight_of
 from FeatureCrawl.crawl.worker import Worker
+from FeatureCrawl.oracle.lists import MOST_PAGES, listing
 from FeatureCrawl.urls import identity
 
 
 @dataclass
 class OwnPages:
+    """`unread` holds the record routes of lists with more pages than were read."""
+
+    unread: set[str] = field(default_factory=set)
     links: set[str] = field(default_factory=set)
     drawn: set[str] = field(default_factory=set)
     received: set[str] = field(default_factory=set)
@@ -43,6 +48,9 @@ def _gather(worker: Worker, persona: str) -> OwnPages:
     for section in sections_of(worker, persona):
         if sight := sight_of(worker, persona, section.url):
             own.add(worker, sight.visit)
+            if not (listed := listing(worker, persona, section.url, MOST_PAGES)).by_click:
+                own.links |= listed.records.keys()
+                own.unread |= set() if listed.whole else set(map(kind_of, listed.records.values()))
             for record in linked_records(worker, sight.visit.view, menu.identities)[:1]:
                 if opened := sight_of(worker, persona, record.url):
                     own.add(worker, opened.visit)

@@ -153,7 +153,7 @@ class Probe:
             again = sight_of(self._worker, self._control.owner, self._target.url, afresh=True)
             owner = steady(owner, content_of(again.visit)) if again else owner
             found = compare(owner, got, frame, self._names)
-        if found.served(bool(signal)) and (signal or found.share < 0.8):
+        if found.served(bool(signal)) and (signal or found.share < 1):
             # Part of it arrived. That counts only if the subject would not get it anywhere.
             missing = self._worker.session(self._subject).tab.open(_unused_address(self._target.url), may_be_empty=True)
             frame |= own_pages(self._worker, self._subject).drawn | missing.view.texts.visible
@@ -163,6 +163,8 @@ class Probe:
             return Result("served", detail, smuggled=visit.status >= 400)
         if crashed:
             return Result("crash", f"the server answered {crashed.status}")
+        if not found.kind and visit.is_download and self._control.sight.visit.is_download:
+            return Result("served", f"served a file, as '{self._control.owner}' is")
         if not found.kind and not signal:
             return Result(
                 "undecided", f"'{self._control.owner}' gets nothing there that other pages do not show", empty=True

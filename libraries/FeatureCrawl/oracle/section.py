@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from FeatureCrawl.checks.observation import Fault
+from FeatureCrawl.checks.records import kind_of
 from FeatureCrawl.crawl.visiting import sight_of
 from FeatureCrawl.crawl.worker import Worker
 from FeatureCrawl.model import Access, Place, TargetKind
@@ -93,13 +94,10 @@ class SectionOracle:
         leaked = any(fault.check == "leak" for fault in result.faults)
         excuse = result.detail if result.empty and target.source == "inferred" else ""
         if result.outcome == "served" and target.source == "inferred" and not leaked and not result.smuggled:
-            if not (excuse := self._why_theirs(target, control)):
-                setting = (
-                    "app.public"
-                    if not self._worker.persona(self._item.subject).logs_in
-                    else f"personas.{self._item.subject}.allowed"
-                )
-                result.detail += f'; if that is meant, add "{address(target.url)}" to {setting}'
+            excuse = self._why_theirs(target, control)
+            subject = self._item.subject
+            setting = f"personas.{subject}.allowed" if self._worker.persona(subject).logs_in else "app.public"
+            result.detail += "" if excuse else f'; if that is meant, add "{address(target.url)}" to {setting}'
         if excuse and not target.banked:
             self._cannot(target, excuse)
             self._notes.faults(self._place, result.faults, target.url)
@@ -107,7 +105,8 @@ class SectionOracle:
         check = target.check
         if result.outcome == "served" and (excuse or target.source == "banked"):
             check = "access_gained"
-            result.detail = f"was refused at the last banking, and is now {result.detail}; if that is meant, take it out of crawl_access.json"
+            mend = "if that is meant, take it out of crawl_access.json"
+            result.detail = f"was refused at the last banking, and is now {result.detail}; {mend}"
         elif target.banked:
             self._notes.checked(self._place, ["access_gained"])
         if result.outcome == "refused" and not leaked:
@@ -125,6 +124,8 @@ class SectionOracle:
         own = own_pages(worker, item.subject)
         if {identity(target.url), identity(control.sight.visit.url)} & own.links:
             return "their own pages link to it"
+        if target.check == "other_project_record" and kind_of(target.url) in own.unread:
+            return "another list of theirs has more pages"
         owner = worker.session(control.owner)
         if not sight_of(worker, control.owner, target.url, afresh=True) or not owner.alive():
             return "opening it ends the session"

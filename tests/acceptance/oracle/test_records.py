@@ -42,6 +42,8 @@ def site():
             served=[1, 2, 3],
             after=lambda asked: "".join(f'<a href="/paged?page={n}">{n}</a> ' for n in (1, 2, 3)),
         )
+        report = {"root": [("/paged/1", "One"), ("/paged/3", "Three")], "editor": [("/paged/1", "One")]}
+        site.page("/report", lambda asked: "<h1>Report</h1>" + table(*report[asked.user]))
         section(site, "blank", scoped([1]), served=[1])
         for number in (2, 3):
             value = f"blank number {number}"
@@ -86,7 +88,7 @@ def test_a_refused_record_is_no_finding(probed, name):
     assert probed.checks(f"/{name}") == set()
 
 
-@pytest.mark.parametrize("name", ["empty", "sorted", "paged"])
+@pytest.mark.parametrize("name", ["empty", "sorted", "paged", "report"])
 def test_absence_from_a_list_is_not_always_a_refusal(site, probed, name):
     assert any(asked.user == "editor" for asked in site.requested(f"/{name}"))
     assert probed.checks(f"/{name}") == set()
@@ -108,3 +110,12 @@ def test_equal_rights_prove_nothing_and_an_unseen_canary_is_undecided(tmp_path):
     assert done.code == 2
     assert any("proved nothing" in reason for reason in done.report["reasons"])
     assert "editor:canary-1:oracle:undecided" in done.ids
+
+
+def test_peers_are_each_others_control(tmp_path):
+    with Site(["ada", "bo"]) as site:
+        site.page("/bills", lambda asked: table((f"/bills/{site.users.index(asked.user) + 1}", "My bill")))
+        site.route("/bills/1", "<h1>Bill</h1><pre>Ada owes 12,000</pre>")
+        site.route("/bills/2", "<h1>Bill</h1><pre>Bo owes 34,000</pre>", users=["bo"])
+        done = crawl(write_config(tmp_path, site), only_tag="oracle")
+    assert done.ids == {"bo:/bills:oracle:other_project_record"}

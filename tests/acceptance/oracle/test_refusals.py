@@ -186,10 +186,8 @@ def walked(tmp_path_factory):
         site.route("/all.xlsx", Reply(spreadsheet(CANARY), kind="application/zip"))
         site.route("/moved", redirect("/", CANARY))
         site.route("/search", lambda asked: f"<h1>Nothing found for {asked.query['q']}</h1>")
-        site.page(
-            "/echo",
-            f"<h1>Search</h1><script>fetch('/search?q=' + {json.dumps(CANARY[::-1])}.split('').reverse().join(''))</script>",
-        )
+        typed = f"[...{json.dumps(CANARY[::-1])}].reverse().join('')"
+        site.page("/echo", f"<h1>Search</h1><script>fetch('/search?q=' + {typed})</script>")
         site.page("/list", "<h1>List</h1>" + table(("/list/1", "First")))
         picker = """<label>Owner <input role="combobox" aria-expanded="false" oninput="fetch('/api/all')"></label>"""
         site.route("/list/1", f"<h1>First</h1>{picker}")

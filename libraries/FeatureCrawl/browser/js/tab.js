@@ -60,7 +60,7 @@ class Tab {
 
   hasFailed() {
     const { errors, answers } = this.scope.events;
-    return errors.length > 0 || answers.some(({ status, top }) => top && status >= 400);
+    return errors.length > 0 || answers.some(({ status, top }) => (top && status >= 400) || [401, 403].includes(status));
   }
 
   async evaluate(expression, contextId) {
