@@ -67,15 +67,10 @@ def inspect_panels(page: OpenPage) -> None:
         page.notes.checked(page.place, ["inspector"])
         if index >= len(panels):
             page.record([Fault("inspector", f"panel {index + 1} vanished as it was opened")])
-        elif (
-            trouble := panels[index]["error"]
-            or faults_of_action(page, visit)
-            or (not panels[index]["filled"] and "it stays empty")
-        ):
-            if not left_undrawn(visit, worker.site):
-                page.record(
-                    [Fault("inspector", f"'{panels[index]['name']}': {trouble}", handle=panels[index]["handle"])]
-                )
+        elif not left_undrawn(visit, worker.site):
+            panel = panels[index]
+            if trouble := panel["error"] or faults_of_action(page, visit) or (not panel["filled"] and "it stays empty"):
+                page.record([Fault("inspector", f"'{panel['name']}': {trouble}", handle=panel["handle"])])
     tab.visit = page.visit
 
 

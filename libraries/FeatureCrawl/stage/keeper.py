@@ -16,7 +16,7 @@ from FeatureCrawl.adapters import Adapter, Minted, load_adapter
 from FeatureCrawl.config import Config, load_config
 from FeatureCrawl.errors import CrawlError
 from FeatureCrawl.model import Entry, Problem
-from FeatureCrawl.redaction import keep_secret, redact
+from FeatureCrawl.redaction import keep_secret, keep_secrets_of, redact
 from FeatureCrawl.stage import messages
 from FeatureCrawl.stage.cast import Passwords, read_cast
 from FeatureCrawl.stage.database import SuiteDatabase, open_suite_database
@@ -57,7 +57,9 @@ class Keeper:
             interrupted = self._abandoned() and not self._released()
             if interrupted:
                 end_watched(self.private)
-                self._add(Problem("The run was stopped before it ended: run it again.", fatal=True))
+                from FeatureCrawl.verdict.judge import STOPPED
+
+                self._add(Problem(STOPPED, fatal=True))
             self._clean_up(interrupted)
             if interrupted and self._record_is_ours():
                 with self._step("write the report"):
@@ -71,7 +73,7 @@ class Keeper:
     def _come_up(self) -> Ready:
         config = self.config = load_config(Path(self.order.config))
         url = self.order.url or config.app.url
-        _keep_configured_secrets(config)
+        keep_secrets_of(config)
         if self.order.audit:
             clear_dead_runs("")
             return Ready(url, None, database=False, proven=False, passwords={})
@@ -176,13 +178,6 @@ class Keeper:
                     run_record.add(*entries)
         except Exception as failure:
             self.unrecorded = _explain(failure)
-
-
-def _keep_configured_secrets(config: Config) -> None:
-    variables = [config.app.basic_auth_env, *config.app.headers_env.values()]
-    for persona in config.personas.values():
-        variables += [persona.password_env, persona.totp_env, *persona.headers_env.values()]
-    keep_secret(*(os.environ.get(variable, "") for variable in variables if variable))
 
 
 def _explain(failure: Exception) -> str:
