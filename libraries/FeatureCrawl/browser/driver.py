@@ -38,7 +38,6 @@ class Driver:
     ) -> None:
         self.library = library
         self.guard = guard
-        self.mutant_states: set[str] = set()
         self._config, self._options, self._watch = config, options, watch
         self._link = Link(folder / f"{os.getpid()}-{id(self) % 9973}.sock", lambda _, asked: guard.answer(asked))
         self._browser = ""

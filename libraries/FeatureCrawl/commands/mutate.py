@@ -6,12 +6,11 @@ from pathlib import Path
 import click
 
 from FeatureCrawl.commands import config_from, config_option
-from FeatureCrawl.config import find_config
 from FeatureCrawl.errors import CrawlError
 from FeatureCrawl.mutation.builtin import Builtin
 from FeatureCrawl.mutation.campaign import Campaign
 from FeatureCrawl.mutation.report import open_report
-from FeatureCrawl.mutation.source import STOPPING, Store
+from FeatureCrawl.mutation.source import STOPPING, restore_left_over
 from FeatureCrawl.stage.lock import hold_lock
 
 
@@ -26,10 +25,7 @@ def command(config_path: Path | None, names: tuple[str, ...], builtin: bool, out
     """Inject faults, and require the checks to catch each. Exits 0 if all are killed, 1 if not, and 2 if it stopped."""
     if builtin and names:
         raise CrawlError("--case chooses among the listed mutants, and --builtin uses none: leave one out.")
-    # Before anything is read: the file that a killed campaign left mutated may be the config.
-    store = Store((config_path or find_config(Path.cwd())).resolve().parent)
-    if restored := store.recover():
-        click.echo(f"Restored {restored}, which an earlier campaign left mutated.", err=True)
+    store = restore_left_over(config_path)
     for number in STOPPING:
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, _stop)

@@ -40,6 +40,9 @@ class Report:
         return 0 < self.planned == sum(mutant["outcome"] == "killed" for mutant in self._mutants)
 
     def new_folder(self, name: str) -> Path:
+        # The last campaign's folders go only now, under the lock: if it was killed, its run was still using one.
+        for old in () if self._folders else (self.out / RUNS).glob("[0-9]*-*/"):
+            shutil.rmtree(old)
         self._folders += 1
         plain = re.sub(r"[^A-Za-z0-9_]+", "-", name).strip("-")[:60]
         return self.out / RUNS / f"{self._folders:03}-{plain}"
@@ -103,7 +106,7 @@ class Report:
 
 @contextmanager
 def open_report(out: Path) -> Iterator[Report]:
-    """Hold the folder for this campaign, with the last one's results gone."""
+    """Hold the folder for this campaign, with the last one's report gone."""
     try:
         (out / RUNS).mkdir(parents=True, exist_ok=True)
         held = FileLock(out / RUNS / "lock").acquire(blocking=False)
@@ -113,6 +116,4 @@ def open_report(out: Path) -> Iterator[Report]:
         raise CrawlError(f"Cannot write to {error.filename}: {error.strerror}; choose another --out.") from None
     with held:
         (out / FILE_NAME).unlink(missing_ok=True)
-        for folder in (out / RUNS).glob("[0-9]*-*/"):
-            shutil.rmtree(folder)
         yield Report(out)

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
@@ -75,11 +75,17 @@ class Runs:
         (folder / JOURNAL).touch()
         (folder / FAULTS).write_text(json.dumps({**injection, "journal": str(folder / JOURNAL)}), encoding="utf-8")
         variables = {**replace(options, mutant=str(folder / FAULTS)).variables(), "CONFIG": self._config.path}
-        command = [sys.executable, "-m", "robot", "--console", "quiet", "--report", "NONE", "--outputdir", str(folder)]
-        command += [word for name, value in variables.items() for word in ("--variable", f"{name}:{value}")]
-        with nullcontext(self._config.folder / suite) if suite else suites_for(self._config) as source:
+        arguments = ["--console", "quiet", "--report", "NONE", "--outputdir", str(folder)]
+        arguments += [word for name, value in variables.items() for word in ("--variable", f"{name}:{value}")]
+        with ExitStack() as held:
+            source = self._config.folder / suite if suite else held.enter_context(suites_for(self._config))
+            # Through this pipe robot learns that the campaign was killed, and stops.
+            for end in (lifeline := os.pipe()):
+                held.callback(os.close, end)
+            robot = [sys.executable, "-P", "-m", "FeatureCrawl.lifeline", str(lifeline[0]), "robot"]
+            command = [*robot, *arguments, *more, str(source)]
             try:
-                code, output = self._execute([*command, *more, str(source)], os.environ, folder, seconds, _stop_robot)
+                code, output = self._execute(command, os.environ, folder, seconds, _stop_robot, lifeline[:1])
             finally:
                 wait_for_clean_up(folder)
         if code is None:
@@ -112,6 +118,7 @@ class Runs:
         folder: Path,
         seconds: float,
         stop: Callable[[subprocess.Popen[bytes]], None],
+        inherited: Sequence[int] = (),
     ) -> tuple[int | None, str]:
         """The exit code, or None after a time-out, and the output. `stop` ends what is left, whatever happens."""
         code = None
@@ -123,6 +130,7 @@ class Runs:
                 stdin=subprocess.DEVNULL,
                 stdout=said,
                 stderr=subprocess.STDOUT,
+                pass_fds=inherited,
                 start_new_session=True,
             )
             try:

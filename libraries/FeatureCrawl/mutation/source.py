@@ -14,8 +14,10 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import click
 from filelock import FileLock, Timeout
 
+from FeatureCrawl.config import find_config
 from FeatureCrawl.errors import CrawlError
 from FeatureCrawl.mutation.mutants import Mutant
 from FeatureCrawl.stage.messages import receive, send
@@ -114,6 +116,14 @@ class Store:
             )
         shutil.rmtree(original.parent)
         return path if mutated else None
+
+
+def restore_left_over(config_path: Path | None) -> Store:
+    """Call this before anything is read: the file that a killed campaign left mutated may be the config."""
+    store = Store((config_path or find_config(Path.cwd())).resolve().parent)
+    if restored := store.recover():
+        click.echo(f"Restored {restored}, which an earlier campaign left mutated.", err=True)
+    return store
 
 
 def mutated_content(path: Path, mutant: Mutant) -> bytes:
