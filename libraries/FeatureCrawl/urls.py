@@ -7,7 +7,7 @@ from urllib.parse import quote, unquote, urlsplit
 
 _NUMBER = r"\d+"
 _OPAQUE = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=[a-f]*\d)[0-9a-f]{12,}|(?=[a-z]*\d[a-z]*\d)[0-9a-z]{20,}"
-_CODE = r"[a-z]{1,6}[-_]\d+|\d+(?:-\w+)+|\d{4}-\d\d(?:-\d\d)?"
+_CODE = r"(?-i:[A-Z]{1,6})[-_]\d+|[a-z]{1,6}[-_]\d{3,}|\d+(?:-\w+)+|\d{4}-\d\d(?:-\d\d)?"
 _WHOLE_PART = r"(?<=[/=])(?:{})(?=$|[/?&#;]|\.[a-z]{{2,4}}(?:$|[?#]))"
 _ANY_ID = re.compile(_WHOLE_PART.format(f"{_OPAQUE}|{_CODE}|{_NUMBER}"), re.I)
 _OPAQUE_ID = re.compile(_WHOLE_PART.format(_OPAQUE), re.I)

@@ -34,10 +34,13 @@ class Guard:
         self._reads = [RequestRule.parse(line) for line in config.walk.reads]
         self._upkeep = [RequestRule.parse(line) for line in config.login.upkeep]
         self._stopped: dict[int | None, list[Stopped]] = defaultdict(list)
+        self._unlisted: list[Stopped] = []
         self._lock = threading.Lock()
         self.modes: dict[int | None, Mode] = {}
         self.credentials: set[str] = set()
-        """What a login types. A request that carries one of these is that login."""
+        """Passwords. A request that carries one is a login."""
+        self.typed: set[str] = set()
+        """What the login has typed. It marks a request only until the password is sent: later pages know it too."""
         self.destructive: dict[str, str] = {}
         """The identities of links that a page showed to be harmful, with the reason."""
         self.login_origins: set[str] = set()
@@ -67,7 +70,8 @@ class Guard:
                 return True
             reason, rule = "it may write", reads.rule_for(request, self._reads, self._site.base)
         with self._lock:
-            self._stopped[scope].append(Stopped(request, reason, rule, kind, stale))
+            self._stopped[scope].append(stop := Stopped(request, reason, rule, kind, stale))
+            self._unlisted.append(stop)
         return False
 
     def forbids(self, url: str, top: bool = False, mode: Mode = Mode.LOOK) -> str:
@@ -92,9 +96,8 @@ class Guard:
     def _is_session_work(self, request: Request, top: bool) -> bool:
         """The page that a login ends on may write as it loads, so being in a login is not enough."""
         if not self._site.owns(request.url):
-            return origin(request.url) in self.login_origins or (
-                request.method == "POST" and self._carries_login(request)
-            )
+            logs_in = request.method == "POST" and self._carries_login(request)
+            return logs_in or origin(request.url) in self.login_origins
         names = " ".join(reads.call_names(request)).lower()
         if address_danger(request.url) == SESSION_ENDS or "logout" in names:
             return True
@@ -103,10 +106,13 @@ class Guard:
         login_page = urlsplit(self._config.login.url or "").path
         returns = top and not self._site.owns(request.headers.get("origin", request.url))
         on_login_page = top and bool(login_page) and matches([login_page], request.url, self._site.base)
-        return returns or on_login_page or reads.names_a_login(request) or self._carries_login(request)
+        return self._carries_login(request) or returns or on_login_page or reads.names_a_login(request)
 
     def _carries_login(self, request: Request) -> bool:
-        return bool(found_in(request.body.encode(errors="replace"), set(self.credentials)))
+        found = found_in(request.body.encode(errors="replace"), self.credentials | self.typed)
+        if self.credentials.intersection(found):
+            self.typed.clear()
+        return bool(found)
 
     @contextmanager
     def session_work(self, scope: int) -> Iterator[None]:
@@ -116,6 +122,13 @@ class Guard:
             yield
         finally:
             self.modes[scope] = before
+            self.typed.clear()
+
+    def take_unlisted(self) -> list[Stopped]:
+        """All that was stopped since the last call, also in visits that nobody kept and as pages closed."""
+        with self._lock:
+            unlisted, self._unlisted = self._unlisted, []
+        return unlisted
 
     def take_stopped(self, scope: int) -> list[Stopped]:
         """What was stopped in this context since the last call, and what no context could be found for."""

@@ -33,6 +33,14 @@ def api_error(answer: Answer, expression: str | None) -> str:
     return f"http:{answer.status}" if answer.status >= 400 else ""
 
 
+def error_texts(answer: Answer) -> list[str]:
+    """The sentences in which an answer may explain its error."""
+    said = jmespath.search(
+        "[error, error.message, error.data.message, errors[0].message, message, detail]", answer.json
+    )
+    return [text for text in said or () if isinstance(text, str) and len(text) > 3]
+
+
 def _code_in(body: dict[str, Any], answer: Answer, asked: Any) -> str:
     call = asked[0] if isinstance(asked, list) and asked else asked
     call = call if isinstance(call, dict) else {}

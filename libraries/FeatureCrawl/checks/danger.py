@@ -4,21 +4,25 @@ import re
 from urllib.parse import unquote
 
 from FeatureCrawl.checks.observation import Control
-from FeatureCrawl.urls import address
+from FeatureCrawl.urls import address, has_id
 
 _LOGS_OUT = (
-    r"log ?out|log ?off|sign ?out|sign ?off|end session|abmelden|ausloggen|d[ée]connexion|(?:se )?d[ée]connecter"
+    r"log ?out|log ?off|sign ?out|^sign ?off$|end session|abmelden|ausloggen|d[ée]connexion|(?:se )?d[ée]connecter"
     r"|cerrar sesi[oó]n|salir|sair|esci|uitloggen|afmelden|wyloguj|logga ut|выйти|выход|退出|登出|ログアウト"
 )
 _DESTROYS = (
     r"delete|del|destroy|remove|purge|erase|wipe|truncate|revoke|deactivate|unsubscribe|impersonate"
     r"|l[öo]e?schen|entfernen|supprimer|eliminar|borrar|excluir|elimina|verwijder(?:en)?|usu[nń]|удалить|删除|削除"
 )
-# These also name harmless pages, such as an archive or a list of what was published. After an id they are actions.
-_CHANGES = (
-    r"approve|reject|cancel|archive|unarchive|publish|unpublish|toggle|activate|enable|disable|reset|trash|restore"
-    r"|close|reopen|complete|duplicate|clone|copy|ban|block|lock|unlock|send|resend|pay|refund|drop|clear|mark"
+# Beside an id, these are actions.
+_ACTS = (
+    r"approve|reject|accept|decline|cancel|unarchive|publish|unpublish|toggle|activate|enable|disable|suspend|reset"
+    r"|restore|close|reopen|complete|finish|duplicate|clone|ban|unlock|resend|unfollow|upvote|downvote"
 )
+# These also name harmless pages, such as the archive of a year. They are actions only after an id.
+_CHANGES = rf"{_ACTS}|archive|trash|copy|block|lock|send|pay|refund|drop|clear|mark|done|like|vote|follow"
+# `can_delete` and `show-remove` ask about an action, and do not take it.
+_ASKS = re.compile(r"(?:can|may|is|has|allow|show|hide|include|exclude|with|without|no) ")
 _STATIC_FILE = re.compile(r"\.(?:m?js|css|map|json|svg|png|gif|jpe?g|webp|ico|woff2?|ttf|wasm)$", re.I)
 _ACTION_PARAMETER = re.compile(r"(?:^|_)(?:action|act|a|do|op|cmd|command|task|mode|method|func|page|r|route)$", re.I)
 SESSION_ENDS = "it logs out"
@@ -43,13 +47,19 @@ def address_danger(url: str) -> str:
     segments = [re.sub(r"\.\w{2,4}$", "", segment) for segment in segments]
     pairs = re.findall(r"[?&#;]([^=&#;?/]+)(?:=([^&#;]*))?", place)
     actions = [value for name, value in pairs if _ACTION_PARAMETER.search(name)]
-    parts = [*segments, *actions, *(name for name, _ in pairs)]
+    switches = [name for name, value in pairs if value.lower() not in ("0", "false", "no")]
+    parts = [part for part in (*segments, *actions, *switches) if not _ASKS.match(_words(part))]
     if any(_names(_LOGS_OUT, part, 3) for part in parts):
         return SESSION_ENDS
     if any(_names(_DESTROYS, part, 3) for part in parts):
         return "it deletes"
-    beside_an_id = segments[-1:] if any(map(str.isdigit, segments[-2:-1])) else []
-    if any(_names(_CHANGES, part, 2) for part in (*beside_an_id, *actions)):
+    ids = [has_id(f"/{segment}") for segment in segments]
+    after_an_id = segments[-1:] if any(ids[-2:-1]) and not ids[-1] else []
+    by_parameter = any(name.lower() == "id" for name, _ in pairs)
+    before_an_id = segments[-2:-1] if any(ids[-1:]) else segments[-1:] if by_parameter else []
+    if any(_names(_CHANGES, part, 2) for part in (*after_an_id, *actions)) or any(
+        _names(_ACTS, part, 2) for part in before_an_id
+    ):
         return "it changes a record"
     return ""
 
@@ -73,12 +83,13 @@ def danger(control: Control) -> str:
     if re.search(rf"\b(?:{_LOGS_OUT})\b", looks):
         return SESSION_ENDS
     bare_icon = len(_words(control.label)) < 2
+    # In a label, "del" is a Spanish or Italian word unless it stands alone.
     if (
-        _names(_DESTROYS, control.label, 3)
+        _names(_DESTROYS.replace("|del|", "|^del$|"), control.label, 3)
         or "🗑" in control.label
         or (bare_icon and re.search("trash|delete|remove", looks))
     ):
         return "it deletes"
-    if control.row >= 0 and not control.menu and re.fullmatch(_CHANGES, _words(control.label)):
+    if control.row >= 0 and not control.menu and re.fullmatch(rf"{_CHANGES}|(?:mark|set) as .+", _words(control.label)):
         return "it changes a record"
     return ""

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
-from FeatureCrawl.checks.api import api_error
-from FeatureCrawl.checks.observation import Answer, Fault, Message, Site, Visit
+from FeatureCrawl.checks.api import api_error, error_texts
+from FeatureCrawl.checks.observation import Answer, Fault, Message, Site, Stopped, Visit
 from FeatureCrawl.checks.reads import call_names
 from FeatureCrawl.config.schema import UNIGNORABLE, Config, Ignore
 from FeatureCrawl.urls import address, matches
@@ -13,6 +13,8 @@ from FeatureCrawl.urls import address, matches
 CHECKS = ("load", "http", "api", "request_failed", "js_error", "error_panel", "blank")
 _HARMLESS = re.compile(r"ResizeObserver loop|^AbortError")
 NETWORK_ERROR = re.compile(r"Failed to fetch|Network ?Error|ERR_BLOCKED_BY_CLIENT|Load failed", re.I)
+_NOT_JSON = re.compile(r"not valid JSON|end of JSON input|in JSON at position")
+_LACKS_CODE = re.compile(r"is not (?:defined|a function|a constructor)|properties of undefined")
 _CANCELLED = ("net::ERR_ABORTED", "net::ERR_BLOCKED_BY_CLIENT")
 _WATCHED = ("document", "script", "stylesheet", "xhr", "fetch")
 _READS_BY_NAME = re.compile(r"query|search|list|fetch|find|read(?!_?$)|\.read$|load|get|graphql|report|select", re.I)
@@ -72,13 +74,17 @@ def check_health(visit: Visit, config: Config, site: Site, frame: frozenset[str]
 
     request_failed = bool(health.faults)
     failed_urls = {fault.url for fault in health.faults}
-    script_missing = any(answer.type == "Script" and answer.request.url in failed_urls for answer in visit.answers)
+    failed = [answer for answer in visit.answers if answer.request.url in failed_urls]
+    script_missing = any(answer.type == "Script" for answer in failed) or any(
+        failure.kind == "script" and failure.url in failed_urls for failure in visit.failures
+    )
     blocked = any(not stopped.stale for stopped in visit.stopped)
     for error in visit.errors:
         follows = bool(NETWORK_ERROR.search(error.message)) or any(
             text and text in error.message for text in visit.fallout
         )
-        if (request_failed and follows) or (script_missing and error.message.startswith("ReferenceError")):
+        lacks_code = script_missing and _LACKS_CODE.search(error.message)
+        if (request_failed and follows) or lacks_code or echoes(error.message, failed, config.signals.api_error):
             continue
         excuse = "the write guard blocked its request" if blocked and follows else _excuse(error, site)
         note(Fault("js_error", _first_line(error.message).replace(site.origins[0], ""), error.url, error.stack), excuse)
@@ -97,6 +103,25 @@ def check_health(visit: Visit, config: Config, site: Site, frame: frozenset[str]
     return health
 
 
+def echoes(message: str, answers: list[Answer], expression: str | None = None) -> bool:
+    """Whether an error only passes on what a failed API call among these said."""
+    for answer in answers:
+        if not (answer.is_api and (check := _failed_check(answer, expression))):
+            continue
+        words = [*error_texts(answer), *([str(answer.status)] if answer.status >= 400 else [])]
+        words += [check.removeprefix("api:")] if check != "api:error" else []
+        if any(re.search(rf"(?<![\w:]){re.escape(word)}(?!\w)", message) for word in words):
+            return True
+        if answer.json is None and _NOT_JSON.search(message):
+            return True
+    return False
+
+
+def forbidden_calls(visit: Visit) -> list[Stopped]:
+    """This page's own calls that no `walk.reads` line lets pass: mutations, and addresses that are never requested."""
+    return [stop for stop in visit.stopped if stop.type in ("XHR", "Fetch", "Script") and not (stop.stale or stop.rule)]
+
+
 def blocked_calls(visit: Visit, site: Site) -> list[str]:
     """The `walk.reads` lines for this page's own calls that the guard blocked."""
     calls = [
@@ -107,11 +132,11 @@ def blocked_calls(visit: Visit, site: Site) -> list[str]:
 
 def left_undrawn(visit: Visit, site: Site, frame: frozenset[str] = frozenset()) -> bool:
     """Whether a blocked request was one that the page needed. A write that nobody waits for is not."""
-    if not (rules := blocked_calls(visit, site)):
-        return False
-    view = visit.view
+    view, rules = visit.view, blocked_calls(visit, site)
     if view.blank or view.empty_main or view.loading or visit.failure:
-        return True
+        return bool(rules or forbidden_calls(visit))
+    if not rules:
+        return bool(view.error_panel) and any(stop.request.method == "GET" for stop in forbidden_calls(visit))
     notices = (*view.texts.prose, view.dialog)
     says_failure = bool(view.error_panel) or any(len(text) < 120 and _SAYS_FAILURE.search(text) for text in notices)
     named_a_read = any(_READS_BY_NAME.search(rule) for rule in rules)

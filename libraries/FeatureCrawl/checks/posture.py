@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from FeatureCrawl.checks.health import NETWORK_ERROR, blocked_calls
+from FeatureCrawl.checks.health import NETWORK_ERROR, blocked_calls, echoes
 from FeatureCrawl.checks.observation import Fault, Site, Visit
 
 CHECKS = ("a11y", "keyboard", "phone_overflow", "phone_navigation", "console_error")
@@ -36,6 +36,6 @@ def _console_errors(visit: Visit, site: Site) -> list[Fault]:
         stranger = entry.url.startswith("http") and not site.owns(entry.url)
         echo = entry.url in accounted or any(url in entry.message for url in accounted)
         noise = "favicon" in entry.url or "ResizeObserver loop" in entry.message or NETWORK_ERROR.search(entry.message)
-        if not (stranger or echo or noise):
+        if not (stranger or echo or noise or echoes(entry.message, visit.answers)):
             faults.append(Fault("console_error", entry.message.replace(site.origins[0], "")[:300], entry.url))
     return faults

@@ -24,7 +24,12 @@ _REFRESH = re.compile(
     r"|^(?:/api)?(?:/v\d+)?/(?:refresh|keep-?alive)/?$",
     re.I,
 )
-_LOGIN = re.compile(r"log[_-]?[io]n|sign[_-]?in|\bauth|oauth|oidc|saml|sso|session|token|2fa|mfa|otp|verify", re.I)
+_LOGIN = re.compile(
+    r"(?:(?<![a-z])|(?-i:(?=[A-Z])))"
+    r"(?:log[_-]?[io]n|sign[_-]?in|o?auth(?:n|enticat\w+|orize)?|oidc|saml|sso|sessions?|token|2fa|mfa|t?otp|verify)"
+    r"(?-i:(?![a-z]))",
+    re.I,
+)
 # Engine.IO's and others' heartbeats and greetings.
 _HEARTBEAT = re.compile(r"[2356](?:probe)?|40(?:/\S*,)?(?:\{.*\})?|ping|pong", re.I)
 
@@ -117,6 +122,7 @@ def is_upkeep(request: Request) -> bool:
         and set(fields) <= {"refresh_token", "refreshToken", "refresh"}
         and all(isinstance(value, str) for value in fields.values())
     )
+    refreshes = refreshes and all(other == item for other in more)
     return method_of(request) == "POST" and (refreshes or bool(_REFRESH.search(urlsplit(request.url).path)))
 
 
@@ -138,7 +144,7 @@ def names_a_login(request: Request) -> bool:
 
 def rule_for(request: Request, rules: list[RequestRule], base: str) -> str:
     """The `walk.reads` line that would let this request pass. No line lets a GraphQL mutation pass."""
-    if any(_graphql(item) is False for item in items(request)):
+    if any(_graphql(item) is False for item in (*items(request), dict(parse_qsl(urlsplit(request.url).query)))):
         return ""
     site = "" if origin(request.url) == origin(base) else origin(request.url)
     place = site + route(urlsplit(request.url).path).replace("{id}", "*").replace("%3A", ":")

@@ -23,6 +23,7 @@ def record_links(links: Iterable[Control], view: View, menu: set[str], configure
     for link in links:
         if _may_open_a_record(link, here, menu) and identity(link.url) != identity(view.url):
             groups[kind_of(link.url)].append(link)
+    groups = {kind: group for kind, found in groups.items() if (group := _listed(found, here))}
 
     def rank(kind: str) -> tuple[bool, ...]:
         first = groups[kind][0]
@@ -44,12 +45,18 @@ def _may_open_a_record(link: Control, here: str, menu: set[str]) -> bool:
     if path_of(link.url).rstrip("/") == here:
         # The list itself, sorted, filtered or paged, unless a parameter names a record.
         return bool(_ID_PARAMETER.search(link.url)) and link.row >= 0
-    named = has_id(path_of(link.url)) or bool(_ID_PARAMETER.search(link.url))
-    return (
-        link.table
-        or (named and (link.row >= 0 or _below(link.url, here)))
-        or (link.row >= 0 and _below(link.url, f"{here}/"))
-    )
+    return link.table or _has_an_id(link) or _below(link.url, f"{here}/")
+
+
+def _has_an_id(link: Control) -> bool:
+    return has_id(path_of(link.url)) or bool(_ID_PARAMETER.search(link.url))
+
+
+def _listed(links: list[Control], here: str) -> list[Control]:
+    """Of links of one kind, those in rows. A grid of cards has no rows, and shows by holding several."""
+    in_rows = [link for link in links if link.row >= 0]
+    several = len({identity(link.url) for link in links}) > 1
+    return in_rows or [link for link in links if several or (_has_an_id(link) and _below(link.url, here))]
 
 
 def kind_of(url: str) -> str:

@@ -11,9 +11,11 @@ from FeatureCrawl.crawl.menu import Section, menu_of
 from FeatureCrawl.crawl.visiting import safe_links, sight_of
 from FeatureCrawl.crawl.worker import Worker
 from FeatureCrawl.errors import CrawlError
-from FeatureCrawl.urls import address, family, identity, section_names
+from FeatureCrawl.urls import address, family, has_id, identity, section_names
 
 MOST_SITEMAPS = 50
+# A few links like /docs/install and /docs/usage are pages of their own. More are records of one route.
+MOST_NAMED_PAGES = 10
 
 
 def sections_of(worker: Worker, persona: str) -> list[Section]:
@@ -78,6 +80,10 @@ class _Search:
         view, session = sight.visit.view, worker.session(self._persona)
         links = [link for link in safe_links(worker, view.links, listed=True) if not session.is_login_url(link.url)]
         records = record_links(links, view, self._menu.identities, bool(worker.config.walk.records))
+        if len(records) <= MOST_NAMED_PAGES and not any(
+            link.table or link.chosen or has_id(link.url) for link in records
+        ):
+            records = []
         found = []
         for link in links:
             kind = kind_of(link.url) if link in records else family(link.url)
@@ -106,7 +112,8 @@ class _Search:
 
     def _sitemap(self, url: str) -> list[str]:
         """The addresses in a sitemap or a sitemap index."""
-        tab, waiting, pages = self._worker.session(self._persona).tab, [url], []
+        tab, waiting = self._worker.session(self._persona).tab, [url]
+        pages: list[str] = []
         for _ in range(MOST_SITEMAPS):
             if not waiting:
                 return pages

@@ -20,6 +20,7 @@ NAMES_A_CSRF_TOKEN = re.compile(r"[cx]srf|authenticity|verification|^_token$|non
 _SET_BY_THE_BROWSER = re.compile(r"cookie|host|content-length|connection|accept-encoding|if-.*|sec-.*|range")
 # Long, unbroken and not a word: what a session id or a token looks like.
 _LOOKS_SECRET = re.compile(r"(?=.*\d)[\w+/=.%:|~-]{12,}|[\w+/=.%:|~-]{24,}")
+_TOKEN = re.compile(r"(?=[a-zA-Z_-]{0,80}\d)[\w-]{12,}|[\w-]{24,}")
 
 
 def standing_headers(config: Config, persona: Persona, password: str = "") -> dict[str, str]:
@@ -43,6 +44,17 @@ class Credentials:
 
     values: dict[str, str] = field(default_factory=dict, repr=False)
     headers: dict[str, str] = field(default_factory=dict, repr=False)
+    _examined: set[str] = field(default_factory=set, repr=False)
+
+    def may_be_outdated(self, answers: Iterable[Answer]) -> bool:
+        """Whether these calls carried something like a token that no earlier call did."""
+        carried = set()
+        for request in (answer.request for answer in answers):
+            own = (value for name, value in request.headers.items() if name.startswith(("x-", "authorization")))
+            carried.update(_TOKEN.findall(" ".join([request.url, request.body, *own])))
+        new = carried - self._examined
+        self._examined |= new
+        return bool(new)
 
     def learn(self, answers: Iterable[Answer], site: Site) -> None:
         for answer in answers:

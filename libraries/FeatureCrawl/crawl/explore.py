@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from FeatureCrawl.checks.observation import Control, Visit
+from FeatureCrawl.checks.observation import Control, View, Visit
 from FeatureCrawl.crawl.session import Session
 from FeatureCrawl.crawl.visiting import open_page, why_not
 from FeatureCrawl.errors import CrawlError
@@ -18,6 +18,7 @@ MOST_ITEMS = 1000
 MOST_LEVELS = 8
 # Up to this many links are hovered over in search of more. In a larger menu, only those that say they fold.
 HOVERED_LINKS = 30
+_HOVER_EVENTS = ("mouseenter", "mouseover", "pointerenter", "pointerover", "mousemove")
 _TOGGLES_THE_MENU = re.compile(
     r"^(?:\W*|(?:toggle|open|close|collapse|hide|show) (?:the )?(?:main )?(?:menu|nav\w*|side ?bar))$", re.I
 )
@@ -64,7 +65,7 @@ class Explorer:
     def explore(self) -> None:
         self._preferences = self._tab.probe("preferences")
         items = self._tab.controls("menuItems")
-        self._hovers = sum(bool(item.url) for item in items) <= HOVERED_LINKS
+        self._few_links = sum(bool(item.url) for item in items) <= HOVERED_LINKS
         self._note_links((), items)
         self._try_each((), (), items, range(len(items)))
         self._restore_preferences()
@@ -73,11 +74,16 @@ class Explorer:
     def _try_each(
         self, path: tuple[Step, ...], order: tuple[int, ...], items: tuple[Control, ...], new: range | list[int]
     ) -> None:
+        listens = bool(new) and self._tab.call("listens", kinds=_HOVER_EVENTS) is not False
         for index in reversed(new):
             item = items[index]
             nth = sum(other.label == item.label for other in items[:index])
             if item.url:
-                actions = ["hover"] if (item.folds or self._hovers) and not why_not(self._worker, item) else []
+                actions = (
+                    ["hover"]
+                    if (item.folds or (self._few_links and listens)) and not why_not(self._worker, item)
+                    else []
+                )
             elif reason := why_not(self._worker, item):
                 actions = []
                 self.skipped.append(
@@ -106,9 +112,9 @@ class Explorer:
             return False
         self._keep(visit)
         view, after = visit.view, self._tab.controls("menuItems")
-        moved = identity(view.url) != identity(was.url)
+        moved = _moved(was, view)
         self._spoilt = bool(visit.failure or (view.dialog and view.dialog != was.dialog) or not view.has_menu)
-        if step.action == "click" and (moved or visit.document) and self._lost_session(visit, step):
+        if step.action == "click" and (moved or visit.document or view.login_shape) and self._lost_session(visit, step):
             return True
         unfolded = _unfolded(before, after)
         if step.action == "click":
@@ -197,6 +203,13 @@ class Explorer:
     def _restore_preferences(self) -> None:
         if self._worker.site.owns(self._tab.visit.view.url):
             self._tab.probe("restorePreferences", self._preferences)
+
+
+def _moved(before: View, after: View) -> bool:
+    """Whether the page is another. A jump to an anchor leaves it the same."""
+    old, new = identity(before.url), identity(after.url)
+    to_an_anchor = re.fullmatch(re.escape(old.partition("#")[0]) + r"(?:#[^/=!]*)?", new)
+    return old != new and not (to_an_anchor and before.texts.visible == after.texts.visible)
 
 
 def _unfolded(before: tuple[Control, ...], after: tuple[Control, ...]) -> list[int]:

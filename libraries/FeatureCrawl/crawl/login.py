@@ -52,13 +52,13 @@ def fill_form(tab: Tab, login: Login, account: Account) -> str:
         _follow_steps(tab, login, account)
         return shape
     values = _values(account)
-    shape, typed = "", set[str]()
+    shape, typed, opened = "", set[str](), False
     for _ in range(MOST_ROUNDS):
         form = _find_form(tab, login)
         # After the password the page may be the application's own, where only a code can still be the login's.
         awaited = values.keys() - typed - ({"username"} if "password" in typed else set())
         due = [name for name in values if name in awaited and form[name] is not None]
-        if not typed and form["password"] is None and form["opener"] not in (None, form["submit"]):
+        if not (typed or opened) and form["password"] is None and form["opener"] not in (None, form["submit"]):
             due = []  # a page with some field of its own, and a way to the login
         if due:
             shape = shape or tab.visit.view.login_shape
@@ -69,6 +69,7 @@ def fill_form(tab: Tab, login: Login, account: Account) -> str:
                 tab.press("Enter")
         elif typed or not tab.act(form["opener"]):
             break
+        opened = True
         tab.settle(patient=True, may_be_empty=False)
     if "password" not in typed:
         found = "no password field came after the username" if typed else "there is no login form"
@@ -96,7 +97,7 @@ def _find_form(tab: Tab, login: Login) -> dict[str, int | None]:
 
 
 def _type(tab: Tab, handle: int | None, text: str) -> None:
-    tab.guard.credentials.add(text)
+    tab.guard.typed.add(text)
     tab.act(handle, "type", text)
 
 

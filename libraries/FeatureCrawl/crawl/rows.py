@@ -7,6 +7,8 @@ from FeatureCrawl.crawl.visiting import safe_links, why_not
 from FeatureCrawl.crawl.worker import Worker
 from FeatureCrawl.urls import identity
 
+_CLICK_EVENTS = ("click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup")
+
 
 def linked_records(worker: Worker, view: View, menu: set[str], listed: bool = False) -> list[Control]:
     links = safe_links(worker, (link for link in view.links if not link.menu), listed)
@@ -20,6 +22,8 @@ def clickable_rows(worker: Worker, view: View) -> list[Control]:
 def click_row(session: Session, row: Control) -> Visit | None:
     """Open a row of the list that the tab shows, by a click or a double click. None if neither opens anything."""
     tab = session.tab
+    if tab.call("listens", kinds=_CLICK_EVENTS) is False:
+        return None
     listing = tab.drain()
     visit = tab.begin_visit()
     for action in ("click", "dblclick"):

@@ -1,4 +1,4 @@
-"""A persona's browser context: logging in, knowing whether the session lives, and ending it."""
+"""A persona's browser context: logging in, and ending the session."""
 
 from __future__ import annotations
 
@@ -16,19 +16,18 @@ from FeatureCrawl.checks.danger import logs_out
 from FeatureCrawl.checks.observation import Visit, parse_json
 from FeatureCrawl.config.base import read_text
 from FeatureCrawl.crawl.credentials import Credentials, standing_headers
+from FeatureCrawl.crawl.liveness import LOGIN_PAGE, Liveness
 from FeatureCrawl.crawl.login import Account, fill_form, fresh_code
 from FeatureCrawl.errors import CrawlError
 from FeatureCrawl.model import Place
 from FeatureCrawl.redaction import keep_secret, secret_from_env
-from FeatureCrawl.urls import address, identity, origin, path_of
+from FeatureCrawl.urls import address
 
 if TYPE_CHECKING:
     from FeatureCrawl.crawl.worker import Worker
 
-LOGIN_PAGE = "login page"
 
-
-class Session:
+class Session(Liveness):
     """`home` is the visit that confirmed the login. Nothing is requested until `log_in`."""
 
     def __init__(self, worker: Worker, name: str) -> None:
@@ -92,6 +91,7 @@ class Session:
                 self._must_load(self.tab.open(worker.url(login.url or worker.config.app.home), scroll=False))
             form_page, shape = self.tab.visit.url, self.tab.visit.view.login_shape
             if login.keyword:
+                worker.guard.typed.add(account.username)
                 self._run(login.keyword, account.username, Secret(account.password))
                 self.tab.settle(patient=True)
             else:
@@ -114,62 +114,6 @@ class Session:
         self.credentials.learn(self.home.answers, self.worker.site)
         self.credentials.collect(self.tab)
         return True
-
-    def alive(self, first: bool = False) -> bool:
-        """Open the home page and see."""
-        # Some home pages are a menu beside an empty desk. There is no need to wait for more each time.
-        bare = f"bare home {self.name}"
-        visit = self.tab.open(self.home_url, may_be_empty=bool(self.worker.shared.get(bare)))
-        if first and visit.view.blank and visit.view.has_menu:
-            self.worker.shared.put(bare, True)
-        if not self.persona.logs_in:
-            self._must_load(visit)
-            return True
-        if visit.status not in (401, 403) and not any(stop.type == "Document" for stop in visit.stopped):
-            self._must_load(visit)
-        if visit.view.logged_in is not None:
-            return visit.view.logged_in
-        # A call that was refused although the login was good proves nothing later on.
-        refusals = _refused_calls(visit) - (set() if first else _refused_calls(self.home))
-        shut_out = refusals and (not first or all(answer.status == 401 for answer in visit.api_answers))
-        return not (
-            visit.status in (401, 403)
-            or visit.failure
-            or shut_out
-            or self.shows_login(visit)
-            or self._offers_login(visit)
-        )
-
-    def shows_login(self, visit: Visit) -> bool:
-        """Whether a visit ended on the login form."""
-        _, shape, origins = self._login_page()
-        view = visit.view
-        elsewhere = not self.worker.site.owns(visit.url) and origin(visit.url) in origins
-        if shape:
-            return elsewhere or view.login_shape == shape
-        # No worker has seen the form: a password field with at most a username beside it will do.
-        fields = [word for word in view.login_shape.split() if ":" in word]
-        plain_form = len(fields) <= 2 and view.login_shape.count("password:") == 1 and not view.has_menu
-        return elsewhere or plain_form or (bool(view.login_shape) and self.is_login_url(visit.url))
-
-    def seems_logged_out(self, visit: Visit) -> bool:
-        """Whether anything in a visit gives reason to ask if the session lives."""
-        if not self.persona.logs_in:
-            return False
-        refused = any(answer.status == 401 or (answer.top and answer.status == 403) for answer in visit.answers)
-        left = any(stop.type == "Document" for stop in visit.stopped)
-        sent_away = path_of(visit.url) != path_of(visit.asked) and path_of(visit.url) == path_of(self.home_url)
-        menu_gone = self.home.view.has_menu and not visit.view.has_menu and not self.worker.config.walk.menu
-        cookie_cleared = any(_clears_a_cookie(answer.headers.get("set-cookie", "")) for answer in visit.answers)
-        signs = (
-            visit.failure.startswith("net::")
-            or refused
-            or left
-            or sent_away
-            or cookie_cleared
-            or (menu_gone and not visit.is_download)
-        )
-        return signs or self.shows_login(visit) or self._offers_login(visit)
 
     def log_out(self) -> bool:
         """Log out as a user does. False if there is no control to do it with."""
@@ -201,7 +145,8 @@ class Session:
 
     def rest(self) -> None:
         if self.tab.visit.asked != "about:blank":
-            self.worker.notes.stopped(self.tab.leave().stopped)
+            self.tab.leave()
+        self.worker.notes.stopped(self.worker.guard.take_unlisted())
 
     def close(self) -> None:
         """End the session on the server too, where we made it and know how."""
@@ -215,6 +160,7 @@ class Session:
             if self._minted:
                 worker.adapter.end_session(self._minted)
             self._driver.close_context(self.tab)
+            worker.notes.stopped(worker.guard.take_unlisted())
 
     def saved(self) -> dict[str, Any]:
         """All that another context needs to be this session."""
@@ -263,42 +209,6 @@ class Session:
             raise CrawlError(f"{path} is not a storage state: save one with Browser's Save Storage State.")
         return {"cookies": [], "origins": [], **state}
 
-    def _login_page(self) -> tuple[str, str, set[str]]:
-        url = self.worker.config.login.url
-        known: tuple[str, str, set[str]] = self.worker.shared.get(LOGIN_PAGE) or (
-            self.worker.url(url) if url else "",
-            "",
-            set(),
-        )
-        self.worker.guard.login_origins |= known[2]
-        return known
-
-    def is_home(self, url: str) -> bool:
-        return identity(url) in (identity(self.home_url), identity(self.home.url))
-
-    def is_login_url(self, url: str) -> bool:
-        form_page = self._login_page()[0]
-        return bool(form_page) and path_of(url) == path_of(form_page) != path_of(self.home_url)
-
-    def _offers_login(self, visit: Visit) -> bool:
-        """A public page links to the login where a user's has a way out. Some link to it for everyone."""
-        if any(self.is_login_url(link.url) for link in self.home.view.links):
-            return False
-        links = visit.view.links
-        if not any(self.is_login_url(link.url) for link in links) or any(map(logs_out, links)):
-            return False
-        return visit is not self.tab.visit or not any(map(logs_out, controls_from(self.tab.probe("exits"))))
-
-    def _must_load(self, visit: Visit) -> None:
-        if "ERR_CERT" in visit.failure:
-            raise CrawlError(
-                f"The certificate of {visit.asked} is not trusted: set app.insecure_tls = true to accept it."
-            )
-        if visit.failure and not visit.document:
-            raise CrawlError(
-                f"The application does not answer at {visit.asked} ({visit.failure}): check that it is running."
-            )
-
     def _run(self, keyword: str, *args: object) -> None:
         """Run one of the user's keywords on this tab."""
         self._driver.activate(self.tab)
@@ -306,11 +216,3 @@ class Session:
         status, message = BuiltIn().run_keyword_and_ignore_error(escape(keyword), *values)
         if status != "PASS":
             raise CrawlError(f"The keyword '{keyword}' failed for '{self.name}' ({message.splitlines()[0]}): mend it.")
-
-
-def _clears_a_cookie(header: str) -> bool:
-    return any(sign in header.lower() for sign in ("max-age=0", "1970", "=;", '="";'))
-
-
-def _refused_calls(visit: Visit) -> set[str]:
-    return {path_of(answer.request.url) for answer in visit.api_answers if answer.status == 401}

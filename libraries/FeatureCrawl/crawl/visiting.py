@@ -37,10 +37,18 @@ def open_page(session: Session, url: str, place: Place | None = None) -> Visit |
                 if _ends_session(session, url, place):
                     return None
                 visit = session.tab.open(url)
+                if session.is_shut_out(visit):
+                    # These trials may have used up a short-lived session.
+                    session.renew()
+                    visit = session.tab.open(url)
         elif visit.failure.startswith("net::ERR_BLOCKED"):
             session.tab.visit = visit
         else:
-            visit = session.tab.open(url)
+            was_shut_out, visit = session.is_shut_out(visit), session.tab.open(url)
+            if session.is_shut_out(visit) and not was_shut_out:
+                with session.account_lock():
+                    session.renew()
+                visit = session.tab.open(url)
     session.last_page = (url, place)
     return visit
 
@@ -114,7 +122,7 @@ def receive(
 
 
 def keep_sight(session: Session, url: str, visit: Visit, leaks: Iterable[Fault]) -> Sight:
-    if any(answer.is_api for answer in visit.answers):
+    if session.credentials.may_be_outdated(visit.api_answers):
         session.credentials.collect(session.tab)
     answers = [answer for answer in visit.answers if answer.is_api or answer.top]
     sight = Sight(replace(visit, answers=answers, messages=[]), session.credentials, tuple(leaks))

@@ -72,6 +72,16 @@ def _check_menu(worker: Worker, persona: str, selection: Selection) -> None:
     notes.faults(home, leaks, home_url)
 
 
+def _how_to_let_pass(visit: Visit, worker: Worker) -> str:
+    if rules := health.blocked_calls(visit, worker.site):
+        return f"if these only read, add {quoted(rules)} to walk.reads"
+    url = health.forbidden_calls(visit)[0].request.url
+    call, page = (quoted([worker.notes.url(address(one))]) for one in (url, visit.asked))
+    if (reason := worker.guard.forbids(url)) and "walk.skip" not in reason:
+        return f"if it only reads, add {call} to walk.safe"
+    return f"{page} needs {call}, which is never sent, so add that page to walk.skip"
+
+
 class SectionWalk:
     """One persona in one section. `page` is the page to check, or None where there is none."""
 
@@ -110,6 +120,10 @@ class SectionWalk:
             visit = open_page(self._session, self._links[number].url, self._place("edit"))
         else:
             visit = self._click(number)
+            if visit and self._session.is_shut_out(visit):
+                with self._session.account_lock():
+                    self._session.renew()
+                visit = self._click(number, afresh=True)
         if visit:
             self._arrive(visit, "edit", started)
         return bool(visit) and self.page is not None and self.page.place.mode == "edit"
@@ -119,14 +133,16 @@ class SectionWalk:
         if page:
             page.close()
 
-    def _click(self, number: int) -> Visit | None:
-        assert self.page
-        self.page.close()
-        rows = self._rows
+    def _click(self, number: int, afresh: bool = False) -> Visit | None:
+        rows, tab = self._rows, self._session.tab
+        if self.page:
+            self.page.close()
         if (
-            number
-            or self._session.tab.visit is not self.page.visit
-            or not self._session.tab.probe("point", rows[0].handle)
+            afresh
+            or number
+            or not self.page
+            or tab.visit is not self.page.visit
+            or not tab.probe("point", rows[0].handle)
         ):
             rows = clickable_rows(self._worker, visit.view) if (visit := self._load_list()) else []
         if opened := click_row(self._session, rows[number]) if number < len(rows) else None:
@@ -162,9 +178,8 @@ class SectionWalk:
         elif refused and not visit.loaded:
             notes.skipped(visit.asked, f"it redirects to {refused.request.url.partition('?')[0]}, and {refused.reason}")
         elif health.left_undrawn(visit, worker.site, page.frame):
-            rules = quoted(health.blocked_calls(visit, worker.site))
             notes.skipped(visit.asked, "the write guard left it undrawn")
-            notes.problem(f"The write guard left pages undrawn: if these only read, add {rules} to walk.reads.")
+            notes.problem(f"The write guard left pages undrawn: {_how_to_let_pass(visit, worker)}.")
         else:
             self.page = page
             if not (session.persona.logs_in and session.shows_login(visit)):

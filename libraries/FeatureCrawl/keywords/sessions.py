@@ -109,9 +109,9 @@ class SessionKeywords(JourneyKeywords):
 
     @crawl_keyword("session", "assertion")
     def private_page_should_ask_for_login(self) -> str:
-        """Opens a page that needs a login, and fails unless it shows the login form or a link to it. Returns its address.
+        """Opens a page that needs a login, and fails unless it shows the login form or a link to it.
 
-        The page is ``journeys.private_page``, or else the first of the persona's menu that asks.
+        Returns its address. The page is ``journeys.private_page``, or else the first of the persona's menu that asks.
 
         Example:
         | `Lose The Session` |

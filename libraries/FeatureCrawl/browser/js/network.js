@@ -14,8 +14,13 @@ const lowerCased = (pairs) => Object.fromEntries(pairs.map(([name, value]) => [n
 const headerList = (headers) => Object.entries(headers).map(([name, value]) => ({ name, value }));
 const originOf = (url) => URL.parse(url)?.origin;
 
+// A worker's script has no resource type of its own, and the browser also runs one that is served as plain text.
+const startsWorker = (headers, type) =>
+  type === 'Other' && /(java|ecma)script|text\/plain|octet-stream|^$/.test(headers['content-type'] ?? '');
+
 function isStream(headers, type) {
   const kind = headers['content-type'] ?? '';
+  if (startsWorker(headers, type)) return false;
   if (type === 'Document') return kind.includes('event-stream');
   return STREAM.test(kind) || (!headers['content-length'] && /text\/plain|octet-stream/.test(kind));
 }
@@ -91,6 +96,8 @@ class Network {
       return this.cdp.send('Fetch.continueRequest', { requestId });
     }
     const headers = lowerCased((event.responseHeaders ?? []).map(({ name, value }) => [name, value]));
+    // See page/worker.js: such rules can also come as a file.
+    if (headers['content-type']?.includes('speculationrules')) return this.block(requestId);
     const top = type === 'Document' && !scope?.subframes.has(event.frameId);
     const answer = { request: describe(request), status, headers, type, top, stale };
     answer.retry = this.pace.heed(status, headers['retry-after']);
@@ -127,10 +134,12 @@ class Network {
   }
 
   rewrite(answer, body) {
-    const mutated = this.settings.mutant && mutate(this.settings.mutant, answer, body, this.link);
+    const mutated = this.settings.mutant && mutate(this.settings.mutant, answer, body);
     if (mutated) answer.body = mutated.toString('base64');
-    const startsWorker = answer.type === 'Other' && /(java|ecma)script/.test(answer.headers['content-type'] ?? '');
-    return startsWorker ? Buffer.concat([Buffer.from(workerGuard), mutated || body]) : mutated;
+    if (!startsWorker(answer.headers, answer.type)) return mutated;
+    const source = mutated || body;
+    const strict = /^\s*(\/\/.*\s*|\/\*[^]*?\*\/\s*)?["']use strict/.test(source.subarray(0, 2000)) ? "'use strict';" : '';
+    return Buffer.concat([Buffer.from(strict + workerGuard), source]);
   }
 }
 

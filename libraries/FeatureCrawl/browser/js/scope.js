@@ -24,6 +24,10 @@ class Scope {
   // For a context of our own. One that a user's suite opened keeps its dialogs and sockets to itself.
   async control(link) {
     this.context.on('dialog', (dialog) => this.onDialog(dialog));
+    // A worker whose script we rewrote has no IP address, so the browser takes it for a stranger to a local server.
+    for (const origin of this.network.settings.origins) {
+      await this.context.grantPermissions(['local-network-access'], { origin }).catch(() => {});
+    }
     await this.context.routeWebSocket(/./, (socket) => {
       const server = socket.connectToServer();
       let inOrder = Promise.resolve();

@@ -2,6 +2,8 @@
 const LOGS_IN = /\b(log ?[io]n|sign ?[io]n|anmelden|connexion|connecter|entrar|iniciar|acceder|accedi|inloggen)\b/i;
 const GOES_ON = /\b(next|continue|submit|verify|ok|go|enter|weiter|suivant|siguiente)\b/i;
 const NAMES_A_USER = /user|login|e-?mail|account|ident|benutzer|usuario/i;
+const SOME_OTHER_WAY = /\b(with|via|using|mit|avec|con|forgot|show|cancel)\b/i;
+const BY_PASSWORD = /\b(with|using) (an? |your )?(e-?mail|password|username)/i;
 const NAMES_A_CODE = /one-time-code|otp|2fa|mfa|code|token/i;
 
 const naming = (field) => `${field.name} ${field.id} ${field.type} ${field.autocomplete} ${field.placeholder} ${field.labels?.[0]?.textContent}`;
@@ -15,13 +17,14 @@ function loginFields() {
   const named = beside.filter((one) => NAMES_A_USER.test(naming(one)));
   const username = password ? (named.findLast(before) ?? beside.findLast(before)) : (named[0] ?? (plain.length === 1 ? plain[0] : null));
   const code = beside.find((one) => NAMES_A_CODE.test(naming(one)) && (!password || one !== username));
-  return { usable, password, code, username: username === code ? null : username };
+  const takesDigits = beside.find((one) => one !== (password && username) && (one.inputMode === 'numeric' || [1, 6, 8].includes(one.maxLength)));
+  return { usable, password, code: code ?? takesDigits, username: username === code ? null : username };
 }
 
 function submitFor(field) {
   for (let area = field?.form ?? field; area; area = parentOf(area)) {
     const buttons = all('button, input[type=submit], input[type=image], [role=button]', area).filter(
-      (one) => hasSize(one) && !/\b(with|forgot|show|cancel)\b/i.test(labelOf(one)),
+      (one) => hasSize(one) && (!SOME_OTHER_WAY.test(labelOf(one)) || BY_PASSWORD.test(labelOf(one))),
     );
     const submits = buttons.filter((one) => one.form && one.form === field.form && /submit|image/.test(one.type));
     const best = (found) => found.find((one) => LOGS_IN.test(labelOf(one))) ?? found.find((one) => GOES_ON.test(labelOf(one)));
@@ -33,7 +36,8 @@ function submitFor(field) {
 
 probe.loginForm = () => {
   const { username, password, code } = loginFields();
-  const opener = all('a, button').find((one) => hasSize(one) && labelOf(one).length < 30 && LOGS_IN.test(labelOf(one)));
+  const opens = (label) => label.length < 30 && (BY_PASSWORD.test(label) || (LOGS_IN.test(label) && !SOME_OTHER_WAY.test(label)));
+  const opener = all('a, button').find((one) => hasSize(one) && opens(labelOf(one)));
   const found = { username, password, totp: code, submit: submitFor(password ?? code ?? username), opener };
   return Object.fromEntries(Object.entries(found).map(([name, element]) => [name, element ? handle(element) : null]));
 };

@@ -1,6 +1,8 @@
 // Links, and the rows of a list.
 const ROWS = 'tr, [role=row], li, [role=listitem], article';
 const PAGERS = '[class*=pagina i], [class*=pager i], [aria-label*=pagina i], [rel~=next], [rel~=prev]';
+const CARDS = 'li, article, [role=listitem], [onclick], [data-id], [data-href], [class*=row], [class*=card], [class*=item]';
+const OPENS_A_ROW = /^(edit|open|view|show|details?|bearbeiten|öffnen|modifier|ouvrir|editar|abrir|ver)$/i;
 const MOST_ROWS = 200;
 
 // Where a link leads, or "" if it only moves within the page or runs a script.
@@ -20,17 +22,23 @@ function describeControl(element) {
   const attribute = (...names) => names.map((name) => element.getAttribute(name)).find((value) => value !== null) ?? '';
   const verb = ['post', 'put', 'patch', 'delete'].find((name) => element.hasAttribute(`hx-${name}`));
   const submits = element.form && element.type === 'submit';
+  // A form with an address and nothing to fill in is a link that looks like a button.
+  const onlyLeads = submits && element.form.matches('[action]:not([method]), [action][method=get i]') && !element.form.querySelector(TYPED);
+  const byForm = onlyLeads ? '' : element.form?.getAttribute('method')?.replace(/^get$/i, '') || 'submit';
   const icon = element.querySelector('i, svg, img, span:empty');
   return {
     url: destination(element),
     label: labelOf(element),
-    method: (verb ?? (submits ? element.form.getAttribute('method') || 'submit' : attribute('data-method', 'data-turbo-method'))).toUpperCase(),
+    method: (verb ?? (submits ? byForm : attribute('data-method', 'data-turbo-method'))).toUpperCase(),
     target: submits ? (element.form.getAttribute('action') ?? '') : attribute('data-url', 'data-href', 'data-route'),
     confirms: element.matches('[data-confirm], [data-turbo-confirm], [hx-confirm], [onclick*="confirm("]'),
     looks: `${element.id} ${attribute('class')} ${textOf(element) ? '' : (icon?.getAttribute('class') ?? '')}`,
     download: element.hasAttribute('download'),
   };
 }
+
+// A first row of headings, in a table that has no <thead>.
+const isHeading = (row) => row.rowIndex === 0 && !row.querySelector('td');
 
 function links() {
   const rows = new Map();
@@ -40,14 +48,15 @@ function links() {
   const news = (element) => !(known.has(element.href) && inSurroundings(element)) && destination(element);
   return all('a[href], area[href]').filter(news).map((element) => {
     const row = closest(element, ROWS);
+    const heads = closest(element, 'thead, tfoot, [role=columnheader]') || (row?.cells?.length && isHeading(row));
     if (row && !rows.has(row)) rows.set(row, rows.size);
     return {
       ...describeControl(element),
       menu: inMenu(element),
-      around: inSurroundings(element),
+      around: Boolean(heads) || inSurroundings(element),
       shown: shown(element),
       row: rows.get(row) ?? -1,
-      table: Boolean(row?.matches('tr, [role=row]')) && !closest(element, 'thead, tfoot, [role=columnheader]'),
+      table: Boolean(row?.matches('tr, [role=row]')) && !heads,
       pager: Boolean(closest(element, PAGERS)),
       chosen: [...chosen].some((one) => contains(one, element)),
     };
@@ -57,9 +66,11 @@ function links() {
 // Rows that may open by a click, each with a text in it that is not itself a control.
 function rows() {
   const inTables = () => all('tbody > tr, [role=row]').filter((row) => row.querySelector('td, [role=cell], [role=gridcell]'));
+  const isTwin = (one) => [one.previousElementSibling, one.nextElementSibling].some((other) => other?.className === one.className);
+  const invitesClick = (one) => getComputedStyle(one).cursor === 'pointer' && !closest(one, CLICKABLE.replace('[tabindex], ', ''));
   const cards = () =>
-    all('li, article, [role=listitem], [onclick], [data-id], [data-href], [class*=row], [class*=card], [class*=item]').filter(
-      (one) => one.matches('[onclick], [data-href]') || (getComputedStyle(one).cursor === 'pointer' && !closest(one, CLICKABLE.replace('[tabindex], ', ''))),
+    all(`${CARDS}, div[class]`).filter(
+      (one) => one.matches('[onclick], [data-href]') || ((one.matches(CARDS) || isTwin(one)) && invitesClick(one)),
     );
   const usable = (found) => found.filter((row) => !inSurroundings(row) && hasSize(row) && textOf(row));
   let found = usable(look.records ? all(look.records) : inTables());
@@ -69,6 +80,8 @@ function rows() {
       const control = closest(node, 'a[href], button, label, select');
       return shown(parentOf(node)) && (!control || control === row || (control.matches('a') && !destination(control)));
     });
+    const button = [...row.querySelectorAll('button, [role=button], a')].find((one) => OPENS_A_ROW.test(labelOf(one)) && shown(one));
+    if (button && !destination(button)) return { ...describeControl(button), text: textOf(row), handle: handle(button) };
     const opener = plain && (closest(plain, 'a') ?? row);
     const label = plain ? tidy(plain.data) : '';
     return { ...describeControl(opener ?? row), label, text: textOf(row), handle: plain ? handle(plain) : null };

@@ -4,6 +4,9 @@ const NOT_A_MENU = /pagina|pager|breadcrumb/i;
 const CLICKABLE =
   'a, button, summary, [onclick], [tabindex], [aria-expanded], [aria-haspopup], [data-href], [data-url], [data-route], ' +
   '[role=button], [role=link], [role=menuitem], [role=treeitem], [role=tab]';
+// In a header, these may open a drawer or a popover that holds more of the menu.
+const OPENERS = ':is(header, [role=banner]) :is(button, [role=button])';
+const NAMES_A_MENU = /menu|menü|nav|burger|drawer|sidebar|☰|≡/i;
 const DIALOGS = 'dialog[open], [role=dialog], [role=alertdialog], [aria-modal=true], .modal';
 
 const describedAs = (element) => `${element.id} ${element.getAttribute('class')} ${element.getAttribute('aria-label')}`;
@@ -63,18 +66,22 @@ probe.menuItems = () => {
     const shadows = roots().filter((root) => root.host && contains(menu, root.host));
     for (const node of [menu, ...shadows].flatMap((root) => [...textNodes(root)])) {
       const element = hasSize(parentOf(node)) && clickableAround(node, menu);
-      if (element && !items.has(element)) items.set(element, node);
+      if (element && !items.has(element) && !element.matches('a[href="#top"]')) items.set(element, node);
     }
     for (const icon of all('button, [role=button], [aria-expanded], summary', menu)) {
       if (!items.has(icon) && !textOf(icon) && hasSize(icon)) items.set(icon, icon);
     }
+  }
+  for (const opener of look.menu ? [] : all(OPENERS)) {
+    const opensMenu = opener.matches('[aria-haspopup=menu], [aria-haspopup=true]') || NAMES_A_MENU.test(`${describedAs(opener)} ${labelOf(opener)}`);
+    if (opensMenu && !items.has(opener) && !inMenu(opener) && inSurroundings(opener) && hasSize(opener)) items.set(opener, opener);
   }
   const inOrder = [...items].sort(([a], [b]) => (a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1));
   return inOrder.map(([element, node]) => ({
     ...describeControl(element),
     label: node === element ? labelOf(element) : tidy(node.data),
     handle: handle(node),
-    folds: element.matches('[aria-expanded=false], [aria-haspopup]'),
+    folds: element.matches('[aria-expanded=false], [aria-haspopup]') || element.nextElementSibling?.checkVisibility() === false,
   }));
 };
 

@@ -14,9 +14,17 @@ if (typeof document === 'undefined' && globalThis.WebSocket) {
   let inOrder = Promise.resolve();
   WebSocket.prototype.send = function guardedSend(message) {
     const url = `${new URL(this.url.replace(/^ws/, 'http')).origin}/?featurecrawl-socket-message=${encodeURIComponent(this.url)}`;
-    const allowed = ask(url, { method: 'POST', body: String(message) });
+    const allowed = ask(url, { method: 'POST', body: ArrayBuffer.isView(message) || message instanceof ArrayBuffer ? message : String(message) });
     inOrder = Promise.all([allowed, inOrder]).then(() => send.call(this, message), () => {});
   };
+}
+
+// What speculation rules ask for, the browser fetches where no guard sees it.
+if (typeof document !== 'undefined') {
+  const scripts = document.getElementsByTagName('script');
+  new MutationObserver(() => {
+    for (const script of [...scripts]) if (/speculationrules/i.test(script.type)) script.remove();
+  }).observe(document, { childList: true, subtree: true });
 }
 
 const blobs = new Map();

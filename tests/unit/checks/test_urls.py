@@ -1,0 +1,66 @@
+import pytest
+from FeatureCrawl import urls
+
+SITE = "http://127.0.0.1:8000"
+
+
+@pytest.mark.parametrize(
+    ("address", "route"),
+    [
+        ("/orders/17", "/orders/{id}"),
+        ("/orders/17/lines/3/edit", "/orders/{id}/lines/{id}/edit"),
+        ("/u/0b9f6c1e-52aa-4c0e-9d57-3f1a2b4c5d6e", "/u/{id}"),
+        ("/bills/INV-0042.pdf", "/bills/{id}.pdf"),
+        ("/view.php?id=4&_=1712345", "/view.php?id={id}"),
+        ("/#model=party&id=3", "/#model=party&id={id}"),
+        ("/wizard/step-2", "/wizard/step-2"),
+        ("/api/v2/oauth2", "/api/v2/oauth2"),
+        ("/a:b,c", "/a%3Ab%2Cc"),
+    ],
+)
+def test_a_route_has_no_ids_and_can_be_part_of_a_findings_id(address, route):
+    assert urls.route(SITE + address) == route
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [("/a/", "/a"), ("/%C3%BC", "/ü"), ("/a?csrf_token=x1", "/a"), ("/a#", "/a"), ("/a;jsessionid=F00", "/a")],
+)
+def test_two_spellings_are_one_page(one, other):
+    assert urls.identity(SITE + one) == urls.identity("http://localhost:9" + other)
+
+
+def test_hash_routes_and_queries_are_pages_of_their_own():
+    assert len({urls.identity(SITE + rest) for rest in ("/", "/#/a", "/#!/b", "/#model=x", "/?page=a")}) == 5
+
+
+def test_a_family_keeps_only_the_parameters_that_choose_the_page():
+    assert urls.family(f"{SITE}/index.php?month=3&module=calendar&tag=x") == "/index.php?module=calendar"
+
+
+def test_menu_entries_keep_the_numbers_that_tell_them_apart():
+    assert urls.section_names([f"{SITE}/report/1", f"{SITE}/report/2"]) == ["/report/1", "/report/2"]
+
+
+@pytest.mark.parametrize("path", ["/admin/", "admin/", "/app/admin/"])
+def test_a_path_may_repeat_the_prefix_of_the_application(path):
+    assert urls.absolute(f"{SITE}/app", path) == f"{SITE}/app/admin/"
+
+
+@pytest.mark.parametrize(
+    ("glob", "address", "expected"),
+    [
+        ("/admin/reindex*", "/app/admin/reindex?all=1", True),
+        ("/admin", "/app/admin/", True),
+        ("#/setup*", "/app/#/setup/users", True),
+        ("/a?b=[1]", "/app/a?b=[1]", True),
+        ("/a?b", "/app/axb", False),
+        ("/admin", "/app/administrators", False),
+    ],
+)
+def test_only_the_star_is_special_in_a_glob(glob, address, expected):
+    assert urls.matches([glob], SITE + address, f"{SITE}/app") is expected
+
+
+def test_a_socket_and_a_default_port_have_the_origin_of_their_site():
+    assert urls.origin("wss://Example.org:443/live") == urls.origin("https://example.org/") == "https://example.org"
