@@ -30,10 +30,14 @@ _ERROR = "[ ERROR ] "
 _ECHO = re.compile(r"Execution stopped by user|of listener 'Browser' failed")
 
 
+def chosen_folder(out: Path | None) -> Path:
+    return (out or Path(_robot_options().get("outputdir") or ".")).resolve()
+
+
 @contextmanager
 def output_folder(out: Path | None) -> Iterator[Path]:
     """Hold the folder for this run, with the last run's report gone."""
-    folder = (out or Path(_robot_options().get("outputdir") or ".")).resolve()
+    folder = chosen_folder(out)
     with ExitStack() as held:
         try:
             folder.mkdir(parents=True, exist_ok=True)
@@ -49,15 +53,8 @@ def output_folder(out: Path | None) -> Iterator[Path]:
         yield folder
 
 
-def launch(
-    config: Config,
-    options: Options,
-    out: Path,
-    more: Sequence[str] = (),
-    quiet: bool = False,
-    suites: Path | None = None,
-) -> int:
-    """Run the config's suites, or `suites`. `more` holds further arguments for robot."""
+def launch(config: Config, options: Options, out: Path, more: Sequence[str] = (), quiet: bool = False) -> int:
+    """Run the suites. `more` holds further arguments for robot."""
     options.check(config)
     if not options.audit:
         load_ratchet(config.engineering)
@@ -66,7 +63,7 @@ def launch(
         find_browser(config.browser.executable)
     options = replace(options, concurrency=1 if dry else options.concurrency or _default_workers(options))
     (report := out / "crawl_report.json").unlink(missing_ok=True)
-    with nullcontext(suites) if suites else suites_for(config) as source, _runner(options) as (module, own):
+    with suites_for(config) as source, _runner(options) as (module, own):
         code, lines = supervise(module, [*own, *_arguments(config, options, out), *more, str(source)], out, quiet)
     errors = list(dict.fromkeys(redact(line) for line in lines if line.startswith(_ERROR) and not _ECHO.search(line)))
     if dry and not errors:

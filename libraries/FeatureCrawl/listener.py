@@ -116,7 +116,7 @@ class Listener:
             if isinstance(self._crawl, CrawlError) and VERDICT_TAG in result.tags:
                 result.status, result.message = "FAIL", str(self._crawl)
             return
-        if "robot:exit" in result.tags or "terminated by signal" in result.message:
+        if "terminated by signal" in result.message or ("robot:exit" in result.tags and not crawl.stopped):
             crawl.notes.problem(STOPPED, fatal=True)
         self._end_work(crawl, test, result)
         self._record_test(crawl, test, result, unexplained=set_status(crawl, result))

@@ -8,7 +8,6 @@ from typing import Any
 
 import click
 
-from FeatureCrawl import adopt
 from FeatureCrawl.adopt.diagnosis import diagnosis, sightings_of
 from FeatureCrawl.commands import config_from, config_option
 from FeatureCrawl.config import Options
@@ -33,8 +32,8 @@ def command(config_path: Path | None, **given: Any) -> None:
     options = replace(Options.parse(lambda name: given.get(name.lower()) or None), concurrency=1)
     os.environ.pop("ROBOT_OPTIONS", None)  # They select and place the crawl's tests, not this one.
     with tempfile.TemporaryDirectory(prefix="featurecrawl-doctor-") as folder:
-        out, suite = Path(folder), Path(adopt.__file__).with_name("doctor.robot")
-        launch(config, options, out, ["--log", "NONE", "--report", "NONE"], quiet=True, suites=suite)
+        more = ["--prerunmodifier", "FeatureCrawl.adopt.only_examine.OnlyExamine", "--log", "NONE", "--report", "NONE"]
+        launch(config, options, out := Path(folder), more, quiet=True)
         with Record(out / FILE_NAME) as record:
             run = record.read()
     sightings = sightings_of(run)

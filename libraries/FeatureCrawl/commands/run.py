@@ -11,7 +11,7 @@ import click
 
 from FeatureCrawl.commands import config_from, config_option
 from FeatureCrawl.config import Options
-from FeatureCrawl.launch import launch, output_folder
+from FeatureCrawl.launch import chosen_folder, launch, output_folder
 from FeatureCrawl.mutation.source import restore_left_over
 
 
@@ -38,7 +38,7 @@ from FeatureCrawl.mutation.source import restore_left_over
 @click.option("--as", metavar="A,B", multiple=True, help="The personas of an audit.")
 def command(config_path: Path | None, out: Path | None, **given: Any) -> None:
     """Crawl the application. Exits 0 if green, 1 if red, and 2 if incomplete or if it could not run."""
-    with _kept_report(given["failed"]) as failed, output_folder(out) as folder:
+    with _kept_report(given["failed"], out) as failed, output_folder(out) as folder:
         given["failed"] = failed
         restore_left_over(config_path)
         options = Options.parse(lambda name: given.get(name.lower()) or None)
@@ -46,10 +46,10 @@ def command(config_path: Path | None, out: Path | None, **given: Any) -> None:
 
 
 @contextmanager
-def _kept_report(failed: str | None) -> Iterator[str | None]:
-    """A copy of the report that `--failed` names, which may be the one that this run replaces."""
-    if not failed:
-        yield None
+def _kept_report(failed: str | None, out: Path | None) -> Iterator[str | None]:
+    """What `--failed` names, or a copy if it is the report that this run replaces."""
+    if not failed or Path(failed).resolve() not in (chosen_folder(out), chosen_folder(out) / "crawl_report.json"):
+        yield failed
         return
     from FeatureCrawl.crawl.selection import red_work, report_in  # Other runs start faster without it.
 

@@ -105,7 +105,10 @@ class Crawl:
         """End this worker's sessions and browser."""
         worker, self._worker = self._worker, None
         if worker:
-            worker.close()
+            try:
+                worker.close()
+            except Exception as error:  # The report must be written all the same.
+                self.notes.problem(f"A worker could not end its sessions ({type(error).__name__}: {error}).")
 
     def finish(self) -> Conclusion:
         """In the last worker: wait for the others, clear the stage, and conclude."""

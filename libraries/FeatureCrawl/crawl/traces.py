@@ -1,5 +1,7 @@
 """`--trace`: a Playwright trace of each red section, with the secrets taken out."""
 
+import atexit
+import shutil
 import zipfile
 from pathlib import Path
 
@@ -10,7 +12,21 @@ from FeatureCrawl.redaction import MASK, known_secrets
 
 
 def start_trace(session: Session) -> None:
+    _divert(Path(session.worker.driver.library.traces_temp), session.worker.stage.private / "traces")
     session.tab.call("startTrace")
+
+
+def _divert(working: Path, private: Path) -> None:
+    """Browser has Playwright write its working files, secrets and all, in the output folder. No setting moves them."""
+    if working.resolve() == private.resolve():
+        return
+    private.mkdir(exist_ok=True)
+    working.parent.mkdir(parents=True, exist_ok=True)
+    if working.is_symlink():
+        working.unlink()
+    shutil.rmtree(working, ignore_errors=True)
+    working.symlink_to(private)
+    atexit.register(working.unlink, missing_ok=True)
 
 
 def stop_trace(session: Session, notes: Notes, red_places: set[str]) -> None:

@@ -21,6 +21,7 @@ def site():
         site.page("/users", "<h1>Users</h1><p>All the accounts</p>", users=["admin"])
         site.link("/logout", "Log out")
         site.route("/api/query", as_json({"text": "Forty lamps"}))
+        site.route("/hello", "<p>Hello</p>")
         site.route("/locale/en", Reply("", 405))
         yield site
 
@@ -82,10 +83,15 @@ def test_the_suggested_lines_give_a_green_run(doctor, project, site):
     config = tomlkit.parse((path := project / "featurecrawl.toml").read_text())
     for name in ("login", "walk"):
         config[name].update(suggested(doctor)[name])
+    config["login"]["after"] = "Say Hello"
+    with (project / "resources/featurecrawl/walk.resource").open("a") as resource:
+        resource.write(f"\nSay Hello\n    [Arguments]    ${{persona}}\n    Go To    {site.url}/hello\n")
     path.write_text(tomlkit.dumps(config))
     # Only a page that is drawn shows its noise.
     again = run("featurecrawl", "doctor", "--persona", "member", cwd=project)
     assert again.code == 0, again.said
+    assert [asked.user for asked in site.requested("/hello")] == ["member"]
+    del config["login"]["after"]
     (rule,) = suggested(again)["ignore"]
     assert rule == {"check": "http:405", "url": "/locale/en", "reason": ""}
     config["ignore"] = [rule | {"reason": "The client looks for optional translations."}]

@@ -47,7 +47,7 @@ def site():
         site.page("/tells", TELLS_ALL)
         site.page("/users", "<p>All the accounts</p>", users=["root"])
         site.link("/logout", "Log out")
-        site.route("/api/me", lambda asked: as_json({"error": asked.headers, "password": PASSWORD}, 500))
+        site.route("/api/me", lambda asked: as_json({"sent": asked.headers, "password": PASSWORD}))
         yield site
 
 
