@@ -10,6 +10,7 @@ async function settle(tab, { scroll = true, patient = false, mayBeEmpty = false 
   const { requests, scope, settings } = tab;
   const patience = patient ? settings.loadMs : settings.longPollMs;
   let started = Date.now();
+  let news = { changes: requests.changes, at: started };
   let scrolled = null;
   let emptySince = null;
   while (Date.now() - started < settings.loadMs) {
@@ -18,7 +19,9 @@ async function settle(tab, { scroll = true, patient = false, mayBeEmpty = false 
       started = Date.now();
       for (const request of requests.pending.values()) request.since = started;
     }
-    const restless = Date.now() - started > 2 * patience && !requests.navigating;
+    if (news.changes !== requests.changes) news = { changes: requests.changes, at: Date.now() };
+    // A drawn page may keep itself busy for ever. One that still makes new requests gets longer.
+    const restless = !requests.navigating && (Date.now() - news.at > 2 * patience || (!patient && Date.now() - started > settings.loadMs / 2));
     const overdue = requests.olderThan(patience);
     if ((restless || overdue.length) && (await tab.tryProbe('progress')) === 'drawn') {
       requests.giveUp(overdue);
