@@ -28,10 +28,9 @@ class Planted:
     mend: str = ""
 
 
-# Each row shares a page, since none of its faults can mask another.
+# Each row shares a page, since none of its faults can mask another. A failed request excuses the errors beside it.
 ROWS = (
     (
-        Planted("js_error", "js_error", "planted"),
         Planted("api", "api:*", mend="signals.api_error sees no error in status 500 with {ok: false, error: {code}}"),
         Planted("http", "http:500"),
         Planted("request_failed", "request_failed", "planted"),
@@ -39,9 +38,10 @@ ROWS = (
         Planted("a11y", "a11y:input-image-alt"),
         Planted("keyboard", "keyboard"),
         Planted("phone_overflow", "phone_overflow", mend="posture.widths holds no narrow screen"),
-        Planted("console_error", "console_error", "planted"),
     ),
     (
+        Planted("js_error", "js_error", "planted"),
+        Planted("console_error", "console_error", "planted"),
         Planted("error_panel", "error_panel", "planted", "nothing says what an error is; set signals.error_panel"),
         Planted("phone_navigation", "phone_navigation", mend="no menu was found; set walk.menu and posture.widths"),
     ),
