@@ -103,6 +103,7 @@ def site(other):
             site.page(path, content)
         site.route("/frame", Reply('<base target="_top">' + table(("/framed/2", "Two"))))
         site.page("/empty", "<h1>Empty</h1>" + row("No records yet"))
+        site.page("/tags", row("Urgent", """<a href="/tags/5" onclick="return confirm('Sure?')">x</a>"""))
         site.page("/export", Reply("a,b", kind="text/csv", headers={"Content-Disposition": "attachment"}))
         site.page("/manual", Reply(b"%PDF-1.4", kind="application/pdf"))
         site.page("/forum", redirect(f"{other.url}/forum"))
@@ -147,6 +148,7 @@ def test_an_empty_list_has_no_edit_page(crawled):
         ("/posts/9", "DELETE"),
         ("/u/3/x", "deletes"),
         ("/t?op=done&id=2", "changes a record"),
+        ("/tags/5", "confirmation"),
         ("/reindex", "walk.skip"),
     ],
 )
