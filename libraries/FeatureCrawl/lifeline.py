@@ -1,4 +1,4 @@
-"""Runs a module, as `python -m` does, and dies when a pipe closes: so a runner never outlives `featurecrawl run`.
+"""Runs a module as the leader of a process group, which dies when a pipe closes: no runner outlives our command.
 
 Usage: python -m FeatureCrawl.lifeline PIPE MODULE [ARGUMENT...]
 """
@@ -12,7 +12,7 @@ import threading
 
 def _die_with(pipe: int) -> None:
     os.read(pipe, 1)
-    os.kill(os.getpid(), signal.SIGKILL)  # The stage's keeper cleans up, and writes the report.
+    os.killpg(os.getpid(), signal.SIGKILL)  # The stage's keeper cleans up, and writes the report.
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from robot.utils import escape
 from FeatureCrawl.browser.link import PageTrouble
 from FeatureCrawl.crawl.notes import TestNotes
 from FeatureCrawl.crawl.run import Crawl
+from FeatureCrawl.crawl.runner import take_children_along
 from FeatureCrawl.crawl.statuses import give_verdict, log_findings, set_status
 from FeatureCrawl.crawl.suite_tree import VERDICT_TAG, test_key
 from FeatureCrawl.errors import CrawlError
@@ -92,6 +93,7 @@ class Listener:
 
     def start_suite(self, suite: Any, result: Any) -> None:
         if self._root is None:
+            take_children_along()
             self._root = suite
             while self._root.parent:
                 self._root = self._root.parent

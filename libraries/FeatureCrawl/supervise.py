@@ -29,6 +29,9 @@ def supervise(module: str, arguments: Sequence[str], out: Path, quiet: bool) -> 
         )
         with _signals_passed_to(runner):
             _follow(runner, out, quiet)
+        # After Ctrl-C pabot starts dry runs and may kill them, which leaves their Node.
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(runner.pid, signal.SIGKILL)
         said.seek(0)
         return runner.returncode, said.read().splitlines()
 

@@ -130,7 +130,6 @@ class Crawl:
             return conclude(self.config, self.record.path, self.runner.out)
 
     def _join(self, config: Config) -> Stage:
-        self.runner.take_children_along()
         stage = join_stage(config, self.options, self.runner.folder, self.runner.out, self.runner.pid)
         self.record.add(replace(self.record.get(About, About.key) or self.about, url=stage.url), replace=True)
         return stage

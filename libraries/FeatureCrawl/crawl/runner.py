@@ -32,19 +32,6 @@ class Runner:
             return cls(os.getpid(), own, own)
         return cls(os.getppid(), shared.parent, shared, True, str(variable("PABOTISLASTEXECUTIONINPOOL")) == "1")
 
-    def take_children_along(self) -> None:
-        """A worker that is killed while Browser's Node starts would leave it behind, unknown to the keeper.
-
-        A shell in the worker's own process group, and outside its tree, ends that group unless we exit in order.
-        """
-        if os.getsid(0) != os.getpid():
-            return
-        theirs, ours = os.pipe()
-        watch = "exec 3<&0; (trap '' INT TERM; read -r _ <&3 || kill -KILL 0) &"
-        subprocess.run(["sh", "-c", watch], stdin=theirs, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        os.close(theirs)
-        atexit.register(_say_goodbye, ours)
-
     def wait_for_other_workers(self) -> None:
         """They are pabot's other children that it gave an argument file, so a killed one is not waited for."""
         if not self.parallel:
@@ -63,9 +50,22 @@ class Runner:
         return sum(not any(map(_is_whole, folder.glob("*.xml"))) for folder in folders - {own_output.resolve()})
 
 
-def _say_goodbye(pipe: int) -> None:
-    with suppress(OSError):
-        os.write(pipe, b"\n")
+def take_children_along() -> None:
+    """A worker that is killed while Browser's Node starts leaves it behind, unknown to the keeper.
+
+    So a shell in the worker's own process group, and outside its tree, ends that group unless it exits in order.
+    """
+    if os.getsid(0) != os.getpid():
+        return
+    theirs, ours = os.pipe()
+    watch = "exec 3<&0; (trap '' INT TERM; read -r _ <&3 || kill -KILL 0) &"
+    subprocess.run(["sh", "-c", watch], stdin=theirs, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    os.close(theirs)
+
+    @atexit.register
+    def say_goodbye() -> None:
+        with suppress(OSError):
+            os.write(ours, b"\n")
 
 
 def _is_whole(output: Path) -> bool:

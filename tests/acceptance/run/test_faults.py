@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 import uuid
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -80,8 +81,9 @@ def test_a_signal(victim, number, workers):
 def test_a_dead_browser(victim):
     victim.start("featurecrawl", "run", "--concurrency", "1")
     (node,) = victim.descendants(lambda words: bool(words) and words[0].endswith("node"))
-    for browser in node.children():
-        browser.kill()
+    for process in node.children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
     assert_incomplete(victim.end(), "The browser died")
 
 
