@@ -51,7 +51,6 @@ def menu_of(worker: Worker, persona: str) -> Menu:
 
 def _read(session: Session) -> Menu:
     worker = session.worker
-    session.tab.call("configure", look={"menuLinks": []})
     home = session.home if session.tab.visit is session.home else open_page(session, session.home_url) or session.home
     menu = Menu(home, leaks=receive(session, home, home.answers + home.messages))
     menu.home_leaks = len(menu.leaks)

@@ -43,6 +43,7 @@ class Session(Liveness):
         self.home = Visit(self.home_url)
         self._minted: Minted | None = None
         self.own_login = False
+        self.knows_menu = False
         self.last_page: tuple[str, Place | None] | None = None
         """The page opened last, which is the suspect if the session turns out to be gone."""
 

@@ -29,6 +29,10 @@ class Sight:
 
 def open_page(session: Session, url: str, place: Place | None = None) -> Visit | None:
     """Open a page with a session that lives. None if the page ends the session: it is then listed as skipped."""
+    if not session.knows_menu and (menu := session.worker.menus.get(session.name)):
+        # By its links the menu is told from other content that `walk.menu` matches.
+        session.tab.call("configure", look={"menuLinks": menu.links})
+        session.knows_menu = True
     visit = session.tab.open(url)
     if session.seems_logged_out(visit):
         if not session.alive():

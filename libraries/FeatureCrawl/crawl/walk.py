@@ -90,7 +90,6 @@ class SectionWalk:
         self._worker, self._section = worker, item.section
         self._menu = menu_of(worker, item.persona)
         self._session = worker.session(item.persona)
-        self._session.tab.call("configure", look={"menuLinks": self._menu.links})
         self._links: list[Control] = []
         self._rows: list[Control] = []
         self._opened = 0
