@@ -35,6 +35,7 @@ class Result:
     faults: list[Fault] = field(default_factory=list)
     smuggled: bool = False
     empty: bool = False
+    status: int = 0
 
 
 def content_of(visit: Visit) -> Texts:

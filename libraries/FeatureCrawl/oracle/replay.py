@@ -28,7 +28,8 @@ def replay_reads(worker: Worker, subject: str, control: Control) -> list[tuple[R
         results = ((request, _replay(worker, subject, control, request, wanted)) for request, wanted in reads.values())
         return [(request, result) for request, result in results if result]
 
-    return with_live_session(session, attempt, lambda results: all(one.outcome == "served" for _, one in results))
+    # The page's own probe has just shown the session alive. Ask again only where an answer may say that it is not.
+    return with_live_session(session, attempt, lambda results: not any(300 <= one.status <= 403 for _, one in results))
 
 
 def send_as(session: Session, request: Request, theirs: Credentials) -> Answer | None:
@@ -76,4 +77,4 @@ def _replay(worker: Worker, subject: str, control: Control, request: Request, wa
             request.url, f"api_read cannot be probed: a replay does not work for '{control.owner}' either"
         )
         return None
-    return Result("refused", f"status {answer.status}", leaks)
+    return Result("refused", f"status {answer.status}", leaks, status=answer.status)

@@ -126,10 +126,13 @@ class SectionOracle:
             return "their own pages link to it"
         if target.check == "other_project_record" and kind_of(target.url) in own.unread:
             return "another list of theirs has more pages"
-        owner = worker.session(control.owner)
-        if not sight_of(worker, control.owner, target.url, afresh=True) or not owner.alive():
+        if not control.texts.values and self._ends_session(control.owner, target.url):
             return "opening it ends the session"
         return ""
+
+    def _ends_session(self, owner: str, url: str) -> bool:
+        """A page that says goodbye says it to everyone."""
+        return not sight_of(self._worker, owner, url, afresh=True) or not self._worker.session(owner).alive()
 
     def _cannot(self, target: Target, why: str) -> None:
         self._notes.skipped(target.url, f"{target.check} is not judged for '{self._item.subject}': {why}")

@@ -60,7 +60,10 @@ function abandon(link) {
 async function fetchOutside(tab, { method, url, headers, body }) {
   const { scope, settings } = tab;
   const own = originOf(url) === settings.origins[0] ? scope.headers : {};
-  const options = { method, data: body ? Buffer.from(body) : undefined, headers: { ...own, ...headers } };
+  // Chromium sends Secure cookies to any loopback address. Playwright would leave them out.
+  const cookies = await scope.context.cookies(url.replace(/^http:(?=\/\/(127\.[\d.]+|\[::1\])[:/])/, 'https:'));
+  const cookie = cookies.length ? { cookie: cookies.map(({ name, value }) => `${name}=${value}`).join('; ') } : {};
+  const options = { method, data: body ? Buffer.from(body) : undefined, headers: { ...own, ...cookie, ...headers } };
   for (let attempt = 1; ; attempt += 1) {
     await scope.network?.pace.turn();
     const response = await scope.context.request.fetch(url, { ...options, maxRedirects: 0, timeout: settings.loadMs });

@@ -6,7 +6,14 @@ const LOOK_AGAIN_MS = 4;
 const EMPTY_PATIENCE_MS = 3000;
 
 // Gives "" once the tab has settled, or says what it was still waiting for at the time limit.
-async function settle(tab, { scroll = true, patient = false, mayBeEmpty = false } = {}) {
+async function settle(tab, how = {}) {
+  const failure = await watch(tab, how);
+  // The next click may make the same request again, and that is no poll.
+  tab.requests.rounds.clear();
+  return failure;
+}
+
+async function watch(tab, { scroll = true, patient = false, mayBeEmpty = false }) {
   const { requests, scope, settings } = tab;
   const patience = patient ? settings.loadMs : settings.longPollMs;
   let started = Date.now();

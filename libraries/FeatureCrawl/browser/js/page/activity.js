@@ -31,7 +31,7 @@ function track(schedule, self, [callback, delay, ...rest]) {
   const id = Reflect.apply(schedule, self, [
     function fire(...args) {
       if (timers.delete(id)) {
-        spent.set(kind, before + Math.max(wait, 20));
+        spent.set(kind, before + Math.max(wait, 4));
         lastEvent = now();
       }
       return Reflect.apply(callback, this, args);
@@ -50,6 +50,9 @@ for (const name of ['clearTimeout', 'clearInterval']) {
     return Reflect.apply(clear, self, args);
   });
 }
+
+// What a user sets off is news, however often the same timers have run before.
+for (const kind of ['pointerdown', 'keydown']) addEventListener(kind, () => spent.clear(), true);
 
 // A task counts until it ends, but no longer than a timer would.
 function task() {
