@@ -9,7 +9,6 @@ from functools import cached_property
 from pathlib import Path
 
 import tomlkit
-
 from support.site import PASSWORD
 
 ROOT = Path(__file__).parents[2]

@@ -25,8 +25,15 @@ _PLAYWRIGHT_DISABLES = (
     "BlockOriginHeaderModificationOnRedirect,Translate,AutoDeElevate,OptimizationHints"
 )
 # A new frame host for each page is sent axe's source again, and the address bar's popups are pages of their own.
-_COSTLY = "RenderDocument,ProactivelySwapBrowsingInstance,BackForwardCache,WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI"
-FLAGS = [f"--disable-features={_PLAYWRIGHT_DISABLES},{_COSTLY}", "--disable-gpu-compositing", "--disable-gpu-rasterization"]
+_COSTLY = (
+    "RenderDocument,ProactivelySwapBrowsingInstance,BackForwardCache,"
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI"
+)
+FLAGS = [
+    f"--disable-features={_PLAYWRIGHT_DISABLES},{_COSTLY}",
+    "--disable-gpu-compositing",
+    "--disable-gpu-rasterization",
+]
 
 
 def find_browser(setting: str | None = None, headful: bool = False) -> str | None:

@@ -157,9 +157,11 @@ class SectionOracle:
             faults.append(Fault(finding or (check if outcome == "served" else outcome), result.detail))
         outcome = "served" if leaked else outcome
         place, where = self._place, notes.url(name or address(url))
-        self._worker.record.add(
-            Access(place.persona, place.section, check, kind, notes.url(url), where, outcome, notes.text(result.detail))
+        access = Access(
+            place.persona, place.section, check, kind, notes.url(url), where, outcome, notes.text(result.detail)
         )
+        # Several calls to one address share an entry, and a refusal of one must not hide that another was served.
+        self._worker.record.add(access, replace=outcome != "refused")
         notes.checked(place, [check])
         tab = self._worker.session(place.persona).tab if faults and shown else None
         if tab and tab.visit.asked != url:

@@ -29,7 +29,7 @@ def site():
 @pytest.fixture(scope="module")
 def wheel(tmp_path_factory):
     folder = tmp_path_factory.mktemp("wheel")
-    built = run(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", folder, ROOT, cwd=folder)
+    built = run(sys.executable, "-m", "hatchling", "build", "--target", "wheel", "--directory", folder, cwd=ROOT)
     assert built.code == 0, built.said
     return next(folder.glob("*.whl"))
 
@@ -45,7 +45,9 @@ def test_the_wheel_holds_the_library_and_the_generic_suites_and_no_demo(wheel):
 
 def test_the_installed_wheel_crawls_from_outside_the_checkout(wheel, site, tmp_path):
     target = tmp_path / "installed"
-    installed = run(sys.executable, "-m", "pip", "install", "--no-deps", "--target", target, wheel, cwd=tmp_path)
+    installed = run(
+        sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", "--target", target, wheel, cwd=tmp_path
+    )
     assert installed.code == 0, installed.said
     done = crawl(write_config(tmp_path / "project", site), only_tag="walk", PYTHONPATH=str(target))
     assert (done.code, done.ids) == (1, {"root:/orders:area:js_error"}), done.said
