@@ -27,7 +27,7 @@ def command(config_path: Path | None, names: tuple[str, ...], builtin: bool, out
         raise CrawlError("--case chooses among the listed mutants, and --builtin uses none: leave one out.")
     store = restore_left_over(config_path)
     for number in STOPPING:
-        if signal.getsignal(number) != signal.SIG_IGN:
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
             signal.signal(number, _stop)
     with open_report(out.resolve()) as report:
         config = config_from(config_path)

@@ -107,6 +107,8 @@ class _Planner:
         for name in denied:
             if url := by_name.get(name) or (worker.url(name) if name.startswith("/") else ""):
                 self._add(name, url, "no_grant", "section", "declared")
+            elif worker.options.audit:
+                worker.notes.skipped(worker.site.base, f"'{name}' is not probed: it is in no audited persona's menu")
             else:
                 worker.notes.problem(
                     f"The section '{name}' is denied to '{subject}', but is in nobody's menu: mend its name."
@@ -166,7 +168,15 @@ class _Planner:
     def _add(
         self, section: str, url: str, check: str, kind: TargetKind, source: Literal["inferred", "declared"]
     ) -> None:
-        self._item(section, url).targets.setdefault(identity(url), Target(url, check, kind, self._owners(url), source))
+        owners = tuple(name for name in self._owners(url) if self._is_granted(name, section, check))
+        self._item(section, url).targets.setdefault(identity(url), Target(url, check, kind, owners, source))
+
+    def _is_granted(self, persona: str, section: str, check: str) -> bool:
+        """False only where the grants say no."""
+        if section != TOOL_LINKS:
+            return self._worker.grants.levels(persona).get(section) != 0
+        tools = self._worker.grants.tools(persona)
+        return tools is None or check.partition(":")[2] in map(as_name, tools)
 
     @staticmethod
     def _bank(item: OracleItem, target: Target) -> None:

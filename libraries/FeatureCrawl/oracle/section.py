@@ -81,7 +81,8 @@ class SectionOracle:
         if reason := worker.guard.forbids(target.url, top=True):
             self._cannot(target, f"it is never requested, as {reason}")
         elif isinstance(control := find_control(worker, target), str):
-            if target.source == "inferred" and not target.banked:
+            # An audit names only some personas, and none of them need be entitled.
+            if (target.source == "inferred" and not target.banked) or (worker.options.audit and not target.owners):
                 self._cannot(target, control)
             else:
                 self._note(target.url, target.check, target.kind, Result("undecided", control))
