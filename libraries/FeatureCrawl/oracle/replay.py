@@ -17,7 +17,9 @@ def replay_reads(worker: Worker, subject: str, control: Control) -> list[tuple[R
     """Only the reads whose data the page drew: the rest is layout and look-ups that everyone shares."""
     visit, session = control.sight.visit, worker.session(subject)
     reads: dict[object, tuple[Request, Texts]] = {}
-    for answer in visit.api_answers:
+    # What the subject's own home page asks for, such as who is logged in, is theirs to ask.
+    frame = set() if session.is_home(visit.url) else set(map(_call_and_body, session.home.api_answers))
+    for answer in (answer for answer in visit.api_answers if _call_and_body(answer) not in frame):
         request = answer.request
         if answer.status < 300 and worker.site.owns(request.url) and worker.guard.is_read(request):
             values = shown_part(texts_of(answer), visit.view.texts).values - session.home.view.texts.visible
@@ -30,6 +32,10 @@ def replay_reads(worker: Worker, subject: str, control: Control) -> list[tuple[R
 
     # The page's own probe has just shown the session alive. Ask again only where an answer may say that it is not.
     return with_live_session(session, attempt, lambda results: not any(300 <= one.status <= 403 for _, one in results))
+
+
+def _call_and_body(answer: Answer) -> tuple[str, str]:
+    return call_of(answer.request), answer.request.body
 
 
 def send_as(session: Session, request: Request, theirs: Credentials) -> Answer | None:
