@@ -18,10 +18,10 @@ def main() -> None:
     print(f"{'':12}{'pages':>6}{'seconds':>9}{'peak MB':>9}{'last MB':>9}{'output.xml MB':>15}  verdict")
     for name, (sections, *options) in RUNS.items():
         with tempfile.TemporaryDirectory() as scratch:
-            out = Path(scratch)
+            out = ROOT / "results" / "bench" / name.replace(" ", "-")
             env = {
                 **os.environ,
-                "CRAWL_DATABASE_URL": f"sqlite:///{out}/archive.sqlite",
+                "CRAWL_DATABASE_URL": f"sqlite:///{scratch}/archive.sqlite",
                 "ARCHIVE_SECTIONS": str(sections),
             }
             subprocess.run([*COMMAND, "db", "setup"], cwd=ROOT, env=env, check=True, stdout=subprocess.DEVNULL)
