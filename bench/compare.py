@@ -36,8 +36,13 @@ def pa11y(urls: list[str], browser: str, concurrency: int, folder: Path) -> Meas
     defaults = {
         "runners": ["axe"],
         "concurrency": concurrency,
+        "useIncognitoBrowserContext": False,
         "viewport": {"width": 1400, "height": 1000},
-        "chromeLaunchConfig": {"executablePath": browser, "args": flags},
+        "chromeLaunchConfig": {
+            "executablePath": browser,
+            "args": flags,
+            "headless": "shell" if "shell" in browser else True,
+        },
     }
     (folder / "pa11y.json").write_text(json.dumps({"defaults": defaults, "urls": urls}), encoding="utf-8")
     measured = measure([program, "--config", "pa11y.json"], folder)
