@@ -15,7 +15,7 @@ from bench.site import paths, serve
 
 PA11Y = "pa11y-ci@4.1"
 TOOLS = Path(__file__).parents[1] / "results" / "bench"
-CONCURRENCIES = (2, 4)
+CONCURRENCIES = (4, 8)
 
 
 def featurecrawl(url: str, pages: int, folder: Path) -> Measured:

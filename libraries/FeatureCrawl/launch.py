@@ -25,6 +25,7 @@ from FeatureCrawl.verdict.ratchet import load_ratchet
 
 EXIT_CODES = {"green": 0, "red": 1, "incomplete": 2}
 MOST_WORKERS = 4
+_SELECTING = ("test", "task", "suite", "include", "exclude", "parseinclude", "rerunfailed", "rerunfailedsuites")
 _ERROR = "[ ERROR ] "
 # What follows from a stop or a dead browser, which the verdict names.
 _ECHO = re.compile(r"Execution stopped by user|of listener 'Browser' failed")
@@ -106,8 +107,11 @@ def _runner(options: Options) -> Iterator[tuple[str, list[str]]]:
     spread = ["--processes", str(workers), "--prerunmodifier", f"FeatureCrawl.spread.Spread:{workers}"]
     # pabot's cache of suite names knows nothing of the copies that Spread makes.
     (cache := Path(".pabotsuitenames")).unlink(missing_ok=True)
+    # pabot drops a selection of tests from a group of suites.
+    selects = any(_robot_options().get(name) for name in _SELECTING)
+    module, *own = ["pabot.pabot"] if selects else ["FeatureCrawl.pool", str(workers)]
     try:
-        yield "pabot.pabot", [*command, "--no-pabotlib", *spread]
+        yield module, [*own, *command, "--no-pabotlib", *spread]
     finally:
         cache.unlink(missing_ok=True)
 

@@ -7,6 +7,10 @@ from robot.api import SuiteVisitor
 SHARED_TAG = "plan"
 
 
+def plans_work(suite: Any) -> bool:
+    return any(SHARED_TAG in test.tags for test in suite.tests)
+
+
 class Spread(SuiteVisitor):  # type: ignore[misc]
     """Copies each suite that plans work, so that `workers` of them draw its sections from the run record.
 
@@ -17,7 +21,7 @@ class Spread(SuiteVisitor):  # type: ignore[misc]
         self._workers = workers
 
     def start_suite(self, suite: Any) -> None:
-        for child in [child for child in suite.suites if any(SHARED_TAG in test.tags for test in child.tests)]:
+        for child in list(filter(plans_work, suite.suites)):
             place = suite.suites.index(child)
             for number in range(self._workers, 1, -1):
                 suite.suites.insert(place + 1, child.deepcopy(name=f"{child.name} {number}", parent=None))

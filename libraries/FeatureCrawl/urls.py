@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from urllib.parse import quote, unquote, urlsplit
 
 _NUMBER = r"\d+"
@@ -19,6 +20,7 @@ _VOLATILE = re.compile(
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
+@lru_cache(maxsize=4096)
 def origin(url: str) -> str:
     """`scheme://host[:port]`. A socket has the origin of the site that serves it."""
     try:
@@ -40,6 +42,7 @@ def absolute(base: str, path: str) -> str:
     return origin(base) + (path if repeats_prefix else prefix + path)
 
 
+@lru_cache(maxsize=4096)
 def address(url: str) -> str:
     """Path, query and hash route, without the parameters that change by themselves."""
     rest = re.sub(r"^\w+://[^/?#]*", "", url)
@@ -47,11 +50,13 @@ def address(url: str) -> str:
     return rest if rest.startswith("/") else f"/{rest}"
 
 
+@lru_cache(maxsize=4096)
 def identity(url: str) -> str:
     """Equal for two spellings of one page."""
     return re.sub(r"/+(?=$|[?#;])", "", unquote(address(url))).removesuffix("#") or "/"
 
 
+@lru_cache(maxsize=4096)
 def path_of(url: str) -> str:
     """The path and the path of a hash route, with no parameters and no trailing slash."""
     before, _, fragment = identity(url).partition("#")
@@ -59,6 +64,7 @@ def path_of(url: str) -> str:
     return "#".join(parts) if parts[1] else parts[0]
 
 
+@lru_cache(maxsize=4096)
 def route(url: str) -> str:
     """The address with `{id}` for each id, so that `/orders/17` and `/orders/18` are one page."""
     return as_name(_ANY_ID.sub("{id}", unquote(address(url))))

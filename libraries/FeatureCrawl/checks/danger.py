@@ -1,6 +1,7 @@
 """Links and buttons that would end the session or change data, and so are never followed."""
 
 import re
+from functools import lru_cache
 from urllib.parse import unquote
 
 from FeatureCrawl.checks.observation import Control
@@ -28,16 +29,19 @@ _ACTION_PARAMETER = re.compile(r"(?:^|_)(?:action|act|a|do|op|cmd|command|task|m
 SESSION_ENDS = "it logs out"
 
 
+@lru_cache(maxsize=4096)
 def _words(text: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text))).lower()
 
 
+@lru_cache(maxsize=4096)
 def _names(verbs: str, text: str, most_words: int) -> bool:
     """Whether a short phrase begins or ends with one of the verbs."""
     words = _words(text)
     return words.count(" ") < most_words and bool(re.search(rf"^(?:{verbs})\b|\b(?:{verbs})$", words))
 
 
+@lru_cache(maxsize=4096)
 def address_danger(url: str) -> str:
     """Why this address must not be requested, or ""."""
     place = unquote(address(url))
