@@ -1,5 +1,6 @@
 """The project's tasks. Run them with ./inv, which sets .venv up first."""
 
+import compileall
 import os
 import shlex
 import shutil
@@ -61,6 +62,8 @@ def db_setup(_: Context) -> None:
 def setup(context: Context) -> None:
     """Find or install Chromium, and build the demo's database if there is none."""
     ensure_browser()
+    # pip compiles a wheel, but not an editable install. Where Python may not cache, each process would compile anew.
+    compileall.compile_dir(ROOT / "libraries", quiet=1)
     try:
         open_suite_database(load_config(ROOT / "featurecrawl.toml")).close()
     except CrawlError:

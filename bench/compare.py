@@ -67,13 +67,19 @@ def main(pages: int) -> None:
         raise SystemExit("The benchmark needs Chrome or Chromium on PATH, or in FEATURECRAWL_BROWSER.")
     with serve(pages) as url, tempfile.TemporaryDirectory() as scratch:
         folder, urls = Path(scratch), [url + path for path in paths(pages)]
-        rows = {"bare page loads": bare(urls, browser, folder), "FeatureCrawl": featurecrawl(url, len(urls), folder)}
-        rivals = {f"pa11y-ci, {count} at a time": pa11y(urls, browser, count, folder) for count in CONCURRENCIES}
+        floor, ours, rivals = bare(urls, browser, folder), [featurecrawl(url, len(urls), folder)], {}
+        # A shared machine's speed drifts, so our short run stands before and after each long one.
+        for count in CONCURRENCIES:
+            rivals[f"pa11y-ci, {count} at a time"] = pa11y(urls, browser, count, folder)
+            ours.append(featurecrawl(url, len(urls), folder))
+    ours.sort(key=lambda one: one.seconds)
+    rows = {"bare page loads": floor, "FeatureCrawl": ours[len(ours) // 2]}
     best = min(one.seconds for one in rivals.values())
     print(f"{len(urls)} pages, {os.cpu_count()} cores")
     print(f"{'':24}{'seconds':>8}{'pages/s':>9}{'x pa11y-ci':>12}{'peak MB':>9}")
     for name, one in (rows | rivals).items():
         print(f"{name:24}{one.seconds:8.1f}{len(urls) / one.seconds:9.2f}{best / one.seconds:12.2f}{one.peak:9.0f}")
+    print(f"FeatureCrawl is the median of {', '.join(f'{one.seconds:.1f}' for one in ours)} seconds.")
 
 
 if __name__ == "__main__":

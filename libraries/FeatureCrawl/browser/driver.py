@@ -62,6 +62,11 @@ class Driver:
         tab.call("configure", headers=headers)
         return tab
 
+    def warm_up(self) -> None:
+        """Start the browser. It takes a page to guard it and to learn its processes."""
+        if not self._browser:
+            self.close_context(self.new_tab({}))
+
     def second_tab(self, first: Tab) -> Tab:
         self.activate(first)
         return self._new_page(first.context)

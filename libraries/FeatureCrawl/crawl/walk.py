@@ -28,6 +28,8 @@ class WalkItem:
 def plan_walk(worker: Worker, selection: Selection) -> dict[str, WalkItem]:
     """Each persona's sections, by the name of their test."""
     plan: dict[str, WalkItem] = {}
+    if not worker.shared.first("planning the walk"):
+        worker.driver.warm_up()  # while another worker reads the menus
     for persona in filter(selection.wants_persona, worker.personas):
         wanted = [one for one in sections_of(worker, persona) if selection.wants(persona, one.name, one.url, one.title)]
         repeats: Counter[str] = Counter()
