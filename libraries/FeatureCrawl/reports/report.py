@@ -6,6 +6,7 @@ from functools import cached_property
 
 from FeatureCrawl.model import Run
 from FeatureCrawl.points.state import PointState
+from FeatureCrawl.verdict.bank import why_not
 from FeatureCrawl.verdict.judge import Verdict
 from FeatureCrawl.verdict.measures import counted
 from FeatureCrawl.verdict.ratchet import Judged
@@ -53,7 +54,8 @@ class Report:
             )
         if about.strict:
             notices.append("This run is strict: no listed finding is tolerated.")
-        if not about.audit and any(count.budget is None for count in self.verdict.posture):
+        banks = about.update and not why_not(about, self.verdict)
+        if not (about.audit or banks) and any(count.budget is None for count in self.verdict.posture):
             notices.append("Posture has no budget yet, so it is only reported. A green run with --update writes one.")
         return notices
 

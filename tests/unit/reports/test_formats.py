@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 from FeatureCrawl.cli import main
 from FeatureCrawl.conclude import conclude
-from FeatureCrawl.model import About, Access, Fact, Finding, Reach, RobotTest
+from FeatureCrawl.model import About, Access, Fact, Finding, Posture, Reach, RobotTest
 from FeatureCrawl.reports.reproduce import reproduce
 from markdown_it import MarkdownIt
 from robot.api import ExecutionResult
@@ -67,6 +67,13 @@ def test_an_audit_warns_and_a_private_one_holds_no_picture(tmp_path, private):
     concluded(tmp_path, About(audit=True, private=private), *walked(1), replace(FAULT, screenshot="a.jpg"))
     assert ("image/jpeg" in (tmp_path / "out/crawl_report.html").read_text()) != private
     assert ("real people" in (tmp_path / "out/crawl_report.txt").read_text()) != private
+
+
+@pytest.mark.parametrize(("update", "faults", "banks"), [(False, [], False), (True, [], True), (True, [FAULT], False)])
+def test_only_a_run_that_leaves_posture_without_a_budget_says_so(tmp_path, update, faults, banks):
+    concluded(tmp_path, About(update=update), *walked(1), Posture("editor", "s0", "list", "keyboard", "stuck"), *faults)
+    console = (tmp_path / "out/crawl_report.txt").read_text()
+    assert ("Banked budgets" in console, "no budget yet" in console) == (banks, not banks)
 
 
 def test_without_a_config_the_reports_are_still_written(tmp_path):
