@@ -12,6 +12,7 @@ from FeatureCrawl.urls import address, origin
 from FeatureCrawl.verdict.measures import counted, facts
 
 PASTE = "# Review these lines, and merge those that are right into the config."
+_WIDEST_COLUMN = 60
 
 
 def sightings_of(run: Run) -> list[Sightings]:
@@ -43,7 +44,7 @@ def _view(seen: Sightings) -> Iterator[str]:
     if seen.entries or not seen.stopped:
         fewer = f", of which {len(seen.sections)} were opened" if len(seen.sections) < seen.entries else ""
         yield f"{seen.persona}: {counted(seen.entries, 'section')} in the menu{fewer}"
-    width = max((len(section.name) for section in seen.sections), default=0)
+    width = max((len(one.name) for one in seen.sections if len(one.name) <= _WIDEST_COLUMN), default=1)
     for section in seen.sections:
         found = {"": "left out", "area": "no records"}.get(section.mode, "no record was opened")
         found = f"first record {section.record}" if section.record else found

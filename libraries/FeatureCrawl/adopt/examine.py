@@ -71,11 +71,11 @@ class Examination:
 
 
 def _way_out(session: Session) -> str:
-    """A selector of the logout control that finds it on the home page as it is, or ""."""
-    for control in filter(logs_out, controls_from(session.tab.probe("exits"))):
+    """A selector of the logout control on the home page, or "". One that shows is preferred."""
+    for control in sorted(filter(logs_out, controls_from(session.tab.probe("exits"))), key=lambda one: not one.shown):
         path, label = (json.dumps(text, ensure_ascii=False) for text in (urlsplit(control.url).path, control.label))
         by_address = [f"a[href$={path}]"] if len(urlsplit(control.url).path) > 1 else []
         for selector in (*by_address, f"text={label}", f"role=button[name={label}]", f"role=link[name={label}]"):
-            if session.tab.find(selector) is not None:
+            if session.tab.find(selector, hidden=not control.shown) is not None:
                 return selector
     return ""

@@ -99,7 +99,10 @@ class Guard:
             logs_in = request.method == "POST" and self._carries_login(request)
             return logs_in or origin(request.url) in self.login_origins
         names = " ".join(reads.call_names(request)).lower()
-        if address_danger(request.url) == SESSION_ENDS or "logout" in names:
+        if (
+            SESSION_ENDS in (address_danger(request.url), self.destructive.get(identity(request.url)))
+            or "logout" in names
+        ):
             return True
         if request.method in reads.SAFE_METHODS:
             return top and reads.names_a_login(request)

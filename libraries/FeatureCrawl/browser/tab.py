@@ -71,10 +71,10 @@ class Tab:
         self._absorb(measured)
         return measured
 
-    def find(self, selector: str, wait_seconds: float = 0) -> int | None:
-        """The handle of the first visible match."""
+    def find(self, selector: str, wait_seconds: float = 0, hidden: bool = False) -> int | None:
+        """The handle of the first visible match or, with `hidden`, of the first match."""
         try:
-            handle: int | None = self.call("find", selector=selector, waitMs=wait_seconds * 1000)
+            handle: int | None = self.call("find", selector=selector, waitMs=wait_seconds * 1000, hidden=hidden)
         except PageTrouble as trouble:
             raise CrawlError(f"Cannot use the selector '{selector}' ({trouble}): mend it.") from None
         return handle

@@ -25,7 +25,9 @@ _CHANGES = rf"{_ACTS}|archive|trash|copy|block|lock|send|pay|refund|drop|clear|m
 # `can_delete` and `show-remove` ask about an action, and do not take it.
 _ASKS = re.compile(r"(?:can|may|is|has|allow|show|hide|include|exclude|with|without|no) ")
 _STATIC_FILE = re.compile(r"\.(?:m?js|css|map|json|svg|png|gif|jpe?g|webp|ico|woff2?|ttf|wasm)$", re.I)
-_ACTION_PARAMETER = re.compile(r"(?:^|_)(?:action|act|a|do|op|cmd|command|task|mode|method|func|page|r|route)$", re.I)
+_ACTION_PARAMETER = re.compile(
+    r"(?:^|[\W_])(?:action|act|a|do|op|cmd|command|task|mode|method|func|page|r|route)$", re.I
+)
 SESSION_ENDS = "it logs out"
 
 

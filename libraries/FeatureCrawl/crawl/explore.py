@@ -121,10 +121,11 @@ class Explorer:
             self._note_click(
                 path, order, step, visit, moved, changed=not unfolded and view.texts.visible != was.texts.visible
             )
+        # A drawer is a dialog too. Its links are the menu's, but what its buttons confirm is unknown.
+        linked = not (visit.document or visit.failure) and self._note_links(order, after)
         if visit.document or self._spoilt or len(path) >= MOST_LEVELS:
             self._spoilt = True
-            return moved
-        linked = self._note_links(order, after)
+            return moved or linked
         self._try_each((*path, step), order, after, unfolded)
         return bool(moved or unfolded or linked)
 
@@ -152,7 +153,7 @@ class Explorer:
                 (blocked.request.url, f"it may write; if it only reads, add '{blocked.rule}' to walk.reads", step.label)
             )
         elif visit.view.dialog:
-            self.skipped.append((home, "it opens a dialog", step.label))
+            self.skipped.append((home, "it opens a dialog, in which no button is clicked", step.label))
         elif changed or visit.errors:
             self.found.append(Found(order, Control(home, step.label), (*path, step)))
 

@@ -10,9 +10,10 @@ from FeatureCrawl.browser.reading import controls_from
 from FeatureCrawl.browser.tab import Tab
 from FeatureCrawl.checks.api import api_error, error_texts
 from FeatureCrawl.checks.danger import logs_out
-from FeatureCrawl.checks.observation import Answer, Visit
+from FeatureCrawl.checks.observation import Answer, View, Visit
 from FeatureCrawl.checks.reads import call_names
 from FeatureCrawl.config.schema import Persona
+from FeatureCrawl.crawl.login import LoginPage
 from FeatureCrawl.errors import CrawlError
 from FeatureCrawl.urls import identity, origin, path_of
 
@@ -62,15 +63,15 @@ class Liveness:
             or shut_out
             or self.shows_login(visit)
             or self._offers_login(visit)
+            or self._shows_opener()
         )
 
     def shows_login(self, visit: Visit) -> bool:
         """Whether a visit ended on the login form."""
-        _, shape, origins = self._login_page()
-        view = visit.view
-        elsewhere = not self.worker.site.owns(visit.url) and origin(visit.url) in origins
-        if shape:
-            return elsewhere or view.login_shape == shape
+        known, view = self._login_page(), visit.view
+        elsewhere = not self.worker.site.owns(visit.url) and origin(visit.url) in known.origins
+        if known.shape:
+            return elsewhere or view.login_shape == known.shape
         # No worker has seen the form: a password field with at most a username beside it will do.
         fields = [word for word in view.login_shape.split() if ":" in word]
         plain_form = len(fields) <= 2 and view.login_shape.count("password:") == 1 and not view.has_menu
@@ -119,25 +120,32 @@ class Liveness:
         return identity(url) in (identity(self.home_url), identity(self.home.url))
 
     def is_login_url(self, url: str) -> bool:
-        form_page = self._login_page()[0]
+        form_page = self._login_page().url
         return bool(form_page) and path_of(url) == path_of(form_page) != path_of(self.home_url)
 
-    def _login_page(self) -> tuple[str, str, set[str]]:
+    def _login_page(self) -> LoginPage:
         url = self.worker.config.login.url
-        known: tuple[str, str, set[str]] = self.worker.shared.get(LOGIN_PAGE) or (
-            self.worker.url(url) if url else "",
-            "",
-            set(),
-        )
-        self.worker.guard.login_origins |= known[2]
+        known: LoginPage = self.worker.shared.get(LOGIN_PAGE) or LoginPage(self.worker.url(url) if url else "")
+        self.worker.guard.login_origins |= known.origins
         return known
+
+    def _shows_opener(self) -> bool:
+        """Whether the open page shows what a stranger clicks to log in, and no way out."""
+        if not (opener := self._login_page().opener):
+            return False
+        shown = [control for control in controls_from(self.tab.probe("exits")) if control.shown]
+        return any(control.label == opener for control in shown) and not any(map(logs_out, shown))
 
     def _offers_login(self, visit: Visit) -> bool:
         """A public page links to the login where a user's has a way out. Some link to it for everyone."""
-        if any(self.is_login_url(link.url) for link in self.home.view.links):
-            return False
-        links = visit.view.links
-        if not any(self.is_login_url(link.url) for link in links) or any(map(logs_out, links)):
+        opener = self._login_page().opener
+
+        def has_way_in(view: View) -> bool:
+            return any(
+                self.is_login_url(link.url) or (link.shown and link.label == opener != "") for link in view.links
+            )
+
+        if has_way_in(self.home.view) or not has_way_in(visit.view) or any(map(logs_out, visit.view.links)):
             return False
         return visit is not self.tab.visit or not any(map(logs_out, controls_from(self.tab.probe("exits"))))
 

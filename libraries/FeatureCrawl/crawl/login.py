@@ -3,7 +3,8 @@
 import re
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import pyotp
 
@@ -30,6 +31,16 @@ class Account:
         return f"Account({self.persona!r})"
 
 
+@dataclass(frozen=True)
+class LoginPage:
+    """What the login is known again by: its first form's address and shape, and the label of what opened it."""
+
+    url: str = ""
+    shape: str = ""
+    opener: str = ""
+    origins: frozenset[str] = frozenset()
+
+
 def fresh_code(persona: str, variable: str, shared: Shared) -> str:
     """A code of a time step in which no worker has used one. If need be, wait for the next step."""
     totp = pyotp.TOTP(secret_from_env(variable, f"the TOTP secret of '{persona}'").replace(" ", ""))
@@ -45,14 +56,14 @@ def fresh_code(persona: str, variable: str, shared: Shared) -> str:
     return code
 
 
-def fill_form(tab: Tab, login: Login, account: Account) -> str:
-    """Work through the login that the tab shows. Gives the shape of its first form, to know it again by."""
+def fill_form(tab: Tab, login: Login, account: Account) -> LoginPage:
+    """Work through the login that the tab shows."""
+    page = LoginPage(tab.visit.url, tab.visit.view.login_shape)
     if login.steps:
-        shape = tab.visit.view.login_shape
         _follow_steps(tab, login, account)
-        return shape
+        return page
     values = _values(account)
-    shape, typed, opened = "", set[str](), False
+    typed, opened = set[str](), False
     for _ in range(MOST_ROUNDS):
         form = _find_form(tab, login)
         # After the password the page may be the application's own, where only a code can still be the login's.
@@ -61,7 +72,8 @@ def fill_form(tab: Tab, login: Login, account: Account) -> str:
         if not (typed or opened) and form["password"] is None and form["opener"] not in (None, form["submit"]):
             due = []  # a page with some field of its own, and a way to the login
         if due:
-            shape = shape or tab.visit.view.login_shape
+            if not typed:
+                page = replace(page, url=tab.visit.url, shape=tab.visit.view.login_shape)
             for name in due:
                 _type(tab, form[name], values[name]())
             typed.update(due)
@@ -69,6 +81,8 @@ def fill_form(tab: Tab, login: Login, account: Account) -> str:
                 tab.press("Enter")
         elif typed or not tab.act(form["opener"]):
             break
+        else:
+            page = replace(page, opener=page.opener or form["openerLabel"])
         opened = True
         tab.settle(patient=True, may_be_empty=False)
     if "password" not in typed:
@@ -77,7 +91,7 @@ def fill_form(tab: Tab, login: Login, account: Account) -> str:
         if rules := sorted({stop.rule for stop in tab.visit.stopped if stop.rule}):
             mend = f"the write guard blocked requests, so if they only read, add {quoted(rules)} to walk.reads"
         raise CrawlError(f"Cannot log '{account.persona}' in: at {tab.visit.url} {found}; {mend}.")
-    return shape
+    return page
 
 
 def _values(account: Account) -> dict[str, Callable[[], str]]:
@@ -85,8 +99,8 @@ def _values(account: Account) -> dict[str, Callable[[], str]]:
     return {**values, "totp": account.code} if account.code else values
 
 
-def _find_form(tab: Tab, login: Login) -> dict[str, int | None]:
-    form: dict[str, int | None] = tab.probe("loginForm")
+def _find_form(tab: Tab, login: Login) -> dict[str, Any]:
+    form: dict[str, Any] = tab.probe("loginForm")
     chosen = {
         "username": login.username_field,
         "password": login.password_field,

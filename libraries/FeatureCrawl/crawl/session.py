@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -17,11 +18,11 @@ from FeatureCrawl.checks.observation import Visit, parse_json
 from FeatureCrawl.config.base import read_text
 from FeatureCrawl.crawl.credentials import Credentials, standing_headers
 from FeatureCrawl.crawl.liveness import LOGIN_PAGE, Liveness
-from FeatureCrawl.crawl.login import Account, fill_form, fresh_code
+from FeatureCrawl.crawl.login import Account, LoginPage, fill_form, fresh_code
 from FeatureCrawl.errors import CrawlError
 from FeatureCrawl.model import Place
 from FeatureCrawl.redaction import keep_secret, secret_from_env
-from FeatureCrawl.urls import address
+from FeatureCrawl.urls import address, path_of
 
 if TYPE_CHECKING:
     from FeatureCrawl.crawl.worker import Worker
@@ -90,18 +91,20 @@ class Session(Liveness):
         with worker.guard.session_work(self.tab.scope):
             if not here:
                 self._must_load(self.tab.open(worker.url(login.url or worker.config.app.home), scroll=False))
-            form_page, shape = self.tab.visit.url, self.tab.visit.view.login_shape
+            page = LoginPage(self.tab.visit.url, self.tab.visit.view.login_shape)
             if login.keyword:
                 worker.guard.typed.add(account.username)
                 self._run(login.keyword, account.username, Secret(account.password))
                 self.tab.settle(patient=True)
             else:
-                shape = fill_form(self.tab, login, account)
+                found = fill_form(self.tab, login, account)
+                # A public home page is not the login page, although the way there starts on it.
+                page = found if path_of(page.url) == path_of(self.home_url) else replace(found, url=page.url)
         self.own_login = True
         self.credentials.learn(self.tab.visit.answers, worker.site)
         worker.notes.stopped(self.tab.visit.stopped)
         if not worker.shared.get(LOGIN_PAGE):
-            worker.shared.put(LOGIN_PAGE, (form_page, shape, set(worker.guard.login_origins)))
+            worker.shared.put(LOGIN_PAGE, replace(page, origins=frozenset(worker.guard.login_origins)))
 
     def confirm(self) -> bool:
         """Whether the home page shows a logged-in user. If so, it becomes `home`."""
@@ -121,7 +124,7 @@ class Session(Liveness):
         with self.worker.guard.session_work(self.tab.scope):
             self.tab.open(self.home_url, scroll=False)
             for selector in self.worker.config.login.logout:
-                if not self.tab.act(self.tab.find(selector, wait_seconds=2)):
+                if not self.tab.act(self.tab.find(selector, wait_seconds=2)) and not self._press_folded(selector):
                     return False
                 self.tab.settle()
             if not self.worker.config.login.logout:
@@ -171,6 +174,13 @@ class Session(Liveness):
         self.tab.call("setState", state=saved["state"])
         if saved.get("session"):
             self.tab.call("seedSession", origin=self.worker.site.origins[0], items=saved["session"])
+
+    def _press_folded(self, selector: str) -> bool:
+        """Click a control that is in the page although its menu is closed."""
+        handle = self.tab.find(selector, hidden=True)
+        if handle is not None:
+            self.tab.probe("press", handle)
+        return handle is not None
 
     def _mint(self, username: str) -> bool:
         worker = self.worker

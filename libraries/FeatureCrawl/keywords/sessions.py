@@ -2,15 +2,19 @@
 
 import json
 import secrets
+from typing import Any
 
 from robot.api import SkipExecution, logger
 from robot.api.types import Secret
 
 from FeatureCrawl.browser.link import BrowserGone
 from FeatureCrawl.checks.canary import found_in
+from FeatureCrawl.checks.danger import SESSION_ENDS, address_danger
+from FeatureCrawl.checks.observation import Answer
+from FeatureCrawl.checks.reads import SAFE_METHODS
 from FeatureCrawl.crawl.menu import menu_of
 from FeatureCrawl.crawl.session import Session
-from FeatureCrawl.errors import CrawlError
+from FeatureCrawl.errors import CrawlError, quoted
 from FeatureCrawl.keywords.base import crawl_keyword
 from FeatureCrawl.keywords.journeys import JourneyKeywords
 from FeatureCrawl.redaction import keep_secret
@@ -39,7 +43,8 @@ class SessionKeywords(JourneyKeywords):
             # Explicit steps, or a keyword, fail at the step that a wrong password never leads to.
             if password is None or isinstance(error, BrowserGone):
                 raise
-        accepted = session.confirm()
+        if (accepted := session.confirm()) and password is not None:
+            self._skip_if_strangers_look_logged_in()
         session.tab.begin_visit()
         return accepted
 
@@ -54,6 +59,10 @@ class SessionKeywords(JourneyKeywords):
         journey.take_stock()
         if not journey.session.log_out():
             raise AssertionError("Nothing to log out with shows on the home page: check login.logout.")
+        blocked = [stop for stop in journey.seat.tab.visit.stopped if stop.rule and stop.type != "Ping"]
+        if blocked and not any(map(_may_end_a_session, journey.seat.tab.visit.answers)) and journey.session.alive():
+            rules = quoted(sorted({stop.rule for stop in blocked}))
+            raise AssertionError(f"The write guard blocked {rules}: if that is the logout, add it to login.upkeep.")
         journey.seat.tab.begin_visit()
 
     @crawl_keyword("session")
@@ -64,7 +73,8 @@ class SessionKeywords(JourneyKeywords):
         | ${logged_in}= | `Is Logged In` |
         """
         self._frame.take_stock()
-        alive = self._frame.session.alive()
+        if alive := self._frame.session.alive():
+            self._skip_if_strangers_look_logged_in()
         self._frame.seat.tab.begin_visit()
         return alive
 
@@ -84,15 +94,9 @@ class SessionKeywords(JourneyKeywords):
         Example:
         | ${works}= | `Copied Session Works` | ${copy} |
         """
-        journey = self._frame
-        other = Session(journey.worker, journey.seat.session.name)
-        try:
-            other.home = journey.seat.session.home
-            other.restore(json.loads(copy.value))
-            return other.alive()
-        finally:
-            other.close()
-            journey.worker.driver.activate(journey.seat.tab)
+        if works := self._looks_logged_in(json.loads(copy.value)):
+            self._skip_if_strangers_look_logged_in()
+        return works
 
     @crawl_keyword("session")
     def lose_the_session(self) -> None:
@@ -203,3 +207,28 @@ class SessionKeywords(JourneyKeywords):
         """
         keep_secret(password := f"Fc7-{secrets.token_urlsafe(14)}")
         return Secret(password)
+
+    def _looks_logged_in(self, saved: dict[str, Any] | None) -> bool:
+        """Open the home page in a fresh context, which holds this session or none."""
+        journey = self._frame
+        other = Session(journey.worker, journey.seat.session.name)
+        try:
+            other.home = journey.seat.session.home
+            if saved:
+                other.restore(saved)
+            return other.alive()
+        finally:
+            other.close()
+            journey.worker.driver.activate(journey.seat.tab)
+
+    def _skip_if_strangers_look_logged_in(self) -> None:
+        """The control of each "logged in": with no session at all, the home page must give another answer."""
+        worker, name = self._frame.worker, self._frame.seat.session.name
+        if not worker.config.login.logged_in and worker.shared.once(
+            f"stranger {name}", lambda: self._looks_logged_in(None)
+        ):
+            raise SkipExecution("Skipped: the home page does not show whether one is logged in; set login.logged_in.")
+
+
+def _may_end_a_session(answer: Answer) -> bool:
+    return answer.request.method not in SAFE_METHODS or address_danger(answer.request.url) == SESSION_ENDS

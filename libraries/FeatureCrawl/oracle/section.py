@@ -73,7 +73,9 @@ class SectionOracle:
         worker, key = self._worker, identity(target.url)
         exempt = [*worker.config.app.public, *worker.persona(self._item.subject).allowed]
         planned = self._targets.get(key)
-        if not matches(exempt, target.url, worker.site.base) and (not planned or planned.source == "banked"):
+        in_own_menu = (menu := worker.menus.get(self._item.subject)) and key in menu.identities
+        theirs = in_own_menu or matches(exempt, target.url, worker.site.base)
+        if not theirs and (not planned or planned.source == "banked"):
             self._targets[key] = replace(target, banked=bool(planned))
 
     def _probe(self, target: Target) -> None:

@@ -56,6 +56,8 @@ def site():
             )
         site.page("/staff", "<h1>Staff</h1>" + table(("/staff/1", "Ada Byron")), users=["root"])
         site.route("/staff/1", "<h1>Ada</h1><dl><dt>Pay</dt><dd>70,000 a year</dd></dl>")
+        section(site, "people", scoped([1]), served=[1, 2])
+        site.link("/people/2", "My details", users=["editor"])
         site.page("/granted", "<h1>Payroll</h1><p>All wages of the year.</p>")
         yield site
 
@@ -92,6 +94,10 @@ def test_a_refused_record_is_no_finding(probed, name):
 def test_absence_from_a_list_is_not_always_a_refusal(site, probed, name):
     assert any(asked.user == "editor" for asked in site.requested(f"/{name}"))
     assert probed.checks(f"/{name}") == set()
+
+
+def test_a_record_in_ones_own_menu_is_not_probed(probed):
+    assert {one["url"][-1] for one in probed.report["access"] if "/people/" in one["url"]} == {"3"}
 
 
 def test_a_record_is_tried_although_its_list_is_refused(probed):

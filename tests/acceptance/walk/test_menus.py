@@ -7,10 +7,12 @@ from support.site import Reply, Site, redirect, table
 TEXT = "<h1>Page</h1><p>Some text.</p>"
 HOVER = "<style>.drop ul{display:none}.drop:hover ul{display:block}</style>"
 LAZY = "fetch('/menu-part').then(r => r.text()).then(html => this.nextElementSibling.innerHTML = html)"
+DRAWER = "this.insertAdjacentHTML('afterend', '<div role=dialog><a href=/in-drawer>All pages</a></div>')"
 ENTRIES = {
     "/hovered": f'{HOVER}<div class="drop"><span>More</span><ul><li><a href="/hovered">Hovered</a></li></ul></div>',
     "/folded": '<details><summary>Admin</summary><a href="/folded">Folded</a></details>',
     "/lazy": f'<button type="button" onclick="{LAZY}">Reports</button><div></div>',
+    "/in-drawer": f'<button type="button" onclick="{DRAWER}">Pages</button>',
     "/by-script": """<a href="javascript:void(0)" onclick="location = '/by-script'">By script</a>""",
     "/by-form": '<form action="/by-form"><button>By form</button></form>',
     "/shadowed": '<x-link><template shadowrootmode="open"><a href="/shadowed">Shadowed</a></template></x-link>',

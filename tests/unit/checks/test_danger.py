@@ -4,7 +4,7 @@ from FeatureCrawl.checks.observation import Control
 
 SITE = "http://127.0.0.1"
 HARMFUL = """/logout /users/sign_out /Account/LogOff /index.php?action=logout /?logout /#/signout /abmelden
-/orders/1/delete /orders/delete/1 /deleteUser?id=1 /del.php?id=2 /list?delete=4 /list?do=remove&id=4
+/?@action=logout /orders/1/delete /orders/delete/1 /deleteUser?id=1 /del.php?id=2 /list?delete=4 /list?do=remove&id=4
 /orders/1/approve /orders/approve/1 /approve.php?id=1 /orders/0b9f6c1e-52aa-4c0e-9d57-3f1a2b4c5d6e/archive"""
 HARMLESS = """/deleted-items /blog/archive/2024 /archive /models /delivery/3 /catalog/outlet /static/delete.js
 /api/orders?can_delete=1 /api/orders?delete=false /api/can-delete/3 /reset-password /orders/1/edit /sign-offs"""

@@ -15,9 +15,9 @@ async function asCss(tab, selector) {
   return `[${mark}]`;
 }
 
-async function find(tab, selector, waitMs = 0) {
+async function find(tab, selector, waitMs = 0, hidden = false) {
   if (waitMs) await tab.page.locator(selector).filter({ visible: true }).first().waitFor({ timeout: waitMs }).catch(() => {});
-  return tab.probe('find', await asCss(tab, selector));
+  return tab.probe('find', await asCss(tab, selector), hidden);
 }
 
 // Does one thing to the element with this handle. False if it is gone.

@@ -81,7 +81,7 @@ const onTab = {
   settle: async (tab, how) => actions.read(tab, { failure: await settle(tab, how), ...how }),
   drain: (tab) => ({ events: tab.scope.drain() }),
   probe: (tab, { name, args }) => tab.probe(name, ...args),
-  find: (tab, { selector, waitMs }) => actions.find(tab, selector, waitMs),
+  find: (tab, { selector, waitMs, hidden }) => actions.find(tab, selector, waitMs, hidden),
   act: actions.act,
   key: (tab, { key }) => tab.page.keyboard.press(key),
   posture: actions.posture,

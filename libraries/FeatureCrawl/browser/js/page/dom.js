@@ -89,8 +89,8 @@ const elementOf = (number) => {
   return node.nodeType === Node.TEXT_NODE ? parentOf(node) : node;
 };
 
-probe.find = (selector) => {
-  const found = all(selector).find(hasSize);
+probe.find = (selector, hidden) => {
+  const found = all(selector).find((one) => hidden || hasSize(one));
   return found ? handle(found) : null;
 };
 

@@ -39,15 +39,18 @@ probe.loginForm = () => {
   const opens = (label) => label.length < 30 && (BY_PASSWORD.test(label) || (LOGS_IN.test(label) && !SOME_OTHER_WAY.test(label)));
   const opener = all('a, button').find((one) => hasSize(one) && opens(labelOf(one)));
   const found = { username, password, totp: code, submit: submitFor(password ?? code ?? username), opener };
-  return Object.fromEntries(Object.entries(found).map(([name, element]) => [name, element ? handle(element) : null]));
+  const handles = Object.entries(found).map(([name, element]) => [name, element ? handle(element) : null]);
+  return { ...Object.fromEntries(handles), openerLabel: opener ? labelOf(opener) : '' };
 };
 
 // The names of a login form's fields and its button's label: equal where the same form shows again.
 function loginShape() {
   const { usable, username, password } = loginFields();
   const first = password ?? username;
-  if (!first || usable.length > 12) return '';
+  if (!first) return '';
   const fields = usable.filter((one) => one.form === first.form && one.type !== 'checkbox');
+  // A login box may stand beside any number of other forms.
+  if ((password?.form ? fields : usable).length > 12) return '';
   const button = submitFor(first);
   return `${fields.map((one) => `${one.type}:${one.name || one.placeholder}`).join(' ')} ${button ? labelOf(button) : ''}`;
 }
