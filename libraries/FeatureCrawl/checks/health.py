@@ -81,7 +81,7 @@ def check_health(visit: Visit, config: Config, site: Site, frame: frozenset[str]
     blocked = any(not stopped.stale for stopped in visit.stopped)
     for error in visit.errors:
         follows = bool(NETWORK_ERROR.search(error.message)) or any(
-            text and text in error.message for text in visit.fallout
+            text and f": {error.message}".endswith(f": {text}") for text in visit.fallout
         )
         lacks_code = script_missing and _LACKS_CODE.search(error.message)
         if (request_failed and follows) or lacks_code or echoes(error.message, failed, config.signals.api_error):

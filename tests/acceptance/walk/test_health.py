@@ -20,6 +20,16 @@ def posting(path, body):
     return running(f"fetch('{path}', {{method: 'POST', body: JSON.stringify({body})}})")
 
 
+def rejecting(method, path, reason):
+    """A client library that answers a failed request with a rejection of its own making."""
+    script = f"""function Z(message) {{ this.message = message }}
+        Z.prototype = Object.create(Error.prototype, {{constructor: {{value: Z}}}});
+        x = new XMLHttpRequest; x.open('{method}', '{path}');
+        new Promise((_, reject) => {{ x.onloadend = () => reject({reason}) }}); x.send()"""
+    return running(script, "<h1>Inbox</h1><p>No new mail.</p>")
+
+
+CLIENT_ERROR = "Object.assign(new Z('It failed'), {name: 'ClientError'})"
 FAULTY = {
     "uncaught-error": (running("null.total"), "js_error"),
     "rejection-with-no-error-object": (running("Promise.reject({reason: 'no'})"), "js_error"),
@@ -43,6 +53,11 @@ FAULTY = {
     "api-error-that-leaves-no-data": (
         running("fetch('/api/not-ok').then(r => r.json()).then(b => b.items.map(String))"),
         "api:no_quota",
+    ),
+    "api-error-as-a-client-error": (rejecting("GET", "/api/crash", CLIENT_ERROR), "http:500"),
+    "own-error-beside-a-blocked-write": (
+        rejecting("POST", "/api/seen", "'total'") + running("setTimeout(() => null.total, 300)", ""),
+        "js_error",
     ),
     "api-error-that-is-logged": (
         running("fetch('/api/crash').then(r => console.error('Status', r.status))"),
@@ -93,6 +108,9 @@ NOISY = {
     "third-party-error": '<h1>Ads</h1><script src="{other}/throws.js"></script>',
     "third-party-missing": '<h1>Ads</h1><script src="{other}/gone.js"></script>',
     "blocked-write": running("fetch('/api/seen', {method: 'POST'})", "<h1>Inbox</h1><p>No new mail.</p>"),
+    "blocked-write-as-a-client-error": rejecting("POST", "/api/seen", CLIENT_ERROR),
+    "blocked-write-as-a-plain-object": rejecting("POST", "/api/seen", "{status: 0}"),
+    "blocked-write-as-its-request": rejecting("POST", "/api/seen", "x"),
     "ignored-status": running("fetch('/locale/de.json')"),
     "ignored-message": running("throw new Error('legacy widget')"),
 }

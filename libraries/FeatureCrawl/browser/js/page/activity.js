@@ -110,7 +110,12 @@ wrap(XMLHttpRequest.prototype, 'send', (send, self, args) => {
   self.addEventListener('readystatechange', () => failed() && fail(), true);
   return Reflect.apply(send, self, args);
 });
-const note = (what) => failing && fallout.push(String(what?.message ?? what));
+// The browser names a thrown object that is no native error by its class, not by its message.
+function note(what) {
+  if (!failing) return;
+  fallout.push(typeof what === 'object' ? String(what?.message ?? '') : String(what));
+  if (what && typeof what === 'object') fallout.push(what.constructor?.name ?? 'Object');
+}
 addEventListener('error', (event) => note(event.error ?? event.message));
 addEventListener('unhandledrejection', (event) => note(event.reason));
 
