@@ -123,5 +123,7 @@ def _why_empty(session: Session, menu: Menu) -> str:
         return f"{where}, where the write guard blocked requests: if they only read, add {quoted(rules)} to walk.reads."
     if menu.home.status >= 400:
         return f"{where}, which answers {menu.home.status}: set app.home to the page with the menu."
+    if identity(menu.home.url) != identity(session.home_url):
+        where += f", which led to {menu.home.url}"
     selector = session.worker.config.walk.menu
     return f"{where}: {f'check walk.menu, which is {selector!r}' if selector else 'set walk.menu or app.home'}."

@@ -179,3 +179,12 @@ def test_a_plain_link_that_ends_the_session_is_listed_and_the_walk_goes_on(crawl
 def test_a_page_is_redone_after_the_session_expires_and_nothing_else_is_blamed(crawled):
     assert crawled.ids == {"root:/expiring:area:js_error"}
     assert crawled.report["verdict"] == "red"
+
+
+def test_an_empty_menu_ends_the_run_and_says_where_the_home_page_led(tmp_path):
+    with Site(["root"]) as site:
+        site.route("/", redirect("/welcome"))
+        site.route("/welcome", "<h1>Welcome back</h1><p>You are logged in.</p>")
+        crawled = crawl(write_config(tmp_path, site), only_tag="walk")
+    assert crawled.code == 2
+    assert f"which led to {site.url}/welcome: set walk.menu or app.home" in crawled.said
