@@ -12,11 +12,12 @@ _CODE = r"(?-i:[A-Z]{1,6})[-_]\d+|[a-z]{1,6}[-_]\d{3,}|\d+(?:-\w+)+|\d{4}-\d\d(?
 _WHOLE_PART = r"(?<=[/=])(?:{})(?=$|[/?&#;]|\.[a-z]{{2,4}}(?:$|[?#]))"
 _ANY_ID = re.compile(_WHOLE_PART.format(f"{_OPAQUE}|{_CODE}|{_NUMBER}"), re.I)
 _OPAQUE_ID = re.compile(_WHOLE_PART.format(_OPAQUE), re.I)
+_DATE = re.compile(_WHOLE_PART.format(r"\d{4}(?:-\d\d-|/\d\d?/)\d\d?"))
 # Parameters that differ between sessions or loads, and say nothing of which page it is.
-_VOLATILE = re.compile(
-    r"(?<=[?&;])(?:_|_t|ts|timestamp|\w*nonce|\w*token|\w*csrf\w*|sid|sesskey|\w*sess(?:ion)?_?id|utm_\w+)=[^&#;?]*&?",
-    re.I,
-)
+_PER_SESSION = r"(?:_|_t|ts|timestamp|\w*nonce|\w*token|\w*csrf\w*|sid|sesskey|\w*sess(?:ion)?_?id|utm_\w+)="
+_MOMENT = r"[^=&#;?]+=\d{4}-\d\d-\d\d(?:[T+ ]|%20)\d\d(?::|%3A)\d\d"
+_EPOCH = r"(?:\w+_)?(?:from|to|start|end|since|until|before|after|time)=1\d{9}(?:\d{3})?(?![^&#;?])"
+_VOLATILE = re.compile(rf"(?<=[?&;])(?:{_PER_SESSION}|{_MOMENT}|{_EPOCH})[^&#;?]*&?", re.I)
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
@@ -101,7 +102,7 @@ def with_unused_id(url: str) -> str:
 def section_names(urls: Iterable[str]) -> list[str]:
     """A name for each menu entry: its route, keeping the numbers and parameters that tell entries apart."""
     full = [unquote(address(url)) for url in urls]
-    short = [_OPAQUE_ID.sub("{id}", place.split(";")[0]) for place in full]
+    short = [_DATE.sub("{date}", _OPAQUE_ID.sub("{id}", place.split(";")[0])) for place in full]
     return [as_name(name if short.count(name) == 1 else place) for name, place in zip(short, full, strict=True)]
 
 

@@ -113,7 +113,8 @@ class Explorer:
         self._keep(visit)
         view, after = visit.view, self._tab.controls("menuItems")
         moved = _moved(was, view)
-        self._spoilt = bool(visit.failure or (view.dialog and view.dialog != was.dialog) or not view.has_menu)
+        menu_gone = not view.has_menu and (was.has_menu or moved)
+        self._spoilt = bool(visit.failure or (view.dialog and view.dialog != was.dialog) or menu_gone)
         if step.action == "click" and (moved or visit.document or view.login_shape) and self._lost_session(visit, step):
             return True
         unfolded = _unfolded(before, after)

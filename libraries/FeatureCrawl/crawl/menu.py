@@ -83,15 +83,15 @@ def _from_adapter(worker: Worker, entries: list[MenuEntry], menu: Menu) -> None:
 def _from_page(session: Session, menu: Menu) -> None:
     worker, view = session.worker, menu.home.view
     found: list[Found] = []
-    if view.has_menu:
-        explorer = Explorer(session)
-        explorer.explore()
-        found, menu.skipped = explorer.found, explorer.skipped
-        for visit in explorer.visits:
-            menu.leaks += worker.canaries.in_answers(session.name, visit.answers + visit.messages)
-    elif not worker.config.walk.menu:
+    if not (view.has_menu or worker.config.walk.menu):
         # A home page without landmarks is itself the menu.
         found = [Found((), link) for link in view.links]
+    if view.has_menu or not worker.config.walk.menu:
+        explorer = Explorer(session)
+        explorer.explore()
+        found, menu.skipped = found + explorer.found, explorer.skipped
+        for visit in explorer.visits:
+            menu.leaks += worker.canaries.in_answers(session.name, visit.answers + visit.messages)
     kept: dict[object, Found] = {}
     for one in found:
         control = one.control

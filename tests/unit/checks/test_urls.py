@@ -30,6 +30,23 @@ def test_two_spellings_are_one_page(one, other):
     assert urls.identity(SITE + one) == urls.identity("http://localhost:9" + other)
 
 
+@pytest.mark.parametrize(
+    "moment", ["at=2031-05-04T06%3A39%3A59.5Z", "at=2031-05-04+06:39", "from=1900000000123", "created_after=1900000000"]
+)
+def test_a_moment_is_no_part_of_a_page(moment):
+    assert urls.identity(f"{SITE}/runs?{moment}&state=failed") == "/runs?state=failed"
+
+
+@pytest.mark.parametrize("query", ["id=1900000000", "photo=1900000000", "to=19000000001", "day=2031-05-04"])
+def test_a_number_or_a_day_is_part_of_a_page(query):
+    assert urls.identity(f"{SITE}/runs?{query}") == f"/runs?{query}"
+
+
+def test_a_name_keeps_a_date_only_to_tell_entries_apart():
+    places = ["/diary/2031/5/4", "/sales?day=2031-05-04", "/shifts/2031-05-04", "/shifts/2031-05-05"]
+    assert urls.section_names(SITE + place for place in places) == ["/diary/{date}", "/sales?day={date}", *places[2:]]
+
+
 def test_hash_routes_and_queries_are_pages_of_their_own():
     assert len({urls.identity(SITE + rest) for rest in ("/", "/#/a", "/#!/b", "/#model=x", "/?page=a")}) == 5
 

@@ -6,6 +6,7 @@ const CLICKABLE =
   '[role=button], [role=link], [role=menuitem], [role=treeitem], [role=tab]';
 // In a header, these may open a drawer or a popover that holds more of the menu.
 const OPENERS = ':is(header, [role=banner]) :is(button, [role=button])';
+const DROPDOWNS = ':is(button, [role=button]):is([aria-haspopup=menu], [aria-haspopup=true])';
 const NAMES_A_MENU = /menu|menü|nav|burger|drawer|sidebar|☰|≡/i;
 const DIALOGS = 'dialog[open], [role=dialog], [role=alertdialog], [aria-modal=true], .modal';
 
@@ -18,6 +19,14 @@ function holdsMenu(element) {
   return look.menuLinks.filter((href) => hrefs.has(href)).length * 2 >= look.menuLinks.length;
 }
 
+// A dropdown's list is a part of the menu at most, and says nothing of where the rest is.
+function isDropdown(element) {
+  const opened = () => all(`${DROPDOWNS}[aria-expanded=true]`).some((opener) => !contains(element, opener));
+  return element.matches('[role=menu]') && (!hasSize(element) || opened());
+}
+
+const hasMenu = () => menus().some((menu) => look.menu || !isDropdown(menu));
+
 function menus() {
   return once('menus', () => {
     if (look.menu) {
@@ -25,9 +34,9 @@ function menus() {
       return found.some(holdsMenu) || found.some((one) => closest(one, LANDMARKS)) || found.length > 1 ? found : [];
     }
     const marked = all(LANDMARKS).filter((one) => !NOT_A_MENU.test(describedAs(one)));
-    if (marked.length) return marked;
+    if (!marked.every(isDropdown)) return marked;
     const likely = '[role=tree], #menu, #nav, #navbar, #sidebar, .menu, .nav, .navbar, .sidebar, header, aside';
-    return all(likely).filter((one) => one.querySelector(CLICKABLE) && !closest(one, 'main, article, table'));
+    return [...all(likely).filter((one) => one.querySelector(CLICKABLE) && !closest(one, 'main, article, table')), ...marked];
   });
 }
 
@@ -73,8 +82,11 @@ probe.menuItems = () => {
     }
   }
   for (const opener of look.menu ? [] : all(OPENERS)) {
-    const opensMenu = opener.matches('[aria-haspopup=menu], [aria-haspopup=true]') || NAMES_A_MENU.test(`${describedAs(opener)} ${labelOf(opener)}`);
+    const opensMenu = opener.matches(DROPDOWNS) || NAMES_A_MENU.test(`${describedAs(opener)} ${labelOf(opener)}`);
     if (opensMenu && !items.has(opener) && !inMenu(opener) && inSurroundings(opener) && hasSize(opener)) items.set(opener, opener);
+  }
+  for (const opener of look.menu || hasMenu() ? [] : all(DROPDOWNS)) {
+    if (!items.has(opener) && hasSize(opener) && !closest(opener, 'tr, [role=row], article')) items.set(opener, opener);
   }
   const inOrder = [...items].sort(([a], [b]) => (a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1));
   return inOrder.map(([element, node]) => ({

@@ -13,7 +13,7 @@ probe.read = () => {
     blank: isBlank(),
     emptyMain: hasEmptyMain(),
     loading: isLoading(),
-    hasMenu: menus().length > 0,
+    hasMenu: hasMenu(),
     hasTable: all('table, [role=grid], [role=table]').some((one) => shown(one) && !inSurroundings(one)),
     hasPager: hasPager(),
     editable: all(INPUTS).some((one) => shown(one) && takesInput(one) && !inSurroundings(one)),
