@@ -18,6 +18,11 @@ _PER_SESSION = r"(?:_|_t|ts|timestamp|\w*nonce|\w*token|\w*csrf\w*|sid|sesskey|\
 _MOMENT = r"[^=&#;?]+=\d{4}-\d\d-\d\d(?:[T+ ]|%20)\d\d(?::|%3A)\d\d"
 _EPOCH = r"(?:\w+_)?(?:from|to|start|end|since|until|before|after|time)=1\d{9}(?:\d{3})?(?![^&#;?])"
 _VOLATILE = re.compile(rf"(?<=[?&;])(?:{_PER_SESSION}|{_MOMENT}|{_EPOCH})[^&#;?]*&?", re.I)
+_LANGUAGE = r"(?<=[/.=_-])[a-z]{2}(?:[-_][A-Za-z]{2,4})?(?=$|[/.?&])"
+_CATALOGUE = re.compile(
+    rf"/(?:(?:js)?i18n|l10n|locales?)(?=[/.?]).*{_LANGUAGE}"
+    rf"|/(?:translations?|langs?|languages?|messages)(?=[/.]).*{_LANGUAGE}[^?]*\.(?:json|ya?ml|ftl|po|xlf)(?:$|\?)"
+)
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
@@ -87,6 +92,11 @@ _SELECTS_A_PAGE = re.compile(
 
 def has_id(url: str) -> bool:
     return bool(_ANY_ID.search(address(url)))
+
+
+def is_catalogue(url: str) -> bool:
+    """Whether it names the client's own wording in some language, as `/locales/en/admin.json` does."""
+    return bool(_CATALOGUE.search(address(url)))
 
 
 def with_unused_id(url: str) -> str:

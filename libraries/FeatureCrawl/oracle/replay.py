@@ -10,7 +10,7 @@ from FeatureCrawl.crawl.visiting import open_page, with_live_session
 from FeatureCrawl.crawl.worker import Worker
 from FeatureCrawl.oracle.own import own_pages
 from FeatureCrawl.oracle.probe import Control, Result
-from FeatureCrawl.urls import address, identity
+from FeatureCrawl.urls import address, identity, is_catalogue
 
 
 def replay_reads(worker: Worker, subject: str, control: Control) -> list[tuple[Request, Result]]:
@@ -21,6 +21,8 @@ def replay_reads(worker: Worker, subject: str, control: Control) -> list[tuple[R
     frame = set() if session.is_home(visit.url) else set(map(_call_and_body, session.home.api_answers))
     for answer in (answer for answer in visit.api_answers if _call_and_body(answer) not in frame):
         request = answer.request
+        if is_catalogue(request.url):
+            continue
         if answer.status < 300 and worker.site.owns(request.url) and worker.guard.is_read(request):
             values = shown_part(texts_of(answer), visit.view.texts).values - session.home.view.texts.visible
             if values:

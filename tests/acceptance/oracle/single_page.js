@@ -29,6 +29,8 @@ async function draw() {
   const { data } = await ask('query ($name: String, $id: ID) { rows(name: $name, id: $id) { id title } }', { name, id });
   if (!data) return main.append('Something is amiss');
   if (id) return main.append(Object.assign(document.createElement('input'), { value: data.rows[0].title, title: 'Title' }));
+  const { hint } = await (await fetch(`/locales/en/${name}.json`)).json();
+  main.append(Object.assign(document.createElement('p'), { textContent: hint }));
   const body = main.appendChild(document.createElement('table')).createTBody();
   for (const row of data.rows) {
     Object.assign(body.insertRow(), { onclick: () => (location.hash = `#/${name}/${row.id}`) }).insertCell().append(row.title);

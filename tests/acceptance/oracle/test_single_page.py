@@ -36,6 +36,8 @@ def serve_shop(site):
     site.route(
         "/app.js", Reply(Path(__file__).with_name("single_page.js").read_text(), kind="text/javascript"), public=True
     )
+    for name in MENUS["root"]:
+        site.route(f"/locales/en/{name}.json", as_json({"hint": f"Click one of the {name} to open it."}), public=True)
     site.route("/token", token, public=True)
     site.route("/graphql", graphql, public=True)
 

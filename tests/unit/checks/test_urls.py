@@ -47,6 +47,21 @@ def test_a_name_keeps_a_date_only_to_tell_entries_apart():
     assert urls.section_names(SITE + place for place in places) == ["/diary/{date}", "/sales?day={date}", *places[2:]]
 
 
+@pytest.mark.parametrize(
+    "place",
+    ["/locales/en/admin.json?v=3", "/assets/i18n/pt-BR.json", "/api/i18n?lng=de", "/translations/app.fr_CA.json"],
+)
+def test_a_catalogue_of_translations_is_known(place):
+    assert urls.is_catalogue(SITE + place)
+
+
+@pytest.mark.parametrize(
+    "place", ["/api/locales", "/api/translations/5?lang=en", "/messages/17.json", "/en/wages.json", "/messages/to/5"]
+)
+def test_data_is_no_catalogue(place):
+    assert not urls.is_catalogue(SITE + place)
+
+
 def test_hash_routes_and_queries_are_pages_of_their_own():
     assert len({urls.identity(SITE + rest) for rest in ("/", "/#/a", "/#!/b", "/#model=x", "/?page=a")}) == 5
 
