@@ -34,7 +34,7 @@ def diagnosis(config: Config, run: Run, sightings: list[Sightings]) -> Iterator[
             *dict.fromkeys(f"  {one.method} {one.url}" for one in run.blocked),
             "",
         )
-    if lines := [*_logout(config, sightings), *_reads(config, run), *_ignores(sightings)]:
+    if lines := [*_logout(config, sightings), *_walk(config, run, sightings), *_ignores(sightings)]:
         yield from (PASTE, *lines)
     elif sightings:
         yield "There is no config line to suggest."
@@ -61,9 +61,16 @@ def _logout(config: Config, sightings: list[Sightings]) -> Iterator[str]:
         yield from ("", "# No logout control shows on the home page. Set login.logout to the selectors to click.")
 
 
-def _reads(config: Config, run: Run) -> Iterator[str]:
-    if rules := sorted({each.rule for each in run.blocked if each.rule}):
-        yield from ("", "[walk]", "# Keep only the requests that change nothing.", "reads = [")
+def _walk(config: Config, run: Run, sightings: list[Sightings]) -> Iterator[str]:
+    rules = sorted({each.rule for each in run.blocked if each.rule})
+    creating = sorted({one.creates for seen in sightings for one in seen.sections if one.creates})
+    if rules or creating:
+        yield from ("", "[walk]")
+    if creating:
+        yield "# These led straight to a record, so opening them may have created one."
+        yield f"skip = [{quoted([*config.walk.skip, *creating])}]"
+    if rules:
+        yield from ("# Keep only the requests that change nothing.", "reads = [")
         yield from (f"    {quoted([rule])}," for rule in dict.fromkeys([*config.walk.reads, *rules]))
         yield "]"
 

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from FeatureCrawl.adopt.sightings import Noise, SeenSection, Sightings
 from FeatureCrawl.browser.link import BrowserGone
 from FeatureCrawl.browser.reading import controls_from
-from FeatureCrawl.checks.danger import logs_out
+from FeatureCrawl.checks.danger import logs_out, made_a_record
 from FeatureCrawl.checks.health import check_health
 from FeatureCrawl.crawl.menu import Section, menu_of
 from FeatureCrawl.crawl.page import OpenPage
@@ -53,6 +53,8 @@ class Examination:
         walk.open_list()
         if walk.page:
             seen.mode, seen.faults = walk.page.place.mode, self._faults(walk.page)
+            if made_a_record(section.url, walk.page.visit.url):
+                seen.creates = notes.url(address(section.url))
         if walk.open_record() and walk.page:
             seen.record = notes.url(address(walk.page.visit.asked))
             seen.faults += self._faults(walk.page)

@@ -10,12 +10,16 @@ class _Seen(BaseModel):
 
 
 class SeenSection(_Seen):
-    """`mode` is empty if it was no page to check, and `record` if none was opened."""
+    """`mode` is empty if it was no page to check, and `record` if none was opened.
+
+    `creates` is its address if opening it seems to have made a record.
+    """
 
     name: str
     title: str
     mode: str = ""
     record: str = ""
+    creates: str = ""
     faults: list[str] = Field(default_factory=list)
 
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 from urllib.parse import unquote
 
 from FeatureCrawl.checks.observation import Control
-from FeatureCrawl.urls import address, has_id
+from FeatureCrawl.urls import address, has_id, path_of
 
 _LOGS_OUT = (
     r"log ?out|log ?off|sign ?out|^sign ?off$|end session|abmelden|ausloggen|d[ée]connexion|(?:se )?d[ée]connecter"
@@ -28,6 +28,7 @@ _STATIC_FILE = re.compile(r"\.(?:m?js|css|map|json|svg|png|gif|jpe?g|webp|ico|wo
 _ACTION_PARAMETER = re.compile(
     r"(?:^|[\W_])(?:action|act|a|do|op|cmd|command|task|mode|method|func|page|r|route)$", re.I
 )
+_CREATES = re.compile(r"[/=_-](?:new|add|create)/?(?:$|[?&;])", re.I)
 SESSION_ENDS = "it logs out"
 
 
@@ -99,3 +100,8 @@ def danger(control: Control) -> str:
     if control.row >= 0 and not control.menu and re.fullmatch(rf"{_CHANGES}|(?:mark|set) as .+", _words(control.label)):
         return "it changes a record"
     return ""
+
+
+def made_a_record(asked: str, landed: str) -> bool:
+    """Whether an address such as `/boards/new` led to a record where a form was expected."""
+    return bool(_CREATES.search(address(asked))) and has_id(path_of(landed)) and not has_id(path_of(asked))

@@ -108,7 +108,8 @@ def _from_page(session: Session, menu: Menu) -> None:
     names = dict(zip(linked, section_names(one.control.url for one in linked), strict=True))
     for one in kept.values():
         url, label = one.control.url, one.control.label
-        by_steps = as_name(f"{section_names([url])[0]}@{'/'.join(step.label for step in one.steps)}".replace(" ", "-"))
+        labels = "/".join(step.label + (f"~{step.nth + 1}" if step.nth else "") for step in one.steps)
+        by_steps = as_name(f"{section_names([url])[0]}@{labels}".replace(" ", "-"))
         name = by_steps if one.steps else worker.grants.names.get(identity(url), names[one])
         menu.sections.append(Section(name, url, label, one.steps))
 

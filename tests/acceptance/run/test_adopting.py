@@ -5,7 +5,7 @@ import tomllib
 import pytest
 import tomlkit
 from support.crawling import crawl, run
-from support.site import Reply, Site, as_json, table
+from support.site import Reply, Site, as_json, redirect, table
 
 PROBE = "<script>fetch('/locale/en')</script>"
 QUERY = """<div id="rows">Loading…</div><script>
@@ -19,6 +19,8 @@ def site():
         site.route("/orders/17", "<h1>Order 17</h1><p>Two lamps</p>")
         site.page("/totals", QUERY + PROBE)
         site.page("/users", "<h1>Users</h1><p>All the accounts</p>", users=["admin"])
+        site.page("/orders/new", redirect("/orders/18"), users=["admin"])
+        site.route("/orders/18", "<h1>Order 18</h1><p>A draft</p>")
         site.link("/logout", "Log out")
         site.route("/api/query", as_json({"text": "Forty lamps"}))
         site.route("/hello", "<p>Hello</p>")
@@ -55,7 +57,7 @@ def suggested(doctor):
 
 
 def test_doctor_shows_each_menu_and_first_record(doctor):
-    assert "admin: 3 sections in the menu" in doctor.said
+    assert "admin: 4 sections in the menu" in doctor.said
     assert "member: 2 sections in the menu" in doctor.said
     assert doctor.said.count("first record /orders/17") == 2
 
@@ -76,7 +78,7 @@ def test_doctor_changes_no_file(doctor):
 
 def test_doctor_suggests_config_lines(doctor):
     assert suggested(doctor)["login"] == {"logout": ['a[href$="/logout"]']}
-    assert suggested(doctor)["walk"] == {"reads": ["POST /api/query"]}
+    assert suggested(doctor)["walk"] == {"reads": ["POST /api/query"], "skip": ["/orders/new"]}
 
 
 def test_the_suggested_lines_give_a_green_run(doctor, project, site):

@@ -22,6 +22,7 @@ ENTRIES = {
     "/sign-offs": '<a href="/sign-offs">Pending sign-off</a>',
     "/übersicht": '<a href="/übersicht">Übersicht</a>',
 }
+DRAWS = """<button {} onclick="document.querySelector('main').innerHTML = '<h1>{}</h1>'">{}</button>"""
 
 
 def row(*cells):
@@ -98,6 +99,9 @@ def site(other):
         for path, markup in ENTRIES.items():
             site.item(markup)
             site.route(path.replace("ü", "%C3%BC"), TEXT)
+        site.item(DRAWS.format("", "Sales this week", "Summary"))
+        site.item(DRAWS.format("", "Stock this week", "Summary"))
+        site.item(DRAWS.format("aria-disabled=true", "Uploads are off", "Upload"))
         site.route("/menu-part", Reply('<a href="/lazy">Lazy</a>'))
         site.page("/expiring", expires_once)
         for path, (content, record) in LISTS.items():
@@ -134,6 +138,10 @@ def test_an_entry_is_reached(crawled, path):
 def test_the_first_record_is_opened(crawled, site, path):
     opened = {page["mode"]: page["url"] for page in crawled.report["pages"] if page["section"] == path}
     assert opened == {"list": site.url + path, "edit": site.url + LISTS[path][1]}
+
+
+def test_items_with_one_label_get_two_names_and_a_disabled_one_gets_none(crawled):
+    assert {page for page in crawled.pages if "@" in page} == {"root:/@Summary:area", "root:/@Summary~2:area"}
 
 
 def test_an_empty_list_has_no_edit_page(crawled):

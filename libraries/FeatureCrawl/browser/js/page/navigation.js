@@ -88,7 +88,8 @@ probe.menuItems = () => {
   for (const opener of look.menu || hasMenu() ? [] : all(DROPDOWNS)) {
     if (!items.has(opener) && hasSize(opener) && !closest(opener, 'tr, [role=row], article')) items.set(opener, opener);
   }
-  const inOrder = [...items].sort(([a], [b]) => (a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1));
+  const enabled = [...items].filter(([element]) => !closest(element, ':disabled, [aria-disabled=true]'));
+  const inOrder = enabled.sort(([a], [b]) => (a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1));
   return inOrder.map(([element, node]) => ({
     ...describeControl(element),
     label: node === element ? labelOf(element) : tidy(node.data),
