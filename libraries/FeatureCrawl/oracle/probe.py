@@ -2,16 +2,17 @@
 
 from dataclasses import dataclass, field
 
+from FeatureCrawl.checks.canary import leaked_by
 from FeatureCrawl.checks.health import check_health, left_undrawn
 from FeatureCrawl.checks.observation import Fault, Texts, Visit
-from FeatureCrawl.checks.served import Comparison, compare, says_denied, steady, texts_of
+from FeatureCrawl.checks.served import Comparison, compare, says_denied, shown_part, steady, texts_of
 from FeatureCrawl.crawl.session import Session
 from FeatureCrawl.crawl.visiting import Sight, receive, sight_of, with_live_session
 from FeatureCrawl.crawl.worker import Worker
 from FeatureCrawl.model import Outcome
 from FeatureCrawl.oracle.own import own_pages
 from FeatureCrawl.oracle.plan import Target
-from FeatureCrawl.urls import absolute, identity, path_of, with_unused_id
+from FeatureCrawl.urls import absolute, identity, is_catalogue, path_of, with_unused_id
 
 NO_SUCH_PAGE = "featurecrawl-no-such-page"
 
@@ -159,7 +160,7 @@ class Probe:
             missing = self._worker.session(self._subject).tab.open(_unused_address(self._target.url), may_be_empty=True)
             frame |= own_pages(self._worker, self._subject).drawn | missing.view.texts.visible
             found = compare(owner, got, frame, self._names)
-        if found.served(bool(signal)):
+        if found.served(bool(signal)) and not self._empty_shell(visit, frame, found):
             detail = f"served what '{self._control.owner}' gets, such as {_quoted(found)}"
             return Result("served", detail, smuggled=visit.status >= 400)
         if crashed:
@@ -171,6 +172,19 @@ class Probe:
                 "undecided", f"'{self._control.owner}' gets nothing there that other pages do not show", empty=True
             )
         return Result("refused", signal or "what the control received did not arrive")
+
+    def _empty_shell(self, visit: Visit, frame: set[str], found: Comparison) -> bool:
+        """Whether the page's API refused, and all that is drawn is the client's own wording, such as "No rows yet"."""
+        if not _api_faults(self._worker, visit) - _api_faults(self._worker, self._control.sight.visit):
+            return False
+        sent = [one for one in visit.api_answers if not is_catalogue(one.request.url)]
+        sent += [*visit.messages, *(one for one in visit.answers if one.type == "Document")]
+        # The matched text may stand in any of them. Other drawn text counts too, unless it is the refusal's own.
+        return not any(
+            leaked_by(one, found.proof)
+            or (one.status < 300 and shown_part(texts_of(one), visit.view.texts).values - frame)
+            for one in sent
+        )
 
     def _is_new(self, url: str, session: Session) -> bool:
         """Whether this request fails only here, and only for the subject."""

@@ -31,6 +31,10 @@ def drawn_from(api, refusal="box.textContent = 'Sorry'"):
       }})</script>"""
 
 
+def beside_a_guarded_api(content):
+    return f'{content}<p id="box"></p><script src="/list.js"></script>'
+
+
 def spreadsheet(text):
     with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/sharedStrings.xml", f"<si><t>{text}</t></si>" * 20)
@@ -70,6 +74,15 @@ def site():
                 "name,pay\nAda Byron,70000\n", headers={"Content-Disposition": "attachment"}, kind="text/csv"
             ),
             "/apierror": drawn_from("/api/guarded"),
+            "/norows": beside_a_guarded_api("<h1>Rules</h1>"),
+            "/inlined": beside_a_guarded_api(
+                r"<h1>Sale</h1><p id=p></p><script>p.textContent = 'We sell the Z\u00fcrich office in May.'</script>"
+            ),
+            "/drawnerror": beside_a_guarded_api(
+                "<h1>Move</h1><p id=p></p><script>"
+                "fetch('/api/telltale').then((got) => got.json()).then((body) => p.textContent = body.text)</script>"
+            ),
+            "/sidecall": beside_a_guarded_api("<h1>Plan</h1><p>We close the northern plant in spring.</p>"),
             "/apiopen": drawn_from("/api/open"),
         }.items():
             site.route(path, content)
@@ -84,6 +97,12 @@ def site():
             "/api/open",
             lambda asked: as_json({"ok": True, "rows": ["Bonus pool 9 million"], "onlyFor": "root", "you": asked.user}),
         )
+        site.route(
+            "/api/telltale",
+            lambda asked: as_json({"text": "The board moves us to Bern."}, 200 if asked.user == "root" else 403),
+        )
+        empty = "fetch('/api/guarded').finally(() => box.textContent = 'There are no rules here yet.')"
+        site.route("/list.js", Reply(empty, kind="text/javascript"))
         site.route("/soft404", "<h1>Page not found</h1>")
         site.route("/featurecrawl-no-such-page", "<h1>Page not found</h1>")
         for path in ("/about", "/forgotten"):
@@ -108,14 +127,17 @@ def outcome(probed, path, persona="editor"):
 
 
 @pytest.mark.parametrize(
-    "path", ["/by403", "/by404", "/tologin", "/tohome", "/tolist", "/panel", "/emptyform", "/logsout", "/apierror"]
+    "path",
+    ["/by403", "/by404", "/tologin", "/tohome", "/tolist", "/panel", "/emptyform", "/logsout", "/apierror", "/norows"],
 )
 def test_a_refusal_is_no_finding(probed, path):
     assert outcome(probed, path) == {"refused"}
     assert probed.checks(path) == set()
 
 
-@pytest.mark.parametrize("path", ["/open", "/partly", "/hidden", "/article", "/clock", "/export"])
+@pytest.mark.parametrize(
+    "path", ["/open", "/partly", "/hidden", "/article", "/clock", "/export", "/sidecall", "/inlined", "/drawnerror"]
+)
 def test_a_served_page_is_a_finding(probed, path):
     assert outcome(probed, path) == {"served"}
     assert probed.checks(path) == {"no_grant"}
