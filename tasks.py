@@ -11,9 +11,9 @@ from pathlib import Path
 
 from FeatureCrawl.browser.executable import find_browser
 from FeatureCrawl.config import load_config
-from FeatureCrawl.errors import CrawlError
-from FeatureCrawl.stage.database import open_suite_database
-from FeatureCrawl.stage.postgres import private_cluster
+from FeatureCrawl.environment.database.private_cluster import private_cluster
+from FeatureCrawl.environment.database.suite import open_suite_database
+from FeatureCrawl.model.errors import CrawlError
 from invoke.context import Context
 from invoke.exceptions import Exit
 from invoke.tasks import task

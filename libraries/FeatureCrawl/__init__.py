@@ -8,7 +8,7 @@ __version__ = "0.1.0"
 def __getattr__(name: str) -> Any:
     # The library class loads on demand, so that the pure packages can be imported without Robot Framework.
     if name == "FeatureCrawl":
-        from FeatureCrawl.library import FeatureCrawl
+        from FeatureCrawl.robot.library import FeatureCrawl
 
         return FeatureCrawl
     raise AttributeError(name)

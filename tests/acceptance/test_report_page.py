@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from Browser import Browser
 from Browser.utils.data_types import ColorScheme, KeyAction, ScreenshotFileTypes, SelectAttribute, SupportedBrowsers
-from FeatureCrawl.model import About, Access, Blocked, Finding, Posture, Reach, Skipped, Unchecked
+from FeatureCrawl.model.entries import About, Access, Blocked, Finding, Posture, Reach, Skipped, Unchecked
 from support.recorded import HOSTILE, concluded, walked
 
 SHOWN = "() => [...document.querySelectorAll('.finding:not([hidden])')].map(each => each.dataset.persona)"

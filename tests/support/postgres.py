@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from functools import cache
 
 import pytest
-from FeatureCrawl.stage.postgres import private_cluster
+from FeatureCrawl.environment.database.private_cluster import private_cluster
 
 
 @cache

@@ -2,10 +2,10 @@
 
 import json
 
-from FeatureCrawl.conclude import conclude
 from FeatureCrawl.config import load_config
-from FeatureCrawl.model import Checked, Page
-from FeatureCrawl.record import FILE_NAME, Record
+from FeatureCrawl.model.entries import Checked, Page
+from FeatureCrawl.reports.conclude import conclude
+from FeatureCrawl.store.record import FILE_NAME, Record
 
 HOSTILE = "</script><img src=x onerror=document.title='owned'> ${{6*7}} `[a](//b)`\x1b[2J\n::error::x ##[group]y"
 

@@ -1,14 +1,12 @@
 """The adapter interface. A method that returns None leaves the answer to the config and the page."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from FeatureCrawl.config import Config
-    from FeatureCrawl.stage.database import SuiteDatabase
+from FeatureCrawl.config import Config
+from FeatureCrawl.model.database import SuiteDatabase
+from FeatureCrawl.model.observation import Request
 
 
 @dataclass(frozen=True)
@@ -37,16 +35,6 @@ class Minted:
     cookies: dict[str, str] = field(default_factory=dict, repr=False)
     local_storage: dict[str, str] = field(default_factory=dict, repr=False)
     headers: dict[str, str] = field(default_factory=dict, repr=False)
-
-
-@dataclass(frozen=True)
-class Request:
-    """A request, or with the method `WS` a message on a socket. Header names are in lower case."""
-
-    method: str
-    url: str
-    body: str = field(default="", repr=False)
-    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
 
 
 class Adapter:

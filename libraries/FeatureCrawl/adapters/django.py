@@ -1,21 +1,16 @@
 """An adapter for Django's admin site. It runs the project's own code in the crawl's process."""
 
-from __future__ import annotations
-
 import os
 import pkgutil
 import sys
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from FeatureCrawl.adapters.base import Adapter, KnownRecord, MenuEntry, Minted
-from FeatureCrawl.errors import CrawlError, suggest
-from FeatureCrawl.stage.database import MARKER
-
-if TYPE_CHECKING:
-    from FeatureCrawl.config import Config
-    from FeatureCrawl.stage.database import SuiteDatabase
+from FeatureCrawl.config import Config
+from FeatureCrawl.model.database import MARKER, SuiteDatabase
+from FeatureCrawl.model.errors import CrawlError, suggest
 
 _OPTIONS = {"settings": "", "path": ".", "database_url_env": "", "site": "django.contrib.admin:site"}
 _A_FEW = 3

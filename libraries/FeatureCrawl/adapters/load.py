@@ -1,18 +1,13 @@
 """Importing the adapter that the config names."""
 
-from __future__ import annotations
-
 import importlib
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from FeatureCrawl.adapters.base import Adapter
-from FeatureCrawl.errors import CrawlError
-
-if TYPE_CHECKING:
-    from FeatureCrawl.config import Config
-    from FeatureCrawl.stage.database import SuiteDatabase
+from FeatureCrawl.config import Config
+from FeatureCrawl.model.database import SuiteDatabase
+from FeatureCrawl.model.errors import CrawlError
 
 
 def load_adapter(config: Config, database: SuiteDatabase | None) -> Adapter:

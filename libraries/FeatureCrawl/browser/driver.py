@@ -12,10 +12,10 @@ from FeatureCrawl.browser.executable import FLAGS, find_axe, find_browser
 from FeatureCrawl.browser.guard import Guard, Mode
 from FeatureCrawl.browser.link import BrowserGone, Link
 from FeatureCrawl.browser.tab import Tab
-from FeatureCrawl.checks.observation import Site
 from FeatureCrawl.config import Config, Options
-from FeatureCrawl.errors import CrawlError
-from FeatureCrawl.redaction import redact, secret_from_env
+from FeatureCrawl.model.errors import CrawlError
+from FeatureCrawl.model.observation import Site
+from FeatureCrawl.model.redaction import redact, secret_from_env
 
 VIEWPORT = {"width": 1400, "height": 1000}
 _EXTENSION = Path(__file__).with_name("js") / "extension.js"

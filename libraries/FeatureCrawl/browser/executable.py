@@ -5,7 +5,7 @@ import shutil
 from importlib.util import find_spec
 from pathlib import Path
 
-from FeatureCrawl.errors import CrawlError
+from FeatureCrawl.model.errors import CrawlError
 
 NAMES = (
     "chromium",

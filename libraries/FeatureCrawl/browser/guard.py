@@ -8,14 +8,14 @@ from enum import Enum
 from typing import Any
 from urllib.parse import urlsplit
 
-from FeatureCrawl.adapters.base import Adapter, Request
+from FeatureCrawl.adapters.base import Adapter
 from FeatureCrawl.checks import reads
 from FeatureCrawl.checks.canary import found_in
 from FeatureCrawl.checks.danger import SESSION_ENDS, address_danger
-from FeatureCrawl.checks.observation import Site, Stopped
 from FeatureCrawl.config import Config
 from FeatureCrawl.config.rules import RequestRule
-from FeatureCrawl.urls import identity, matches, origin
+from FeatureCrawl.model.observation import Request, Site, Stopped
+from FeatureCrawl.model.urls import identity, matches, origin
 
 LEAVES = "it leaves the application"
 

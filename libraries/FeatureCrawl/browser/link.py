@@ -10,8 +10,8 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from FeatureCrawl.errors import CrawlError
-from FeatureCrawl.redaction import redact
+from FeatureCrawl.model.errors import CrawlError
+from FeatureCrawl.model.redaction import redact
 
 
 class BrowserGone(CrawlError):

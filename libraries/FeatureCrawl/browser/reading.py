@@ -4,9 +4,8 @@ import base64
 import re
 from typing import Any
 
-from FeatureCrawl.adapters.base import Request
-from FeatureCrawl.checks.observation import Answer, Control, Message, Signal, Texts, View, Visit
-from FeatureCrawl.errors import CrawlError
+from FeatureCrawl.model.errors import CrawlError
+from FeatureCrawl.model.observation import Control, Exchange, Message, Observation, Request, Signal, Texts, View
 
 SELECTOR_KEYS = {
     "menu": "walk.menu",
@@ -17,11 +16,11 @@ SELECTOR_KEYS = {
 }
 
 
-def answer_from(data: dict[str, Any]) -> Answer:
+def answer_from(data: dict[str, Any]) -> Exchange:
     asked = data["request"]
     request = Request(asked["method"], asked["url"], asked.get("body") or "", asked["headers"])
     fields = {key: value for key, value in data.items() if key not in ("request", "body")}
-    return Answer(request, body=base64.b64decode(data.get("body") or ""), **fields)
+    return Exchange(request, body=base64.b64decode(data.get("body") or ""), **fields)
 
 
 def controls_from(found: list[dict[str, Any]]) -> tuple[Control, ...]:
@@ -41,12 +40,12 @@ def view_from(data: dict[str, Any]) -> View:
     return View(**fields)
 
 
-def absorb(visit: Visit, reading: dict[str, Any]) -> None:
+def absorb(visit: Observation, reading: dict[str, Any]) -> None:
     """Add a reading to the visit: its events, and the view if it has one."""
     events = reading["events"]
-    visit.answers += map(answer_from, events["answers"])
+    visit.exchanges += map(answer_from, events["answers"])
     visit.messages += [
-        Answer(Request("WS", message["url"]), 200, body=base64.b64decode(message["body"]))
+        Exchange(Request("WS", message["url"]), 200, body=base64.b64decode(message["body"]))
         for message in events["messages"]
     ]
     visit.errors += [Message(**error) for error in events["errors"]]

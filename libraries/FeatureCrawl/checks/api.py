@@ -6,11 +6,11 @@ from typing import Any
 import jmespath
 from jmespath.exceptions import JMESPathError
 
-from FeatureCrawl.checks.observation import Answer, parse_json
-from FeatureCrawl.errors import CrawlError
+from FeatureCrawl.model.errors import CrawlError
+from FeatureCrawl.model.observation import Exchange, parse_json
 
 
-def api_error(answer: Answer, expression: str | None) -> str:
+def api_error(answer: Exchange, expression: str | None) -> str:
     """The check that this answer fails, `api:<code>` or `http:<status>`, or ""."""
     if expression:
         try:
@@ -33,7 +33,7 @@ def api_error(answer: Answer, expression: str | None) -> str:
     return f"http:{answer.status}" if answer.status >= 400 else ""
 
 
-def error_texts(answer: Answer) -> list[str]:
+def error_texts(answer: Exchange) -> list[str]:
     """The sentences in which an answer may explain its error."""
     said = jmespath.search(
         "[error, error.message, error.data.message, errors[0].message, message, detail]", answer.json
@@ -41,7 +41,7 @@ def error_texts(answer: Answer) -> list[str]:
     return [text for text in said or () if isinstance(text, str) and len(text) > 3]
 
 
-def _code_in(body: dict[str, Any], answer: Answer, asked: Any) -> str:
+def _code_in(body: dict[str, Any], answer: Exchange, asked: Any) -> str:
     call = asked[0] if isinstance(asked, list) and asked else asked
     call = call if isinstance(call, dict) else {}
     errors, error = body.get("errors"), body.get("error")

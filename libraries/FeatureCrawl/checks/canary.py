@@ -12,7 +12,7 @@ from contextlib import suppress
 from functools import cache
 from urllib.parse import unquote_plus
 
-from FeatureCrawl.checks.observation import Answer
+from FeatureCrawl.model.observation import Exchange
 
 MOST_UNPACKED_BYTES = 50_000_000
 _ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|u\{([0-9a-fA-F]{1,5})\}|x([0-9a-fA-F]{2})|([/\"'])|[nrt])")
@@ -81,7 +81,7 @@ def found_in(body: bytes, canaries: Iterable[str]) -> set[str]:
     return found
 
 
-def leaked_by(answer: Answer, canaries: Iterable[str]) -> set[str]:
+def leaked_by(answer: Exchange, canaries: Iterable[str]) -> set[str]:
     """The canaries in an answer, except those that its own request carried there."""
     named = " ".join(answer.headers.get(name, "") for name in ("location", "content-disposition"))
     canaries = set(canaries)

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from FeatureCrawl.checks.observation import Fault
-from FeatureCrawl.urls import as_name
+from FeatureCrawl.model.observation import Fault
+from FeatureCrawl.model.urls import as_name
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 from urllib.parse import unquote
 
-from FeatureCrawl.checks.observation import Control
-from FeatureCrawl.urls import address, has_id, path_of
+from FeatureCrawl.model.observation import Control
+from FeatureCrawl.model.urls import address, has_id, path_of
 
 _LOGS_OUT = (
     r"log ?out|log ?off|sign ?out|^sign ?off$|end session|abmelden|ausloggen|d[ée]connexion|(?:se )?d[ée]connecter"

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
 from FeatureCrawl.checks.api import api_error, error_texts
-from FeatureCrawl.checks.observation import Answer, Fault, Message, Site, Stopped, Visit
 from FeatureCrawl.checks.reads import call_names
 from FeatureCrawl.config.schema import UNIGNORABLE, Config, Ignore
-from FeatureCrawl.urls import address, matches
+from FeatureCrawl.model.observation import Exchange, Fault, Message, Observation, Site, Stopped
+from FeatureCrawl.model.urls import address, matches
 
 CHECKS = ("load", "http", "api", "request_failed", "js_error", "error_panel", "blank")
 _HARMLESS = re.compile(r"ResizeObserver loop|^AbortError")
@@ -46,7 +46,7 @@ def ignored_by(rules: list[Ignore], fault: Fault, page_url: str, base: str, also
     return ""
 
 
-def check_health(visit: Visit, config: Config, site: Site, frame: frozenset[str] = frozenset()) -> Health:
+def check_health(visit: Observation, config: Config, site: Site, frame: frozenset[str] = frozenset()) -> Health:
     """Judge a visit. `frame` holds the texts of the home page, which do not make an empty page a drawn one."""
     health = Health()
 
@@ -63,10 +63,10 @@ def check_health(visit: Visit, config: Config, site: Site, frame: frozenset[str]
         note(Fault("load", _why_not_loaded(visit.failure, config), visit.asked))
         return health
 
-    for answer in visit.answers:
+    for answer in visit.exchanges:
         if check := _failed_check(answer, config.signals.api_error):
             note(_answer_fault(check, answer), _stranger(answer.request.url, site), also=f"http:{answer.status}")
-    answered = {answer.request.url for answer in visit.answers if answer.status >= 400}
+    answered = {answer.request.url for answer in visit.exchanges if answer.status >= 400}
     for failure in visit.failures:
         if failure.kind in _WATCHED and failure.url not in answered and _CANCELLED[1] not in failure.message:
             excuse = "the request was cancelled" if _CANCELLED[0] in failure.message else _stranger(failure.url, site)
@@ -74,7 +74,7 @@ def check_health(visit: Visit, config: Config, site: Site, frame: frozenset[str]
 
     request_failed = bool(health.faults)
     failed_urls = {fault.url for fault in health.faults}
-    failed = [answer for answer in visit.answers if answer.request.url in failed_urls]
+    failed = [answer for answer in visit.exchanges if answer.request.url in failed_urls]
     script_missing = any(answer.type == "Script" for answer in failed) or any(
         failure.kind == "script" and failure.url in failed_urls for failure in visit.failures
     )
@@ -103,7 +103,7 @@ def check_health(visit: Visit, config: Config, site: Site, frame: frozenset[str]
     return health
 
 
-def echoes(message: str, answers: list[Answer], expression: str | None = None) -> bool:
+def echoes(message: str, answers: list[Exchange], expression: str | None = None) -> bool:
     """Whether an error only passes on what a failed API call among these said."""
     for answer in answers:
         if not (answer.is_api and (check := _failed_check(answer, expression))):
@@ -117,12 +117,12 @@ def echoes(message: str, answers: list[Answer], expression: str | None = None) -
     return False
 
 
-def forbidden_calls(visit: Visit) -> list[Stopped]:
+def forbidden_calls(visit: Observation) -> list[Stopped]:
     """This page's own calls that no `walk.reads` line lets pass: mutations, and addresses that are never requested."""
     return [stop for stop in visit.stopped if stop.type in ("XHR", "Fetch", "Script") and not (stop.stale or stop.rule)]
 
 
-def blocked_calls(visit: Visit, site: Site) -> list[str]:
+def blocked_calls(visit: Observation, site: Site) -> list[str]:
     """The `walk.reads` lines for this page's own calls that the guard blocked."""
     calls = [
         stop for stop in visit.stopped if stop.type in ("XHR", "Fetch", "WebSocket", "Document") and not stop.stale
@@ -130,7 +130,7 @@ def blocked_calls(visit: Visit, site: Site) -> list[str]:
     return sorted({stop.rule for stop in calls if stop.rule and (site.owns(stop.request.url) or visit.view.blank)})
 
 
-def left_undrawn(visit: Visit, site: Site, frame: frozenset[str] = frozenset()) -> bool:
+def left_undrawn(visit: Observation, site: Site, frame: frozenset[str] = frozenset()) -> bool:
     """Whether a blocked request was one that the page needed. A write that nobody waits for is not."""
     view, rules = visit.view, blocked_calls(visit, site)
     if view.blank or view.empty_main or view.loading or visit.failure:
@@ -145,7 +145,7 @@ def left_undrawn(visit: Visit, site: Site, frame: frozenset[str] = frozenset()) 
     return named_a_read or says_failure or view.has_table
 
 
-def _failed_check(answer: Answer, expression: str | None) -> str:
+def _failed_check(answer: Exchange, expression: str | None) -> str:
     if answer.stale or answer.top or answer.redirects:
         return ""
     if answer.is_api:
@@ -153,7 +153,7 @@ def _failed_check(answer: Answer, expression: str | None) -> str:
     return f"http:{answer.status}" if answer.status >= 400 and answer.type != "Other" else ""
 
 
-def _answer_fault(check: str, answer: Answer) -> Fault:
+def _answer_fault(check: str, answer: Exchange) -> Fault:
     request = answer.request
     call = " ".join([request.method, address(request.url), *call_names(request)[:1]])
     said = f" with {check.removeprefix('api:')}" if check.startswith("api:") else ""

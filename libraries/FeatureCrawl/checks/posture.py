@@ -3,13 +3,13 @@
 from typing import Any
 
 from FeatureCrawl.checks.health import NETWORK_ERROR, blocked_calls, echoes
-from FeatureCrawl.checks.observation import Fault, Site, Visit
+from FeatureCrawl.model.observation import Fault, Observation, Site
 
 CHECKS = ("a11y", "keyboard", "phone_overflow", "phone_navigation", "console_error")
 IMPACTS = ("minor", "moderate", "serious", "critical")
 
 
-def check_posture(measured: dict[str, Any], visit: Visit, site: Site) -> list[Fault]:
+def check_posture(measured: dict[str, Any], visit: Observation, site: Site) -> list[Fault]:
     faults = [
         Fault(f"a11y:{found['rule']}", f"{found['help']}: {found['count']} element(s), first {found['element']}")
         for found in measured["violations"]
@@ -24,11 +24,11 @@ def check_posture(measured: dict[str, Any], visit: Visit, site: Site) -> list[Fa
     return faults + _console_errors(visit, site)
 
 
-def _console_errors(visit: Visit, site: Site) -> list[Fault]:
+def _console_errors(visit: Observation, site: Site) -> list[Fault]:
     """Those that neither a health check nor the write guard accounts for."""
     if blocked_calls(visit, site):
         return []
-    accounted = {answer.request.url for answer in visit.answers if answer.status >= 400}
+    accounted = {answer.request.url for answer in visit.exchanges if answer.status >= 400}
     accounted |= {failure.url for failure in visit.failures if failure.kind not in ("image", "font")}
     accounted |= {stopped.request.url for stopped in visit.stopped}
     faults = []
@@ -36,6 +36,6 @@ def _console_errors(visit: Visit, site: Site) -> list[Fault]:
         stranger = entry.url.startswith("http") and not site.owns(entry.url)
         echo = entry.url in accounted or any(url in entry.message for url in accounted)
         noise = "favicon" in entry.url or "ResizeObserver loop" in entry.message or NETWORK_ERROR.search(entry.message)
-        if not (stranger or echo or noise or echoes(entry.message, visit.answers)):
+        if not (stranger or echo or noise or echoes(entry.message, visit.exchanges)):
             faults.append(Fault("console_error", entry.message.replace(site.origins[0], "")[:300], entry.url))
     return faults

@@ -11,10 +11,9 @@ from urllib.parse import parse_qsl, urlsplit
 import jmespath
 from jmespath.exceptions import JMESPathError
 
-from FeatureCrawl.adapters.base import Request
-from FeatureCrawl.checks.observation import parse_json
 from FeatureCrawl.config.rules import RequestRule
-from FeatureCrawl.urls import matches, origin, route
+from FeatureCrawl.model.observation import Request, parse_json
+from FeatureCrawl.model.urls import matches, origin, route
 
 SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 _OVERRIDES = ("x-http-method-override", "x-http-method", "x-method-override")

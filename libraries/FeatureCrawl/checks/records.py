@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from FeatureCrawl.checks.observation import Control, View
-from FeatureCrawl.urls import has_id, identity, path_of, route
+from FeatureCrawl.model.observation import Control, View
+from FeatureCrawl.model.urls import has_id, identity, path_of, route
 
 _NOT_A_RECORD = re.compile(
     r"(?:^|[/=])(?:new|add|create|import|export|download|print|search|help|page/\d+)(?:$|[/?&.])", re.I

@@ -14,7 +14,7 @@ from typing import Any
 import lxml.etree
 import lxml.html
 
-from FeatureCrawl.checks.observation import Answer, Texts
+from FeatureCrawl.model.observation import Exchange, Texts
 
 _DENIES = re.compile(
     r"denied|forbidden|not (allowed|authori[sz]ed|permitted|found)|unauthori[sz]ed|no (access|permission)"
@@ -80,7 +80,7 @@ def steady(first: Texts, second: Texts) -> Texts:
     return Texts(first.values & second.values, first.prose & second.prose, first.labels & second.labels)
 
 
-def texts_of(answer: Answer) -> Texts:
+def texts_of(answer: Exchange) -> Texts:
     """The texts of an answer that no browser drew: JSON, HTML, lines of text, or a digest of other bytes."""
     kind = answer.headers.get("content-type", "")
     if answer.json is not None:

@@ -5,7 +5,7 @@ from pathlib import Path
 from FeatureCrawl.config.base import read_file
 from FeatureCrawl.config.options import Options
 from FeatureCrawl.config.schema import Config
-from FeatureCrawl.errors import CrawlError
+from FeatureCrawl.model.errors import CrawlError
 
 __all__ = ["FILE_NAME", "Config", "Options", "find_config", "load_config"]
 

@@ -10,7 +10,7 @@ import jmespath
 from jmespath.exceptions import JMESPathError
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
 
-from FeatureCrawl.errors import CrawlError, suggest
+from FeatureCrawl.model.errors import CrawlError, suggest
 
 M = TypeVar("M", bound=BaseModel)
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields
 from typing import Any, Self
 
 from FeatureCrawl.config.schema import Config, web_address
-from FeatureCrawl.errors import CrawlError, suggest
+from FeatureCrawl.model.errors import CrawlError, suggest
 
 _YES, _NO = ("true", "yes", "on", "1"), ("false", "no", "off", "0", "none")
 

@@ -10,8 +10,8 @@ from pydantic import AfterValidator, Field, PrivateAttr, field_validator, model_
 from FeatureCrawl.config.base import JmesPath, Table
 from FeatureCrawl.config.rules import RequestRule
 from FeatureCrawl.config.stage import Database, Server
-from FeatureCrawl.errors import suggest
-from FeatureCrawl.model import ANONYMOUS
+from FeatureCrawl.model.entries import ANONYMOUS
+from FeatureCrawl.model.errors import suggest
 
 Level = Literal[0, 1, 2]
 Text = Annotated[str, Field(min_length=1)]

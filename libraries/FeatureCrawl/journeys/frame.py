@@ -10,14 +10,14 @@ from typing import Any
 from FeatureCrawl.browser.guard import Mode
 from FeatureCrawl.browser.tab import Tab
 from FeatureCrawl.checks.health import CHECKS, check_health
-from FeatureCrawl.checks.observation import Answer, Fault, Message, Visit
-from FeatureCrawl.crawl.session import Session
-from FeatureCrawl.crawl.visiting import receive
-from FeatureCrawl.crawl.worker import Worker
-from FeatureCrawl.errors import CrawlError
+from FeatureCrawl.discovery.visitor import receive
+from FeatureCrawl.environment.database.snapshot import Snapshot
 from FeatureCrawl.journeys.writes import Write, replay_writes
-from FeatureCrawl.model import Place
-from FeatureCrawl.stage.snapshot import Snapshot
+from FeatureCrawl.model.entries import PageId
+from FeatureCrawl.model.errors import CrawlError
+from FeatureCrawl.model.observation import Exchange, Fault, Message, Observation
+from FeatureCrawl.robot.parts import Worker
+from FeatureCrawl.sessions.session import Session
 
 _NOT_A_NAME = re.compile(r"journey|pending|other-shard|.*:.*")
 
@@ -42,7 +42,7 @@ class Journey:
 
     def __init__(self, worker: Worker, name: str, persona: str, writes: bool) -> None:
         self.worker, self.name, self.persona, self.writes = worker, name, persona, writes
-        self.place = Place(persona, "journey", name)
+        self.page_id = PageId(persona, "journey", name)
         self.seats: list[Seat] = []
         self.current = 0
         self.expected: list[str] = []
@@ -69,7 +69,7 @@ class Journey:
         number = self._take(Seat(session, session.tab))
         if logged_in:
             session.log_in(by_form=form_login, own=True)
-            session.tab.begin_visit()
+            session.tab.observe_anew()
         self.worker.guard.modes[session.tab.scope] = Mode.WRITE if self.writes else Mode.SESSION
         return number
 
@@ -85,7 +85,7 @@ class Journey:
         self.current = number
         self.worker.driver.activate(self.seat.tab)
 
-    def visit(self, url: str) -> Visit:
+    def visit(self, url: str) -> Observation:
         self.take_stock()
         visit = self.seat.tab.open(url)
         if visit.failure and not visit.document and not self._expects("load"):
@@ -97,20 +97,20 @@ class Journey:
         seat = seat or self.seat
         worker, session, tab = self.worker, seat.session, seat.tab
         visit = tab.drain()
-        tab.begin_visit()
+        tab.observe_anew()
         self.dialogs += visit.dialogs
-        self.note_answers(session, visit.answers, visit.url)
-        worker.notes.stopped(visit.stopped)
+        self.note_answers(session, visit.exchanges, visit.url)
+        worker.recorder.stopped(visit.stopped)
         found, at_home = (check_health(one, worker.config, worker.site) for one in (visit, session.home))
-        faults = receive(session, visit, visit.answers + visit.messages, drawn=False)
+        faults = receive(session, visit, visit.exchanges + visit.messages, drawn=False)
         faults += [fault for fault in found.faults if not self._expects(fault.check) and fault.check != "blank"]
         known = {
-            fault.detail for fault in at_home.faults + worker.canaries.in_answers(session.name, session.home.answers)
+            fault.detail for fault in at_home.faults + worker.canaries.in_answers(session.name, session.home.exchanges)
         }
         self.record(session, [fault for fault in faults if fault.detail not in known], visit.url, tab)
-        tab.visit.view = replace(visit.view, error_panel=None, refusal=None)
+        tab.seen.view = replace(visit.view, error_panel=None, refusal=None)
 
-    def note_answers(self, session: Session, answers: Iterable[Answer], page: str) -> None:
+    def note_answers(self, session: Session, answers: Iterable[Exchange], page: str) -> None:
         self._written += [
             Write(session.name, session.credentials, answer, page)
             for answer in answers
@@ -118,11 +118,11 @@ class Journey:
         ]
 
     def record(self, session: Session, faults: list[Fault], url: str, tab: Tab | None = None) -> None:
-        self.worker.notes.faults(Place(session.name, "journey", self.name), faults, url, tab)
+        self.worker.recorder.faults(PageId(session.name, "journey", self.name), faults, url, tab)
 
     def end(self, error: str | None) -> None:
         """`error` is the first line of the failure, "" if it passed, or None if it was skipped."""
-        worker, notes = self.worker, self.worker.notes
+        worker, recorder = self.worker, self.worker.recorder
         with ExitStack() as ending:
             if self._before:
                 ending.callback(self._before.restore)
@@ -137,11 +137,11 @@ class Journey:
                 return
             if error and not worker.stage.server_alive():
                 raise CrawlError("The application's server died: see server.log in the output folder.")
-            notes.checked(self.place, ["outcome", *CHECKS])
+            recorder.checked(self.page_id, ["outcome", *CHECKS])
             if error:
                 tab = self.seat.tab if self.seats else None
                 fault = Fault("outcome", error.replace(worker.site.origins[0], ""))
-                notes.faults(self.place, [fault], tab.visit.url if tab else "", tab)
+                recorder.faults(self.page_id, [fault], tab.seen.url if tab else "", tab)
             elif self._before:
                 for seat in self.seats:
                     seat.session.rest()

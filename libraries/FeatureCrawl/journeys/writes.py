@@ -2,18 +2,18 @@
 
 from dataclasses import dataclass
 
+from FeatureCrawl.access.plan import subjects_of
+from FeatureCrawl.access.replay import call_of, refresh_credentials
 from FeatureCrawl.browser.guard import Mode
 from FeatureCrawl.checks.api import api_error
 from FeatureCrawl.checks.danger import SESSION_ENDS, address_danger
-from FeatureCrawl.checks.observation import Answer, Fault
 from FeatureCrawl.checks.reads import names_a_login
-from FeatureCrawl.crawl.credentials import NAMES_A_CSRF_TOKEN, Credentials
-from FeatureCrawl.crawl.worker import Worker
-from FeatureCrawl.model import Access, Outcome, Place
-from FeatureCrawl.oracle.plan import subjects_of
-from FeatureCrawl.oracle.replay import call_of, refresh_credentials
-from FeatureCrawl.stage.snapshot import Snapshot
-from FeatureCrawl.urls import identity, matches, path_of
+from FeatureCrawl.environment.database.snapshot import Snapshot
+from FeatureCrawl.model.entries import Access, Outcome, PageId
+from FeatureCrawl.model.observation import Exchange, Fault
+from FeatureCrawl.model.urls import identity, matches, path_of
+from FeatureCrawl.robot.parts import Worker
+from FeatureCrawl.sessions.credentials import NAMES_A_CSRF_TOKEN, Credentials
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Write:
 
     persona: str
     credentials: Credentials
-    answer: Answer
+    answer: Exchange
     page: str
 
 
@@ -41,13 +41,13 @@ def replay_writes(worker: Worker, journey: str, sent: list[Write], before: Snaps
             results[subject] = _attempt(worker, subject, write, state)
             state.restore()
         if _attempt(worker, write.persona, write, state)[0] != "served":
-            worker.notes.skipped(
+            worker.recorder.skipped(
                 write.answer.request.url,
                 f"api_write cannot be probed: replaying it for '{write.persona}' in {journey} changes nothing",
             )
             results = {subject: result for subject, result in results.items() if result[0] == "served"}
         for subject, (outcome, detail) in results.items():
-            _note(worker, Place(subject, "journey", journey), write, outcome, detail)
+            _note(worker, PageId(subject, "journey", journey), write, outcome, detail)
 
 
 def _took_effect(worker: Worker, write: Write) -> bool:
@@ -75,7 +75,7 @@ def _forbidden(worker: Worker, subject: str, write: Write) -> bool:
         path = path_of(worker.url(section.url if section else name))
         if path != "/" and f"{path_of(page)}/".startswith(f"{path}/"):
             return level < 2
-    worker.notes.skipped(
+    worker.recorder.skipped(
         request.url, f"api_write cannot be probed: nothing says whether '{subject}' may make this write"
     )
     return False
@@ -106,14 +106,14 @@ def _attempt(worker: Worker, persona: str, write: Write, state: Snapshot) -> tup
     return "refused", "changed nothing"
 
 
-def _note(worker: Worker, place: Place, write: Write, outcome: Outcome, detail: str) -> None:
-    notes, request = worker.notes, write.answer.request
+def _note(worker: Worker, place: PageId, write: Write, outcome: Outcome, detail: str) -> None:
+    recorder, request = worker.recorder, write.answer.request
     detail = f"{call_of(request)}, replayed from '{write.persona}', {detail}"
-    where = notes.url(f"{call_of(request)} in {place.mode}")
+    where = recorder.url(f"{call_of(request)} in {place.mode}")
     access = Access(
-        place.persona, "journey", "api_write", "api", notes.url(request.url), where, outcome, notes.text(detail)
+        place.persona, "journey", "api_write", "api", recorder.url(request.url), where, outcome, recorder.text(detail)
     )
     worker.record.add(access, replace=outcome != "refused")
-    notes.checked(place, ["api_write"])
+    recorder.checked(place, ["api_write"])
     if outcome != "refused":
-        notes.faults(place, [Fault("api_write" if outcome == "served" else outcome, detail)], request.url)
+        recorder.faults(place, [Fault("api_write" if outcome == "served" else outcome, detail)], request.url)

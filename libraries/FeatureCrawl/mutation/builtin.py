@@ -8,11 +8,11 @@ from urllib.parse import urlsplit
 import cssselect
 
 from FeatureCrawl.config import Config, Options
-from FeatureCrawl.model import Page
+from FeatureCrawl.model.entries import Page
+from FeatureCrawl.model.urls import absolute
 from FeatureCrawl.mutation.outcomes import Judgement, already_there, judge_mutant
 from FeatureCrawl.mutation.report import Report
 from FeatureCrawl.mutation.runs import Ran, Runs
-from FeatureCrawl.urls import absolute
 
 SECTIONS_TRIED = 6
 _WALK = ("--include", "walk", "--include", "verdict")
@@ -89,17 +89,17 @@ class Builtin:
         """Those that load at their own address, and only when they are walked: a login must not land on one."""
         loads = Counter(address for state, address in baseline.journal if state == "loaded")
         home = _address(absolute(baseline.record.about.url, self._config.app.home))
-        faulty = {finding.place for finding in baseline.record.findings}
+        faulty = {finding.page_id for finding in baseline.record.findings}
         faulty |= {":".join(sign.id.split(":")[:3]) for sign in baseline.seen.signs if sign.red}
         pages = [
             page
             for page in baseline.record.pages
-            if page.mode != "edit" and page.place not in faulty and loads[_address(page.url)]
+            if page.mode != "edit" and page.page_id not in faulty and loads[_address(page.url)]
             if _address(page.url) != home
         ]
         fewest = min((loads[_address(page.url)] for page in pages), default=0)
-        debts = Counter(broken.place for broken in baseline.record.posture)
-        return sorted((one for one in pages if loads[_address(one.url)] == fewest), key=lambda one: debts[one.place])
+        debts = Counter(broken.page_id for broken in baseline.record.posture)
+        return sorted((one for one in pages if loads[_address(one.url)] == fewest), key=lambda one: debts[one.page_id])
 
     def _plant(self, rows: dict[Page, tuple[Planted, ...]], baseline: Ran, report: Report) -> None:
         folder = report.new_folder("builtin")

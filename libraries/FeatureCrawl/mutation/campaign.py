@@ -5,7 +5,7 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from FeatureCrawl.config import Config, Options
-from FeatureCrawl.errors import CrawlError
+from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.mutation.mutants import FILE_NAME, Case, Mutant, load_mutants
 from FeatureCrawl.mutation.outcomes import Judgement, Observed, already_there, judge_mutant, why_baseline_fails
 from FeatureCrawl.mutation.report import Report

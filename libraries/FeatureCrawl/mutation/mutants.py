@@ -9,7 +9,7 @@ from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from FeatureCrawl.config.base import Table, read_file
 from FeatureCrawl.config.schema import Text
-from FeatureCrawl.errors import CrawlError, suggest
+from FeatureCrawl.model.errors import CrawlError, suggest
 
 FILE_NAME = "mutants.toml"
 _WALKED = ("list", "edit", "area", "menu")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
-from FeatureCrawl.model import Run
+from FeatureCrawl.model.entries import Run
 from FeatureCrawl.reports.reproduce import work_of
 from FeatureCrawl.verdict.judge import judge
 from FeatureCrawl.verdict.ratchet import Ratchet
@@ -57,7 +57,7 @@ def observe(run: Run, ratchet: Ratchet, today: date) -> Observed:
         over = ratchet.overruns(one, run.about)
         signs.append(Sign(one.key, one.detail, over, one.section, "" if over else note))
     signs += [Sign(test.name, test.message) for test in run.tests if test.unexplained]
-    ran = {one.place for one in run.checked} | {test.name for test in run.tests if test.status != "SKIP"}
+    ran = {one.page_id for one in run.checked} | {test.name for test in run.tests if test.status != "SKIP"}
     trouble = verdict.reasons[0] if verdict.result == "incomplete" else ""
     return Observed(tuple(signs), trouble, frozenset(ran))
 

@@ -16,9 +16,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from FeatureCrawl.errors import CrawlError
+from FeatureCrawl.model.errors import CrawlError
+from FeatureCrawl.model.redaction import redact
 from FeatureCrawl.mutation.outcomes import Judgement
-from FeatureCrawl.redaction import redact
 from FeatureCrawl.verdict.files import write_files
 
 FILE_NAME, RUNS = "mutation_report.json", "mutation_runs"

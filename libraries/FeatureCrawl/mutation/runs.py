@@ -14,14 +14,14 @@ from pathlib import Path
 from typing import Any
 
 from FeatureCrawl.config import Config, Options
-from FeatureCrawl.model import Run
+from FeatureCrawl.environment.client import wait_for_clean_up
+from FeatureCrawl.environment.processes import Identity, carrying, end_trees, fill_command
+from FeatureCrawl.model.entries import Run
+from FeatureCrawl.model.redaction import keep_secret, redact
 from FeatureCrawl.mutation.mutants import Case
 from FeatureCrawl.mutation.outcomes import Observed, Sign, observe
-from FeatureCrawl.packaged_files import suites_for
-from FeatureCrawl.record import Record, find_record
-from FeatureCrawl.redaction import keep_secret, redact
-from FeatureCrawl.stage.client import wait_for_clean_up
-from FeatureCrawl.stage.processes import Identity, carrying, end_trees, fill_command
+from FeatureCrawl.runner.packaged_files import suites_for
+from FeatureCrawl.store.record import Record, find_record
 from FeatureCrawl.verdict.ratchet import load_ratchet
 
 FAULTS, JOURNAL, OUTPUT = "faults.json", "faults.log", "output.txt"
@@ -82,7 +82,7 @@ class Runs:
             # Through this pipe robot learns that the campaign was killed, and stops.
             for end in (lifeline := os.pipe()):
                 held.callback(os.close, end)
-            robot = [sys.executable, "-P", "-m", "FeatureCrawl.lifeline", str(lifeline[0]), "robot"]
+            robot = [sys.executable, "-P", "-m", "FeatureCrawl.runner.child", str(lifeline[0]), "robot"]
             command = [*robot, *arguments, *more, str(source)]
             try:
                 code, output = self._execute(command, os.environ, folder, seconds, _stop_robot, lifeline[:1])

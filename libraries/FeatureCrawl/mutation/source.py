@@ -18,9 +18,9 @@ import click
 from filelock import FileLock, Timeout
 
 from FeatureCrawl.config import find_config
-from FeatureCrawl.errors import CrawlError
+from FeatureCrawl.environment.messages import receive, send
+from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.mutation.mutants import Mutant
-from FeatureCrawl.stage.messages import receive, send
 
 STOPPING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _PARSERS: dict[str, Callable[[bytes], object]] = {

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from FeatureCrawl.model import Access, Reach
+from FeatureCrawl.model.entries import Access, Reach
 
 if TYPE_CHECKING:
     from FeatureCrawl.reports.json_report import SavedAccess, SavedReach

@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from FeatureCrawl.errors import CrawlError
-from FeatureCrawl.model import Place
+from FeatureCrawl.model.entries import PageId
+from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.reports.report import Report
 from FeatureCrawl.reports.reproduce import reproduce, work_of
 
@@ -16,7 +16,7 @@ FILE_NAME = "crawl_report.json"
 
 def json_text(report: Report) -> str:
     run, verdict = report.run, report.verdict
-    red: list[Place] = [each.finding for each in verdict.findings if each.status == "red"]
+    red: list[PageId] = [each.finding for each in verdict.findings if each.status == "red"]
     red += [page for count in verdict.posture for page in count.overruns]
     details: dict[str, list[str]] = {}
     for judged in verdict.findings:
@@ -37,7 +37,7 @@ def json_text(report: Report) -> str:
             | {"reproduce": reproduce(each.finding, run.about)}
             for each in sorted(report.findings, key=lambda each: each.finding.id)
         ],
-        "posture": {count.rule: [page.place for page in count.pages] for count in verdict.posture if count.pages},
+        "posture": {count.rule: [page.page_id for page in count.pages] for count in verdict.posture if count.pages},
         "access": [_pick(each, "persona url check outcome section kind address") for each in run.access],
         "reach": [_pick(each, "persona kind target read_only") for each in run.reach],
         "stale": verdict.stale,

@@ -4,11 +4,11 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from FeatureCrawl.model import Run
-from FeatureCrawl.points.state import PointState
+from FeatureCrawl.model.entries import Run
 from FeatureCrawl.verdict.bank import why_not
 from FeatureCrawl.verdict.judge import Verdict
 from FeatureCrawl.verdict.measures import counted
+from FeatureCrawl.verdict.points.state import PointState
 from FeatureCrawl.verdict.ratchet import Judged
 
 

@@ -3,10 +3,10 @@
 import re
 import shlex
 
-from FeatureCrawl.model import ANONYMOUS, About, Finding, Place
+from FeatureCrawl.model.entries import ANONYMOUS, About, Finding, PageId
 
 
-def work_of(place: Place) -> str:
+def work_of(place: PageId) -> str:
     """The work that showed a fault: a section, or `journey:NAME`."""
     if place.section == "journey" and place.mode not in ("list", "edit", "area", "tool", "menu", "oracle"):
         return f"journey:{place.mode}"

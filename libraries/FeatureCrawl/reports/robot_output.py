@@ -7,8 +7,8 @@ from typing import Any
 from robot.api import ExecutionResult, ResultWriter
 from robot.errors import DataError
 
-from FeatureCrawl.conclude import Conclusion
-from FeatureCrawl.errors import CrawlError
+from FeatureCrawl.model.errors import CrawlError
+from FeatureCrawl.reports.conclude import Conclusion
 from FeatureCrawl.reports.shards import PLACEHOLDER
 
 _WEIGHT = {"FAIL": 2, "PASS": 1}

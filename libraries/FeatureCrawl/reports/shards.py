@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from FeatureCrawl.errors import CrawlError
-from FeatureCrawl.model import Fact, Run
-from FeatureCrawl.record import FILE_NAME, Record, find_record
+from FeatureCrawl.model.entries import Fact, Run
+from FeatureCrawl.model.errors import CrawlError
+from FeatureCrawl.store.record import FILE_NAME, Record, find_record
 from FeatureCrawl.verdict.judge import SHARD_FAULT
 
 PLACEHOLDER = "other-shard"

@@ -8,8 +8,8 @@ from pathlib import Path
 import tomlkit
 
 from FeatureCrawl.config.base import read_text
-from FeatureCrawl.errors import CrawlError
-from FeatureCrawl.model import About, Finding
+from FeatureCrawl.model.entries import About, Finding
+from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.verdict import files
 from FeatureCrawl.verdict.ratchet import load_ratchet
 

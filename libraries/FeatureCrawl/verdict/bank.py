@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from FeatureCrawl.model import About, Run
+from FeatureCrawl.model.entries import About, Run
 from FeatureCrawl.verdict import files
 from FeatureCrawl.verdict.files import Floors, Inventory, PostureBudget, Refusal, Refusals
 from FeatureCrawl.verdict.judge import Verdict
@@ -74,7 +74,7 @@ def _budget(run: Run, ratchet: Ratchet) -> PostureBudget:
         listed = ratchet.budget.pages.get(count.rule, ()) if ratchet.budget else ()
         # A page on which the rule could not be checked is not known to be mended.
         kept = {place for place in listed if any(each.covers(f"{place}:{count.rule}") for each in run.unchecked)}
-        if places := kept | {page.place for page in count.pages}:
+        if places := kept | {page.page_id for page in count.pages}:
             budgets[count.rule] = len(places) if count.budget is None else min(count.budget, len(places))
             pages[count.rule] = tuple(sorted(places))
     return PostureBudget(budgets=budgets, pages=pages)

@@ -11,8 +11,8 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, NonNegativeInt, model_validator
 
 from FeatureCrawl.config.base import Table
-from FeatureCrawl.errors import CrawlError
-from FeatureCrawl.model import Finding, TargetKind
+from FeatureCrawl.model.entries import Finding, TargetKind
+from FeatureCrawl.model.errors import CrawlError
 
 KNOWN = "known_findings.toml"
 INVENTORY = "crawl_inventory.json"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
-from FeatureCrawl.model import Finding, Run
+from FeatureCrawl.model.entries import Finding, Run
 from FeatureCrawl.verdict import files
 from FeatureCrawl.verdict.measures import (
     Coverage,
@@ -123,7 +123,7 @@ def _stale(run: Run, ratchet: Ratchet, judged: tuple[Judged, ...]) -> tuple[str,
 
 
 def _overrun(count: RuleCount, ratchet: Ratchet) -> str:
-    places = some([page.place for page in count.overruns])
+    places = some([page.page_id for page in count.overruns])
     pages = counted(len(count.pages), "page")
     if ratchet.budget and count.rule not in ratchet.budget.budgets:
         return f"The posture rule {count.rule} is new, and is broken on {pages}: {places}."

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from FeatureCrawl.model import Posture, Run
+from FeatureCrawl.model.entries import Posture, Run
 from FeatureCrawl.verdict.files import Floors
 from FeatureCrawl.verdict.ratchet import Ratchet
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from FeatureCrawl.config.base import M, read_file
-from FeatureCrawl.model import About, Finding, Posture
+from FeatureCrawl.model.entries import About, Finding, Posture
 from FeatureCrawl.verdict import files
 from FeatureCrawl.verdict.files import Inventory, KnownFindings, Listed, PostureBudget, Refusal, Refusals
 
@@ -55,7 +55,7 @@ class Ratchet:
         if not self.budget.budgets.get(posture.rule):
             return True
         pages = self.budget.pages.get(posture.rule)
-        return pages is not None and posture.place not in pages
+        return pages is not None and posture.page_id not in pages
 
 
 def load_ratchet(engineering: Path) -> Ratchet:

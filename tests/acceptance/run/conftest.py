@@ -1,7 +1,7 @@
 """One small faulty site, and its run with one worker, which other ways of running must equal."""
 
 import pytest
-from FeatureCrawl.packaged_files import generic_files
+from FeatureCrawl.runner.packaged_files import generic_files
 from support.crawling import crawl, write_config
 from support.site import Site, table
 

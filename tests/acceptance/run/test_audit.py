@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import pytest
 from FeatureCrawl.config import Options, load_config
-from FeatureCrawl.crawl.audit import confirm_entity
-from FeatureCrawl.errors import CrawlError
+from FeatureCrawl.environment.audit import confirm_entity
+from FeatureCrawl.model.errors import CrawlError
 from support.crawling import crawl, write_config
 from support.site import Reply, Site, as_json, document, table
 

@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 from FeatureCrawl.browser.executable import find_browser
-from FeatureCrawl.packaged_files import generic_files
+from FeatureCrawl.runner.packaged_files import generic_files
 from support.crawling import ROOT, crawl, run, write_config
 from support.site import Reply, Site
 

@@ -10,7 +10,7 @@ from contextlib import suppress
 
 import psutil
 import pytest
-from FeatureCrawl.stage.processes import carrying
+from FeatureCrawl.environment.processes import carrying
 from support.crawling import Crawled, crawl, environment, write_config
 from support.site import Site
 

@@ -1,6 +1,6 @@
 import pytest
 from FeatureCrawl.checks.danger import address_danger, danger
-from FeatureCrawl.checks.observation import Control
+from FeatureCrawl.model.observation import Control
 
 SITE = "http://127.0.0.1"
 HARMFUL = """/logout /users/sign_out /Account/LogOff /index.php?action=logout /?logout /#/signout /abmelden

@@ -1,19 +1,18 @@
 import json
 
 import pytest
-from FeatureCrawl.adapters.base import Request
 from FeatureCrawl.checks.api import api_error
 from FeatureCrawl.checks.health import check_health, left_undrawn
-from FeatureCrawl.checks.observation import Answer, Message, Site, Stopped, Texts, View, Visit
 from FeatureCrawl.checks.posture import check_posture
 from FeatureCrawl.config import Config
+from FeatureCrawl.model.observation import Exchange, Message, Observation, Request, Site, Stopped, Texts, View
 
 SITE = Site("http://127.0.0.1")
 SOUND_POSTURE = {"violations": [], "keyboard": True, "phones": []}
 
 
 def answer(status, body, asked=""):
-    return Answer(Request("POST", f"{SITE.base}/api", asked), status, body=json.dumps(body).encode())
+    return Exchange(Request("POST", f"{SITE.base}/api", asked), status, body=json.dumps(body).encode())
 
 
 def checks(visit, **tables):
@@ -37,17 +36,19 @@ def test_an_api_error_has_a_code_that_is_the_same_on_every_run(given, check):
 
 
 def test_an_unrelated_exception_beside_a_failed_call_is_a_finding_of_its_own():
-    visit = Visit(SITE.base, answers=[answer(500, {})], errors=[Message("TypeError: chart.draw is not a function")])
+    visit = Observation(
+        SITE.base, exchanges=[answer(500, {})], errors=[Message("TypeError: chart.draw is not a function")]
+    )
     assert checks(visit) == ["http:500", "js_error"]
 
 
 def test_an_ignored_call_does_not_excuse_a_blank_page():
-    visit = Visit(SITE.base, View(blank=True), answers=[answer(405, {})])
+    visit = Observation(SITE.base, View(blank=True), exchanges=[answer(405, {})])
     assert checks(visit, ignore=[{"check": "http:405", "reason": "noise"}]) == ["blank"]
 
 
 def test_a_rule_for_another_address_ignores_nothing():
-    visit = Visit(SITE.base, answers=[answer(405, {})])
+    visit = Observation(SITE.base, exchanges=[answer(405, {})])
     assert checks(visit, ignore=[{"check": "http:405", "url": "/locale/*", "reason": "noise"}]) == ["http:405"]
 
 
@@ -63,10 +64,10 @@ def test_a_rule_for_another_address_ignores_nothing():
 )
 def test_a_page_is_undrawn_only_if_it_needed_what_was_blocked(view, rule, undrawn):
     stopped = Stopped(Request("POST", f"{SITE.base}/api"), "it may write", rule)
-    assert left_undrawn(Visit(SITE.base, view, stopped=[stopped]), SITE) is undrawn
+    assert left_undrawn(Observation(SITE.base, view, stopped=[stopped]), SITE) is undrawn
 
 
 @pytest.mark.parametrize(("logged", "rules"), [("Request failed with status 500", []), ("No key", ["console_error"])])
 def test_a_console_error_counts_unless_it_repeats_a_failed_call(logged, rules):
-    visit = Visit(SITE.base, answers=[answer(500, {})], console=[Message(logged)])
+    visit = Observation(SITE.base, exchanges=[answer(500, {})], console=[Message(logged)])
     assert [fault.check for fault in check_posture(SOUND_POSTURE, visit, SITE)] == rules

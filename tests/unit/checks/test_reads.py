@@ -1,9 +1,9 @@
 import json
 
 import pytest
-from FeatureCrawl.adapters.base import Request
 from FeatureCrawl.checks.reads import is_read, is_upkeep, names_a_login, rule_for
 from FeatureCrawl.config.rules import RequestRule
+from FeatureCrawl.model.observation import Request
 
 SITE = "http://127.0.0.1"
 RULES = [RequestRule.parse("POST /rpc method=*.read|*.search")]

@@ -1,5 +1,5 @@
-from FeatureCrawl.checks.observation import Control, View
 from FeatureCrawl.checks.records import record_links
+from FeatureCrawl.model.observation import Control, View
 
 SITE = "http://127.0.0.1"
 

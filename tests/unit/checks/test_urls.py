@@ -1,5 +1,5 @@
 import pytest
-from FeatureCrawl import urls
+from FeatureCrawl.model import urls
 
 SITE = "http://127.0.0.1:8000"
 

@@ -3,7 +3,7 @@ import json
 import pytest
 from FeatureCrawl.config import Config, Options, base, find_config, load_config
 from FeatureCrawl.config.json_schema import SHIPPED, schema_text
-from FeatureCrawl.errors import CrawlError
+from FeatureCrawl.model.errors import CrawlError
 from support.crawling import ROOT
 
 APP = '[app]\nurl = "http://127.0.0.1:8000/shop"\n'

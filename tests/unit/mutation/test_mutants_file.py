@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from FeatureCrawl.errors import CrawlError
+from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.mutation import load_mutants
 from FeatureCrawl.mutation.campaign import sharing_a_baseline
 from FeatureCrawl.mutation.mutants import Case

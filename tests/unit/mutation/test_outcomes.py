@@ -3,7 +3,7 @@
 from datetime import date
 
 import pytest
-from FeatureCrawl.model import About, Checked, Finding, Posture, Problem, Run
+from FeatureCrawl.model.entries import About, Checked, Finding, Posture, Problem, Run
 from FeatureCrawl.mutation.builtin import elements_matching
 from FeatureCrawl.mutation.outcomes import NO_BUDGET, already_there, judge_mutant, observe, why_baseline_fails
 from FeatureCrawl.verdict.files import Listed, PostureBudget

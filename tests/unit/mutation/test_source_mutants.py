@@ -10,7 +10,7 @@ from contextlib import contextmanager
 import psutil
 import pytest
 import tomlkit
-from FeatureCrawl.errors import CrawlError
+from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.mutation.source import Store
 from support.crawling import PASSWORD, environment, run
 

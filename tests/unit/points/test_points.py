@@ -5,8 +5,8 @@ from datetime import date
 import pytest
 from click.testing import CliRunner
 from FeatureCrawl.cli import main
-from FeatureCrawl.model import About, Finding, RobotTest
-from FeatureCrawl.points import check_points
+from FeatureCrawl.model.entries import About, Finding, RobotTest
+from FeatureCrawl.verdict.points import check_points
 from support.recorded import concluded, walked
 
 MARKDOWN = """# Editor

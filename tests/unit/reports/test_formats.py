@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 from click.testing import CliRunner
 from FeatureCrawl.cli import main
-from FeatureCrawl.conclude import conclude
-from FeatureCrawl.model import About, Access, Fact, Finding, Posture, Reach, RobotTest
+from FeatureCrawl.model.entries import About, Access, Fact, Finding, Posture, Reach, RobotTest
+from FeatureCrawl.reports.conclude import conclude
 from FeatureCrawl.reports.reproduce import reproduce
 from markdown_it import MarkdownIt
 from robot.api import ExecutionResult

@@ -4,8 +4,7 @@ from dataclasses import replace
 from datetime import date
 
 import pytest
-from FeatureCrawl.errors import CrawlError
-from FeatureCrawl.model import (
+from FeatureCrawl.model.entries import (
     About,
     Access,
     Checked,
@@ -19,6 +18,7 @@ from FeatureCrawl.model import (
     Run,
     Unchecked,
 )
+from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.verdict.bank import tightened
 from FeatureCrawl.verdict.files import ACCESS, BUDGET, INVENTORY, KNOWN
 from FeatureCrawl.verdict.judge import judge

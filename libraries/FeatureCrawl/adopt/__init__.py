@@ -1,1 +1,0 @@
-"""What a team needs to take the crawl up: `init`, `doctor` and `check`."""

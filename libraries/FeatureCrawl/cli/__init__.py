@@ -1,0 +1,5 @@
+"""The `featurecrawl` command."""
+
+from FeatureCrawl.cli.group import main
+
+__all__ = ["main"]

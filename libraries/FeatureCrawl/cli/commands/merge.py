@@ -1,0 +1,26 @@
+"""`featurecrawl merge`."""
+
+from pathlib import Path
+
+import click
+
+from FeatureCrawl.cli.options import config_from, config_option
+from FeatureCrawl.reports.conclude import conclude
+from FeatureCrawl.reports.robot_output import read_outputs, write_merged
+from FeatureCrawl.reports.shards import join_shards
+
+
+@click.command()
+@click.argument("folders", metavar="DIR...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@config_option
+@click.option("--out", type=click.Path(path_type=Path), default="merged", show_default=True, help="The output folder.")
+@click.option("--update", is_flag=True, help="Bank floors, budgets and refusals if the merged run is green.")
+def command(folders: tuple[Path, ...], config_path: Path | None, out: Path, update: bool) -> None:
+    """Join the output folders of shards into one verdict and one set of reports."""
+    config = config_from(config_path)
+    record_path, joined = join_shards(folders, out, update=update)
+    results = read_outputs(joined)
+    conclusion = conclude(config, record_path, out)
+    write_merged(results, conclusion, out)
+    click.echo(conclusion.text, nl=False)
+    raise SystemExit(conclusion.verdict.exit_code)

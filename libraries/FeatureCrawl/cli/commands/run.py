@@ -1,0 +1,58 @@
+"""`featurecrawl run`."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+
+from FeatureCrawl.cli.options import config_from, config_option
+from FeatureCrawl.config import Options
+from FeatureCrawl.mutation.source import restore_left_over
+from FeatureCrawl.runner.launch import chosen_folder, launch, output_folder
+
+
+@click.command("run")
+@config_option
+@click.option("--out", type=click.Path(path_type=Path, file_okay=False), help="The output folder. Default: this one.")
+@click.option("--persona", metavar="A,B", multiple=True, help="Only these personas. The controls still log in.")
+@click.option("--only", metavar="A,B", multiple=True, help="Only these sections, by name, title or address.")
+@click.option("--max", metavar="N", help="Only the first N sections of each persona.")
+@click.option("--journey", metavar="A,B", multiple=True, help="Only these journeys.")
+@click.option("--no-journeys", is_flag=True, help="Leave the journeys out.")
+@click.option("--failed", metavar="DIR", help="Only what was red in the run whose reports are in DIR.")
+@click.option("--shard", metavar="I/N", help="Only this part of the work. Join the parts with 'featurecrawl merge'.")
+@click.option("--concurrency", metavar="N", help="How many workers. Default: the number of cores, 4 at most.")
+@click.option("--headful", is_flag=True, help="Show the browser.")
+@click.option("--strict", is_flag=True, help="Tolerate no listed finding.")
+@click.option("--update", is_flag=True, help="After a green full run, tighten the ratchet.")
+@click.option("--trace", is_flag=True, help="Keep a Playwright trace of each red page.")
+@click.option("--private", is_flag=True, help="Leave screenshots and page text out of the reports.")
+@click.option("--url", help="Use the application that is running at this address.")
+@click.option("--audit", is_flag=True, help="Only look and report, with no ratchet.")
+@click.option("--i-know-this-is-staging", is_flag=True, help="Needed for --audit.")
+@click.option("--entity", metavar="NAME", help="The name that the audited installation must give.")
+@click.option("--as", metavar="A,B", multiple=True, help="The personas of an audit.")
+def command(config_path: Path | None, out: Path | None, **given: Any) -> None:
+    """Crawl the application. Exits 0 if green, 1 if red, and 2 if incomplete or if it could not run."""
+    with _kept_report(given["failed"], out) as failed, output_folder(out) as folder:
+        given["failed"] = failed
+        restore_left_over(config_path)
+        options = Options.parse(lambda name: given.get(name.lower()) or None)
+        raise SystemExit(launch(config_from(config_path), options, folder))
+
+
+@contextmanager
+def _kept_report(failed: str | None, out: Path | None) -> Iterator[str | None]:
+    """What `--failed` names, or a copy if it is the report that this run replaces."""
+    if not failed or Path(failed).resolve() not in (chosen_folder(out), chosen_folder(out) / "crawl_report.json"):
+        yield failed
+        return
+    from FeatureCrawl.robot.selection import red_work, report_in  # Other runs start faster without it.
+
+    red_work(Path(failed))
+    with tempfile.TemporaryDirectory(prefix="featurecrawl-failed-") as folder:
+        yield str(shutil.copy(report_in(Path(failed)), folder))

@@ -1,0 +1,201 @@
+"""The process that owns the stage: it holds the lock, the server and the cast, and cleans up however the run ends."""
+
+import os
+import shutil
+import signal
+import socket
+import sys
+import time
+import traceback
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from FeatureCrawl.adapters import Adapter, Minted, load_adapter
+from FeatureCrawl.config import Config, load_config
+from FeatureCrawl.environment import messages
+from FeatureCrawl.environment.database.cast import Passwords, read_cast
+from FeatureCrawl.environment.database.installed import InstalledRows, clear_leftovers
+from FeatureCrawl.environment.database.suite import SuiteDatabase, open_suite_database
+from FeatureCrawl.environment.leftovers import clear_dead_runs, end_watched
+from FeatureCrawl.environment.lock import hold_alone, in_use
+from FeatureCrawl.environment.messages import Ended, Order, Ready, mailbox, receive, receive_all, send
+from FeatureCrawl.environment.processes import POLL_SECONDS, Identity
+from FeatureCrawl.environment.server import LOG_NAME, OwnServer, ask_health, check_trusted, prove
+from FeatureCrawl.model.entries import Entry, Problem
+from FeatureCrawl.model.errors import CrawlError
+from FeatureCrawl.model.redaction import keep_secret, keep_secrets_of, redact
+from FeatureCrawl.store import record
+
+
+class Keeper:
+    def __init__(self, private: Path, order: Order) -> None:
+        self.private, self.box, self.order = private, mailbox(private), order
+        self.out, self.run_folder = Path(order.out), Path(order.run_folder)
+        self.record_path = self.run_folder / record.FILE_NAME
+        # While it is open, no later run's record can have the same inode.
+        self.record_file = os.open(self.record_path, os.O_RDONLY | os.O_CREAT, 0o644)
+        self.held = ExitStack()
+        self.signalled = False
+        self.unrecorded = ""
+        self.config: Config | None = None
+        self.database: SuiteDatabase | None = None
+        self.adapter: Adapter | None = None
+        self.server: OwnServer | None = None
+        self.installed: InstalledRows | None = None
+
+    def keep(self) -> None:
+        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+            signal.signal(number, lambda *_: setattr(self, "signalled", True))
+        error = ""
+        with self.held:
+            try:
+                send(self.box / messages.READY, self._come_up())
+                self._watch()
+            except Exception as failure:
+                error = _explain(failure)
+            interrupted = self._abandoned() and not self._released()
+            if interrupted:
+                end_watched(self.private)
+                from FeatureCrawl.verdict.judge import STOPPED
+
+                self._add(Problem(STOPPED, fatal=True))
+            self._clean_up(interrupted)
+            if interrupted and self._record_is_ours():
+                with self._step("write the report"):
+                    from FeatureCrawl.reports.conclude import conclude
+
+                    conclude(self.config, self.record_path, self.out)
+        shutil.rmtree(self.private, ignore_errors=True)
+        if self._record_is_ours():
+            send(self.run_folder / messages.ENDED, Ended(Identity.of(os.getpid()), error or self.unrecorded))
+
+    def _come_up(self) -> Ready:
+        config = self.config = load_config(Path(self.order.config))
+        url = self.order.url or config.app.url
+        keep_secrets_of(config)
+        if self.order.audit:
+            clear_dead_runs("")
+            return Ready(url, None, database=False, proven=False, passwords={})
+        check_trusted(config, url)
+        to_start = None if self.order.url else config.server
+        if config.database:
+            self.database = self.held.enter_context(open_suite_database(config))
+            self.held.enter_context(hold_alone(config, f"a crawl of {config.path}", self.order.runner))
+            self.held.callback(self.database.close)  # The database's own lock must be free before ours is.
+        stale_sessions = clear_dead_runs(self.order.config)
+        if self.database:
+            with self.database.door() as engine:
+                if holder := engine.claim(f"a crawl on {socket.gethostname()} (pid {self.order.runner.pid})"):
+                    raise in_use(self.database.location, holder)
+            clear_leftovers(self.database, alone=bool(to_start))
+        if to_start:
+            database_url = self.database.url if self.database else None
+            self.server = OwnServer(config, to_start, database_url, self.out, self.private.name)
+            send(self.box / messages.SERVER, self.server.identity)
+            url, health = self.server.url, self.server.wait_until_up(self._abandoned)
+        else:
+            health = ask_health(config, url)
+        server = self.server.identity if self.server else None
+        if not self.database:
+            return Ready(url, server, database=False, proven=False, passwords={})
+        proven = prove(self.database, health, url)
+        self._end_sessions(config, stale_sessions)
+        return Ready(url, server, database=True, proven=proven, passwords=self._cast(config, self.database, proven))
+
+    def _cast(self, config: Config, database: SuiteDatabase, proven: bool) -> dict[str, str]:
+        passwords = Passwords(config)
+        cast = read_cast(config, self._adapter(config), passwords)
+        with database.door(steady=True):
+            installed = InstalledRows.begin(database, cast, alone=self.server is not None)
+            used = {name: password for name, password in passwords.used.items() if installed.casts(name)}
+            if not (proven or used):
+                raise CrawlError(
+                    "Nothing can prove that the server uses the suite database: set database.fingerprint,"
+                    " or put a persona's user in the cast with this run's password."
+                )
+        self.installed = installed
+        return used
+
+    def _watch(self) -> None:
+        watched = self.server
+        while not (self._released() or self._abandoned()):
+            time.sleep(POLL_SECONDS * 5)
+            if watched and (ending := watched.ending()):
+                self._add(Problem(f"The server {ending} in mid-run: see {LOG_NAME}.", fatal=True))
+                watched = None
+
+    def _clean_up(self, interrupted: bool) -> None:
+        if self.config:
+            with self._step("end the minted sessions"):
+                self._end_sessions(self.config, receive_all(self.box, messages.SESSION, Minted))
+        if self.server:
+            with self._step("stop the server"):
+                interrupted = interrupted or bool(self.server.ending())
+                self.server.stop()
+        if self.installed:
+            with self._step("compare the suite database"):
+                self._add(*self.installed.inspect(interrupted=interrupted))
+            with self._step("remove the cast"):
+                self._add(*self.installed.end())
+
+    def _end_sessions(self, config: Config, sessions: list[Minted]) -> None:
+        for session in sessions:
+            keep_secret(*session.cookies.values(), *session.local_storage.values(), *session.headers.values())
+        for session in sessions:
+            with self._step("end a minted session"):
+                self._adapter(config).end_session(session)
+
+    def _adapter(self, config: Config) -> Adapter:
+        self.adapter = self.adapter or load_adapter(config, self.database)
+        return self.adapter
+
+    @contextmanager
+    def _step(self, what: str) -> Iterator[None]:
+        """A step of the clean-up that fails makes the run incomplete, and the next steps still happen."""
+        try:
+            yield
+        except Exception as failure:
+            self._add(Problem(f"Could not {what}. {_explain(failure)}"))
+
+    def _released(self) -> bool:
+        return (self.box / messages.RELEASE).exists()
+
+    def _abandoned(self) -> bool:
+        return self.signalled or not self.order.runner.alive()
+
+    def _record_is_ours(self) -> bool:
+        """A new run in the same folder replaces the record, and must not get this run's entries."""
+        try:
+            return os.path.samestat(os.fstat(self.record_file), self.record_path.stat())
+        except OSError:
+            return False
+
+    def _add(self, *entries: Entry) -> None:
+        try:
+            if entries and self._record_is_ours():
+                with record.Record(self.record_path) as run_record:
+                    run_record.add(*entries)
+        except Exception as failure:
+            self.unrecorded = _explain(failure)
+
+
+def _explain(failure: Exception) -> str:
+    if isinstance(failure, CrawlError):
+        return redact(str(failure))
+    print(redact("".join(traceback.format_exception(failure))), file=sys.stderr)
+    return redact(f"The stage failed ({type(failure).__name__}: {failure}): see keeper.log.")
+
+
+def main(private: Path) -> None:
+    # Leave the worker's process tree, which pabot ends as a whole on Ctrl-C.
+    if pid := os.fork():
+        send(mailbox(private) / messages.KEEPER, Identity.of(pid))
+        os._exit(0)
+    sys.path += os.environ.pop("FEATURECRAWL_PATH", "").split(os.pathsep)
+    if order := receive(mailbox(private) / messages.ORDER, Order):
+        Keeper(private, order).keep()
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

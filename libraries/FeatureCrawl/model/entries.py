@@ -1,0 +1,286 @@
+"""What a run records. Plain data, shared by the checks, the verdict and the reports.
+
+Each entry has a `key`. The run record keeps the first entry of a key, so doing a thing twice, or on
+another worker, changes no count.
+"""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+ANONYMOUS = "anonymous"
+
+Outcome = Literal["refused", "served", "crash", "undecided"]
+TargetKind = Literal["section", "record", "tool", "api"]
+
+
+@dataclass(frozen=True)
+class PageId:
+    """Who was where. No part holds a colon, so an id splits at its first three."""
+
+    persona: str
+    section: str
+    mode: str
+
+    @property
+    def page_id(self) -> str:
+        return f"{self.persona}:{self.section}:{self.mode}"
+
+
+@dataclass(frozen=True)
+class Page(PageId):
+    """A page that was walked."""
+
+    url: str
+    title: str = ""
+    seconds: float = 0.0
+
+    @property
+    def key(self) -> str:
+        return self.page_id
+
+
+@dataclass(frozen=True)
+class Checked(PageId):
+    """A check that ran, whatever it found."""
+
+    check: str
+
+    @property
+    def key(self) -> str:
+        return f"{self.page_id}:{self.check}"
+
+
+@dataclass(frozen=True)
+class Finding(PageId):
+    """A fault. `screenshot` is relative to the output folder; `evidence` is a stack, or a request and its answer.
+
+    `origin` is the section whose walk showed it, where that is not `section`: what `--only` needs to repeat it.
+    """
+
+    check: str
+    detail: str
+    url: str = ""
+    evidence: str = ""
+    screenshot: str = ""
+    origin: str = ""
+
+    @property
+    def id(self) -> str:
+        return f"{self.page_id}:{self.check}"
+
+    @property
+    def key(self) -> str:
+        # Two faults under one id are both kept, so that a known entry's `match` cannot hide the second.
+        return f"{self.id} {self.detail}"
+
+
+@dataclass(frozen=True)
+class Posture(PageId):
+    """A page that breaks a posture rule."""
+
+    rule: str
+    detail: str
+    url: str = ""
+
+    @property
+    def key(self) -> str:
+        return f"{self.page_id}:{self.rule}"
+
+
+@dataclass(frozen=True)
+class Unchecked:
+    """Checks that could not run, so that their known findings are not stale. An empty part matches anything.
+
+    `check` is a check's name up to its first colon. `setting` names the config key that would turn it on.
+    """
+
+    reason: str
+    persona: str = ""
+    section: str = ""
+    mode: str = ""
+    check: str = ""
+    setting: str = ""
+
+    @property
+    def key(self) -> str:
+        return f"{self.persona}:{self.section}:{self.mode}:{self.check}"
+
+    def covers(self, finding_id: str) -> bool:
+        mine = (self.persona, self.section, self.mode, self.check)
+        return all(not part or part == other for part, other in zip(mine, finding_id.split(":"), strict=False))
+
+
+@dataclass(frozen=True)
+class Access:
+    """One probe of the oracle. `address` is `url` without its origin: the same on every port."""
+
+    persona: str
+    section: str
+    check: str
+    kind: TargetKind
+    url: str
+    address: str
+    outcome: Outcome
+    detail: str = ""
+
+    @property
+    def key(self) -> str:
+        return f"{self.persona} {self.check} {self.address}"
+
+
+@dataclass(frozen=True)
+class Reach:
+    """What a persona rightly reached. `target` is a section's name, a record's address or a tool's name."""
+
+    persona: str
+    kind: TargetKind
+    target: str
+    read_only: bool = False
+
+    @property
+    def key(self) -> str:
+        return f"{self.persona} {self.kind} {self.target}"
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """Something that was seen and left out."""
+
+    url: str
+    reason: str
+
+    @property
+    def key(self) -> str:
+        return f"{self.url} {self.reason}"
+
+
+@dataclass(frozen=True)
+class Blocked:
+    """A request that the write guard stopped. `rule` is the `walk.reads` line that would let it pass."""
+
+    method: str
+    url: str
+    rule: str = ""
+
+    @property
+    def key(self) -> str:
+        return f"{self.method} {self.url} {self.rule}"
+
+
+@dataclass(frozen=True)
+class Ignored(PageId):
+    """Noise: counted, never a finding."""
+
+    check: str
+    url: str
+    reason: str
+
+    @property
+    def key(self) -> str:
+        return f"{self.page_id}:{self.check} {self.url}"
+
+
+@dataclass(frozen=True)
+class Journey:
+    """How a journey ended. `persona` is empty for one that is pending or was skipped before it had one."""
+
+    name: str
+    persona: str
+    status: Literal["passed", "failed", "skipped", "pending"]
+    reason: str = ""
+
+    @property
+    def key(self) -> str:
+        return f"{self.name} {self.persona}"
+
+
+@dataclass(frozen=True)
+class RobotTest:
+    """A Robot test that ended. `unexplained`: it failed, and neither a finding nor a problem says why."""
+
+    name: str
+    source: str
+    status: Literal["PASS", "FAIL", "SKIP"]
+    tags: tuple[str, ...] = ()
+    message: str = ""
+    unexplained: bool = False
+
+    @property
+    def key(self) -> str:
+        return f"{self.source} {self.name}"
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Why the run is incomplete, in a sentence. After a `fatal` one, no worker starts new work."""
+
+    reason: str
+    fatal: bool = False
+
+    @property
+    def key(self) -> str:
+        return self.reason
+
+
+@dataclass(frozen=True)
+class Fact:
+    """A named value that one part of the run leaves for another, such as that a canary was seen."""
+
+    name: str
+    value: str = ""
+
+    @property
+    def key(self) -> str:
+        return self.name
+
+
+@dataclass(frozen=True)
+class About:
+    """What kind of run this is. `narrowed` holds a phrase for each thing that narrows it, the shard aside."""
+
+    config: str = ""
+    digest: str = ""
+    url: str = ""
+    started: str = ""
+    personas: tuple[str, ...] = ()
+    narrowed: tuple[str, ...] = ()
+    shard: tuple[int, int] | None = None
+    strict: bool = False
+    update: bool = False
+    audit: bool = False
+    entity: str = ""
+    private: bool = False
+
+    key = "about"
+
+    @property
+    def full(self) -> bool:
+        return not (self.narrowed or self.shard or self.audit)
+
+
+Entry = (
+    Page | Checked | Finding | Posture | Unchecked | Access | Reach | Skipped | Blocked | Ignored
+    | Journey | RobotTest | Problem | Fact | About
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Run:
+    """All that a run recorded, each list sorted by key. `unfinished` is planned work that never ended."""
+
+    about: About = field(default_factory=About)
+    pages: tuple[Page, ...] = ()
+    checked: tuple[Checked, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    posture: tuple[Posture, ...] = ()
+    unchecked: tuple[Unchecked, ...] = ()
+    access: tuple[Access, ...] = ()
+    reach: tuple[Reach, ...] = ()
+    skipped: tuple[Skipped, ...] = ()
+    blocked: tuple[Blocked, ...] = ()
+    ignored: tuple[Ignored, ...] = ()
+    journeys: tuple[Journey, ...] = ()
+    tests: tuple[RobotTest, ...] = ()
+    problems: tuple[Problem, ...] = ()
+    facts: tuple[Fact, ...] = ()
+    unfinished: tuple[str, ...] = ()

@@ -1,0 +1,84 @@
+"""The end of every run: read the record, judge it, bank if asked, and write the reports."""
+
+from dataclasses import dataclass, replace
+from datetime import date
+from pathlib import Path
+
+from FeatureCrawl.config import Config
+from FeatureCrawl.model.entries import Problem, Run
+from FeatureCrawl.model.errors import CrawlError
+from FeatureCrawl.reports.console import console_text
+from FeatureCrawl.reports.html import html_text
+from FeatureCrawl.reports.json_report import json_text
+from FeatureCrawl.reports.markdown import markdown_text
+from FeatureCrawl.reports.report import Report
+from FeatureCrawl.reports.sarif import sarif_text
+from FeatureCrawl.store.record import Record
+from FeatureCrawl.verdict.bank import bank
+from FeatureCrawl.verdict.files import write_files
+from FeatureCrawl.verdict.judge import Verdict, judge
+from FeatureCrawl.verdict.points import CHECKLIST
+from FeatureCrawl.verdict.points.state import PointState
+from FeatureCrawl.verdict.ratchet import Ratchet, load_ratchet
+
+
+@dataclass(frozen=True)
+class Conclusion:
+    """`text` is for the console, and `totals` for the top suite's metadata."""
+
+    verdict: Verdict
+    text: str
+    totals: dict[str, str]
+
+
+def conclude(config: Config | None, record_path: Path, out: Path) -> Conclusion:
+    with Record(record_path) as record:
+        report = _assess(record.read(), config, out, date.today())
+    text = console_text(report)
+    reports = {
+        "crawl_report.txt": text,
+        "crawl_report.html": html_text(report, out),
+        "crawl_summary.md": markdown_text(report),
+        "crawl_report.sarif": sarif_text(report),
+        "crawl_report.json": json_text(report),
+    }
+    write_files(out, reports)
+    return Conclusion(report.verdict, text, report.totals)
+
+
+def _assess(run: Run, config: Config | None, out: Path, today: date) -> Report:
+    if config is None:
+        reason = "The config could not be read: run 'featurecrawl check' to see why."
+        return _stopped(run, run.problems[0].reason if run.problems else reason, Ratchet(), today)
+    ratchet = Ratchet()
+    try:
+        if not run.about.audit:
+            ratchet = load_ratchet(config.engineering)
+        points, reasons = _review_points(run, config.engineering, ratchet, out, today)
+        verdict = judge(run, ratchet, today, reasons)
+        automated = sum(each.automated for each in points)
+        banked = bank(config.engineering, run, ratchet, verdict, automated) if run.about.update else []
+    except CrawlError as error:
+        return _stopped(run, str(error), ratchet, today)
+    return Report(run, verdict, tuple(banked), points)
+
+
+def _review_points(
+    run: Run, engineering: Path, ratchet: Ratchet, out: Path, today: date
+) -> tuple[tuple[PointState, ...], list[str]]:
+    checklist, floor = engineering / CHECKLIST, ratchet.inventory.automated_points
+    if run.about.audit or not (floor or checklist.exists()):
+        return (), []
+    from FeatureCrawl.verdict.points.review import Review, review  # The Markdown parser loads only for a checklist.
+
+    reviewed = review(checklist, run, out, today) if checklist.exists() else Review()
+    # Only a full run shows which points have no test.
+    states = reviewed.states if run.about.full else tuple(replace(each, problem="") for each in reviewed.states)
+    return states, reviewed.reasons(floor)
+
+
+def _stopped(run: Run, reason: str, ratchet: Ratchet, today: date) -> Report:
+    others = (problem for problem in run.problems if problem.reason != reason)
+    run = replace(run, problems=(*others, Problem(reason, fatal=True)))
+    banked = ("Nothing was banked: this run is incomplete.",) if run.about.update else ()
+    return Report(run, judge(run, ratchet, today), banked)

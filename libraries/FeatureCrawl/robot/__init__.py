@@ -1,0 +1,1 @@
+"""The Robot Framework library: its keywords, its listener, and a worker's part in a run."""

@@ -1,0 +1,142 @@
+"""One process's part in a run, from its first test to the verdict."""
+
+import hashlib
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from robot.api import SkipExecution
+
+from FeatureCrawl.config import Config, Options, find_config, load_config
+from FeatureCrawl.config.base import read_text
+from FeatureCrawl.environment.audit import confirm_entity
+from FeatureCrawl.environment.client import Stage, join_stage, release_stage
+from FeatureCrawl.model.entries import About, Fact, Problem
+from FeatureCrawl.model.errors import CrawlError, suggest
+from FeatureCrawl.model.redaction import keep_secrets_of
+from FeatureCrawl.reports.conclude import Conclusion, conclude
+from FeatureCrawl.robot.output import open_record
+from FeatureCrawl.robot.parts import Worker, personas_of
+from FeatureCrawl.robot.selection import Selection, report_in
+from FeatureCrawl.robot.suite_tree import why_narrowed, written_tests
+from FeatureCrawl.robot.workers import Runner
+from FeatureCrawl.store.recorder import Recorder
+from FeatureCrawl.verdict.ratchet import Ratchet, load_ratchet
+
+Variables = Callable[[str], Any]
+
+
+class Crawl:
+    """`root` is the top suite's file or folder. A bad config or option stops the run at the first keyword."""
+
+    def __init__(self, variable: Variables, root: Path | None, config_path: str, browser: Callable[[], Any]) -> None:
+        self.runner, self.root, self._browser = Runner.find(variable), root, browser
+        self._own_output = Path(variable("OUTPUT_DIR"))
+        self._held = ExitStack()
+        if (failed := variable("FAILED")) and report_in(Path(failed)).resolve() == report_in(self.runner.out):
+            raise CrawlError("FAILED names the report that this run would replace: choose another output folder.")
+        self.record = open_record(self.runner, self._held)
+        self.options, self.ratchet = Options(), Ratchet()
+        self.config: Config | None = None
+        self._stage: Stage | None = None
+        self._worker: Worker | None = None
+        self._refusal: CrawlError | None = None
+        self.about = About(started=datetime.now(UTC).isoformat(timespec="seconds"))
+        try:
+            self._prepare(variable, config_path)
+        except CrawlError as error:
+            self._refusal = error
+        self.recorder = Recorder(self.record, self.runner.out, self.options.private)
+        self.record.add(self.about)
+        if self._refusal:
+            self.recorder.problem(str(self._refusal), fatal=True)
+
+    def _prepare(self, variable: Variables, config_path: str) -> None:
+        self.options = options = Options.parse(variable)
+        robot = variable("OPTIONS")
+        by_tags = (
+            ("a selection by tags",) if robot.include or robot.exclude or robot.skip or robot.skip_on_failure else ()
+        )
+        flags = {name: getattr(options, name) for name in ("shard", "strict", "update", "audit", "entity", "private")}
+        self.about = replace(self.about, narrowed=options.narrowing or by_tags, url=options.url, **flags)
+        named = variable("CONFIG") or config_path
+        self.config = config = load_config(
+            Path(named) if named else find_config(*filter(None, (self.root, Path.cwd())))
+        )
+        keep_secrets_of(config)
+        digest = hashlib.sha256(read_text(config.path).encode()).hexdigest()
+        personas = tuple(personas_of(config, options))
+        self.about = replace(
+            self.about, config=str(config.path), digest=digest, personas=personas, url=options.url or config.app.url
+        )
+        options.check(config)
+        self.selection = Selection(options)
+        if not options.audit:
+            self.ratchet = load_ratchet(config.engineering)
+        if options.journey and self.root:
+            check_journeys(options, self.root)
+
+    @property
+    def stopped(self) -> str:
+        """Why no new work is started, or ""."""
+        return next((problem.reason for problem in self.record.all(Problem) if problem.fatal), "")
+
+    @property
+    def worker(self) -> Worker:
+        """The stage comes up on first need."""
+        if self._refusal:
+            refusal, self._refusal = self._refusal, None
+            raise refusal
+        if self.stopped or not self.config:
+            raise SkipExecution("The run has stopped.")
+        if not self._worker:
+            self._stage = stage = self._join(self.config)
+            self._worker = Worker(self.config, self.options, stage, self.recorder, self._browser, self.runner.parallel)
+            if self.options.audit and not self._worker.shared.get("entity"):
+                confirm_entity(self.config, self.options)
+                self._worker.shared.put("entity", True)
+            self._worker.prove_server()
+        return self._worker
+
+    def leave(self) -> None:
+        """End this worker's sessions and browser."""
+        worker, self._worker = self._worker, None
+        if worker:
+            try:
+                worker.close()
+            except Exception as error:  # The report must be written all the same.
+                self.recorder.problem(f"A worker could not end its sessions ({type(error).__name__}: {error}).")
+
+    def finish(self) -> Conclusion:
+        """In the last worker: wait for the others, clear the stage, and conclude."""
+        self.leave()
+        self.runner.wait_for_other_workers()
+        if self._stage:
+            self._stage.release()
+        else:
+            release_stage(self.runner.folder, self.runner.pid)
+        if lost := self.runner.lost_workers(self._own_output):
+            self.recorder.problem(
+                f"{lost} of pabot's workers died: see their robot_stderr.out in pabot_results.", fatal=True
+            )
+        about = self.record.get(About, About.key) or self.about
+        ran = {fact.name.removeprefix("ran ") for fact in self.record.all(Fact) if fact.name.startswith("ran ")}
+        if not about.narrowed and not self.stopped:
+            self.record.add(replace(about, narrowed=why_narrowed(self.root, ran)), replace=True)
+        with self._held:
+            return conclude(self.config, self.record.path, self.runner.out)
+
+    def _join(self, config: Config) -> Stage:
+        stage = join_stage(config, self.options, self.runner.folder, self.runner.out, self.runner.pid)
+        self.record.add(replace(self.record.get(About, About.key) or self.about, url=stage.url), replace=True)
+        return stage
+
+
+def check_journeys(options: Options, root: Path) -> None:
+    names = {test.journey for test in written_tests(root) if test.journey}
+    for name in options.journey:
+        if name not in names:
+            raise CrawlError(f"Unknown journey '{name}'; {suggest(name, names)}")

@@ -1,0 +1,236 @@
+"""The library's listener: adds a test for each piece of work, turns findings into statuses, and gives the verdict."""
+
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import Any
+
+from robot.api import logger
+from robot.libraries.BuiltIn import BuiltIn
+from robot.utils import escape
+
+from FeatureCrawl.browser.link import PageTrouble
+from FeatureCrawl.model.entries import Fact, RobotTest
+from FeatureCrawl.model.errors import CrawlError
+from FeatureCrawl.model.redaction import redact
+from FeatureCrawl.robot.crawl import Crawl
+from FeatureCrawl.robot.statuses import give_verdict, log_findings, set_status
+from FeatureCrawl.robot.suite_tree import VERDICT_TAG, test_key
+from FeatureCrawl.robot.workers import take_children_along
+from FeatureCrawl.store.recorder import TestFindings
+from FeatureCrawl.verdict.judge import STOPPED
+
+OTHER_SHARD = "other-shard"
+Ending = Callable[[Any], None]
+
+
+@dataclass(frozen=True)
+class Phase:
+    """Work that workers claim one piece at a time. Each piece is a test that runs `keyword` with a number."""
+
+    name: str
+    keyword: str
+    items: Mapping[str, Any]
+    when_done: Callable[[], None]
+
+
+class Listener:
+    ROBOT_LISTENER_API_VERSION = 3
+
+    def __init__(self, config_path: str) -> None:
+        self._config_path = config_path
+        self._crawl: Crawl | CrawlError | None = None
+        self._root: Any = None
+        self._phase: Phase | None = None
+        self._added: dict[int, str] = {}
+        self._copies: dict[int, str] = {}
+        self._concluded = False
+        self.items: list[Any] = []
+        self.test: Any = None
+        self.result: Any = None
+        self.endings: list[Ending] = []
+        """Called with the test's result when it ends, the last first."""
+        self.during_test = ExitStack()
+
+    @property
+    def crawl(self) -> Crawl:
+        if self._concluded:
+            raise RuntimeError("The crawl ends with the last test: call this keyword in a test.")
+        if self._crawl is None:
+            try:
+                self._crawl = Crawl(_variable, self._root.source if self._root else None, self._config_path, _browser)
+            except CrawlError as error:
+                self._crawl = error
+        if isinstance(self._crawl, CrawlError):
+            raise self._crawl
+        return self._crawl
+
+    @property
+    def _running(self) -> Crawl | None:
+        return self._crawl if isinstance(self._crawl, Crawl) and not self._concluded else None
+
+    def stop(self, error: CrawlError) -> None:
+        """No worker starts new work after this. The first cause is the one that is reported."""
+        if (crawl := self._running) and not crawl.stopped:
+            crawl.recorder.problem(str(error), fatal=True)
+
+    def repeat_for(self, personas: tuple[str, ...]) -> tuple[str, ...]:
+        """Add a copy of this test for each persona but the first. Gives the one that this test runs as, if any."""
+        if own := self._copies.get(id(self.test)):
+            return (own,)
+        tests = self.test.parent.tests
+        for persona in reversed(personas[1:]):
+            tests.insert(
+                tests.index(self.test) + 1, copy := self.test.copy(name=f"{self.test.name} (as {escape(persona)})")
+            )
+            self._copies[id(copy)] = persona
+        return personas[:1]
+
+    def begin_phase(self, phase: Phase) -> None:
+        self._phase = phase
+        mine = (key for key in phase.items if self.crawl.options.in_shard(f"{phase.name} {key}"))
+        self.crawl.record.plan(phase.name, ((f"{phase.name} {key}", key) for key in mine))
+
+    def start_suite(self, suite: Any, result: Any) -> None:
+        if self._root is None:
+            take_children_along()
+            self._root = suite
+            while self._root.parent:
+                self._root = self._root.parent
+        if suite is self._root and suite.suites:
+            # The verdict comes last, and every test counts toward it, also in a suite that does not import us.
+            suite.suites = sorted(suite.suites, key=lambda child: any(VERDICT_TAG in test.tags for test in child.tests))
+            for test in suite.all_tests:
+                if not any(one.name == "FeatureCrawl" for one in test.parent.resource.imports):
+                    test.parent.resource.imports.library("FeatureCrawl")
+
+    def start_test(self, test: Any, result: Any) -> None:
+        self.test, self.result = test, result
+        if BuiltIn().dry_run_active:
+            return
+        try:
+            self.crawl.recorder.test = TestFindings()
+        except CrawlError:
+            return
+
+    def end_test(self, test: Any, result: Any) -> None:
+        if not (crawl := self._running):
+            if isinstance(self._crawl, CrawlError) and VERDICT_TAG in result.tags:
+                result.status, result.message = "FAIL", str(self._crawl)
+            return
+        if "terminated by signal" in result.message or ("robot:exit" in result.tags and not crawl.stopped):
+            crawl.recorder.problem(STOPPED, fatal=True)
+        self._end_work(crawl, test, result)
+        self._record_test(crawl, test, result, unexplained=set_status(crawl, result))
+        if self._is_last(test):
+            self._conclude(crawl, result)
+        elif VERDICT_TAG in result.tags:
+            result.status, result.message = "SKIP", "The last test to end gives the verdict."
+
+    def end_suite(self, suite: Any, result: Any) -> None:
+        """A failed teardown fails its suite's tests after they have ended."""
+        result.message = redact(result.message)
+        if isinstance(self._crawl, Crawl) and result.has_teardown and result.teardown.failed:
+            source, message = test_key(suite.source, "", self._root.source).strip(), redact(result.teardown.message)
+            self._crawl.record.add(RobotTest(f"Teardown of {result.name}", source, "FAIL", (), message, True))
+
+    def end_body_item(self, _: Any, result: Any) -> None:
+        if result.message:
+            result.message = redact(result.message)
+
+    def log_message(self, message: Any) -> None:
+        if message.message:
+            message.message = redact(message.message)
+
+    def close(self) -> None:
+        """The last test may have been in a suite that does not import the library."""
+        if crawl := self._running:
+            self._concluded = True
+            if crawl.runner.last:
+                logger.console(f"\n\n{crawl.finish().text}")
+            else:
+                crawl.leave()
+
+    def log_news(self) -> None:
+        if crawl := self._running:
+            log_findings(crawl)
+
+    def _end_work(self, crawl: Crawl, test: Any, result: Any) -> None:
+        with self.during_test:
+            endings, self.endings = self.endings, []
+            for ending in reversed(endings):
+                self._guarded(crawl, lambda ending=ending: ending(result))  # type: ignore[misc]
+            if (work := self._added.get(id(test))) and not crawl.stopped:
+                crawl.record.end(work)
+            if self._phase and not self._add_next_test(crawl, self._phase, test):
+                phase, self._phase = self._phase, None
+                if not crawl.stopped:
+                    self._guarded(crawl, phase.when_done)
+        self.log_news()
+
+    def _guarded(self, crawl: Crawl, step: Callable[[], None]) -> None:
+        """Robot only logs a listener's error, so one here must reach the verdict."""
+        try:
+            step()
+        except CrawlError as error:
+            self.stop(error)
+        except Exception as error:
+            cause = error if isinstance(error, PageTrouble) else f"{type(error).__name__}: {error}"
+            crawl.recorder.problem(f"A test could not be ended properly ({cause}).")
+
+    def _add_next_test(self, crawl: Crawl, phase: Phase, after: Any) -> bool:
+        if crawl.stopped or not (claimed := crawl.record.claim(phase.name)):
+            return False
+        work, key = claimed
+        self.items.append(phase.items[key])
+        # Robot evaluates a test's name, tags and arguments. Text from the application is escaped, or not passed.
+        persona = key.partition(":")[0]
+        test = after.copy(name=escape(key), doc="", tags=[phase.name, escape(f"persona:{persona}")], body=[])
+        test.body.create_keyword(phase.keyword, [str(len(self.items) - 1)])
+        tests = after.parent.tests
+        tests.insert(tests.index(after) + 1, test)
+        self._added[id(test)] = work
+        return True
+
+    def _record_test(self, crawl: Crawl, test: Any, result: Any, unexplained: bool) -> None:
+        key = test_key(test.source, "", self._root.source).strip()
+        if id(test) not in self._added:
+            crawl.record.add(Fact(f"ran {key} {test.name}"))
+        if OTHER_SHARD not in result.tags and VERDICT_TAG not in result.tags:
+            ended = RobotTest(
+                result.name, key, result.status, tuple(result.tags), result.message.partition("\n")[0], unexplained
+            )
+            crawl.record.add(ended, replace=result.failed)
+
+    def _is_last(self, test: Any) -> bool:
+        suite = test.parent
+        if suite.tests[-1] is not test:
+            return False
+        while suite.parent:
+            if suite.parent.suites[-1] is not suite or suite.parent.tests:
+                return False
+            suite = suite.parent
+        return True
+
+    def _conclude(self, crawl: Crawl, result: Any) -> None:
+        self._concluded = True
+        if crawl.runner.last:
+            give_verdict(crawl, result)
+            return
+        crawl.leave()
+        if VERDICT_TAG in result.tags:
+            result.status, result.message = "SKIP", "The last worker gives the verdict."
+
+
+def _variable(name: str) -> Any:
+    """A global variable. A suite's own ${URL} or ${MAX} is no option, and no public API tells them apart."""
+    return BuiltIn()._variables._global.store.get(name, None, decorated=False)
+
+
+def _browser() -> Any:
+    """The suite's Browser library. A suite that has none gets one that logs no secret."""
+    try:
+        return BuiltIn().get_library_instance("Browser")
+    except RuntimeError:
+        BuiltIn().import_library("Browser", "auto_closing_level=MANUAL", "enable_playwright_debug=disabled")
+        return BuiltIn().get_library_instance("Browser")

@@ -1,0 +1,55 @@
+"""The output folder: one run at a time has it, and starts by clearing what the last one left."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from FeatureCrawl.environment.client import wait_for_clean_up
+from FeatureCrawl.model.errors import CrawlError
+from FeatureCrawl.robot.workers import PABOT_FOLDER, Runner
+from FeatureCrawl.store.record import FILE_NAME, Record
+from FeatureCrawl.store.recorder import FILES
+
+REPORTS = ("crawl_report.json", "crawl_report.html", "crawl_report.sarif", "crawl_report.txt", "crawl_summary.md")
+
+
+def open_record(runner: Runner, held: ExitStack) -> Record:
+    """A new record, or under pabot the one that the first worker made in the folder that pabot had emptied."""
+    path = runner.folder / FILE_NAME
+    if not runner.parallel:
+        held.enter_context(claim(runner.out))
+        clear(runner.out)
+        return Record(path)
+    with FileLock(f"{path}.lock"):
+        if not path.exists():
+            clear(runner.out, keep=path)
+        return Record(path)
+
+
+@contextmanager
+def claim(out: Path) -> Iterator[None]:
+    """`featurecrawl run` holds the folder itself, so the lock here is on a file."""
+    lock = FileLock(out / f"{FILE_NAME}.lock")
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise CrawlError(f"Another run is writing to {out}: wait for it, or choose another output folder.") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def clear(out: Path, keep: Path | None = None) -> None:
+    """A keeper whose runner was killed may still be writing its report here, so it is waited for."""
+    for folder in (out, out / PABOT_FOLDER):
+        if folder / FILE_NAME != keep:
+            wait_for_clean_up(folder)
+            for suffix in ("", "-wal", "-shm"):
+                (folder / f"{FILE_NAME}{suffix}").unlink(missing_ok=True)
+    for name in REPORTS:
+        (out / name).unlink(missing_ok=True)
+    shutil.rmtree(out / FILES, ignore_errors=True)

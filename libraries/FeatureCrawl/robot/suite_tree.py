@@ -1,0 +1,57 @@
+"""The tests that the suite files hold, to tell a full run from a selection."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from robot.errors import DataError
+from robot.running import TestSuite
+from robot.utils import normalize
+
+from FeatureCrawl.journeys.frame import journey_name
+from FeatureCrawl.model.errors import CrawlError
+
+VERDICT_TAG = "verdict"
+
+
+@dataclass(frozen=True)
+class WrittenTest:
+    """`journey` is its name as a journey, if it is one. `pending` is the reason, if it is not built."""
+
+    key: str
+    name: str
+    tags: tuple[str, ...]
+    journey: str = ""
+    pending: str | None = None
+
+
+def test_key(source: Path | None, name: str, root: Path | None) -> str:
+    """The same for a test in every worker, and in every copy of its suite."""
+    inside = source and root and source != root and source.is_relative_to(root)
+    return f"{source.relative_to(root) if inside and source and root else source.name if source else ''} {name}"
+
+
+def written_tests(root: Path) -> list[WrittenTest]:
+    try:
+        suite = TestSuite.from_file_system(root, allow_empty_suite=True)
+    except DataError as error:
+        raise CrawlError(f"The suites cannot be read ({error}): mend that file.") from None
+    return [_written(test, root) for test in suite.all_tests if not test.tags.robot("exclude")]
+
+
+def _written(test: Any, root: Path) -> WrittenTest:
+    steps = [step for step in test.body if step.type == step.KEYWORD]
+    calls = {normalize(step.name, ignore="_").rpartition(".")[2]: step.args for step in steps}
+    pending = "".join(calls["journeyispending"]) if "journeyispending" in calls else None
+    if pending is None and "pending" in test.tags:
+        pending = ""
+    is_journey = "journey" in test.tags or "startjourney" in calls or pending is not None
+    journey = journey_name(test.name, test.tags) if is_journey else ""
+    return WrittenTest(test_key(test.source, test.name, root), test.name, tuple(test.tags), journey, pending)
+
+
+def why_narrowed(root: Path | None, ran: set[str]) -> tuple[str, ...]:
+    """A run is full only if it ran every test of a suite folder that ends in a verdict."""
+    tests = written_tests(root) if root and root.is_dir() else []
+    whole = any(VERDICT_TAG in test.tags for test in tests) and all(test.key in ran for test in tests)
+    return () if whole else ("a selection of files, suites, tests or tags",)

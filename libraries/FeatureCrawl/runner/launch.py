@@ -1,0 +1,143 @@
+"""Starting robot or pabot for `featurecrawl run`, and turning the report into an exit code."""
+
+import fcntl
+import json
+import os
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+from filelock import FileLock, Timeout
+
+from FeatureCrawl.browser.executable import find_browser
+from FeatureCrawl.config import Config, Options
+from FeatureCrawl.model.errors import CrawlError
+from FeatureCrawl.model.redaction import redact
+from FeatureCrawl.runner.packaged_files import suites_for
+from FeatureCrawl.runner.supervise import supervise
+from FeatureCrawl.store.record import FILE_NAME, find_record
+from FeatureCrawl.verdict.ratchet import load_ratchet
+
+EXIT_CODES = {"green": 0, "red": 1, "incomplete": 2}
+MOST_WORKERS = 4
+_SELECTING = ("test", "task", "suite", "include", "exclude", "parseinclude", "rerunfailed", "rerunfailedsuites")
+_ERROR = "[ ERROR ] "
+# What follows from a stop or a dead browser, which the verdict names.
+_ECHO = re.compile(r"Execution stopped by user|of listener 'Browser' failed")
+
+
+def chosen_folder(out: Path | None) -> Path:
+    return (out or Path(_robot_options().get("outputdir") or ".")).resolve()
+
+
+@contextmanager
+def output_folder(out: Path | None) -> Iterator[Path]:
+    """Hold the folder for this run, with the last run's report gone."""
+    folder = chosen_folder(out)
+    with ExitStack() as held:
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            held.callback(os.close, handle := os.open(folder, os.O_RDONLY))
+            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            bare_robot = folder / f"{FILE_NAME}.lock"
+            with FileLock(bare_robot, blocking=False) if bare_robot.exists() else nullcontext():
+                (folder / "crawl_report.json").unlink(missing_ok=True)
+        except (BlockingIOError, Timeout):
+            raise CrawlError(f"Another run is writing to {folder}: wait for it, or choose another --out.") from None
+        except OSError as error:
+            raise CrawlError(f"Cannot write to {folder} ({error.strerror}): choose another --out.") from None
+        yield folder
+
+
+def launch(config: Config, options: Options, out: Path, more: Sequence[str] = (), quiet: bool = False) -> int:
+    """Run the suites. `more` holds further arguments for robot."""
+    options.check(config)
+    if not options.audit:
+        load_ratchet(config.engineering)
+    dry = bool(_robot_options().get("dryrun"))
+    if not config.browser.remote_env and not dry:
+        find_browser(config.browser.executable)
+    options = replace(options, concurrency=1 if dry else options.concurrency or _default_workers(options))
+    (report := out / "crawl_report.json").unlink(missing_ok=True)
+    with suites_for(config) as source, _runner(options) as (module, own):
+        code, lines = supervise(module, [*own, *_arguments(config, options, out), *more, str(source)], out, quiet)
+    errors = list(dict.fromkeys(redact(line) for line in lines if line.startswith(_ERROR) and not _ECHO.search(line)))
+    if dry and not errors:
+        click.echo(f"The dry run {f'failed: see {out}/log.html' if code else 'passed'}.")
+        return 2 if code else 0
+    _await_the_keeper(out)
+    if not report.exists():
+        raise CrawlError(_why_no_verdict(code, errors, lines))
+    verdict = json.loads(report.read_text(encoding="utf-8"))["verdict"]
+    if not quiet:
+        click.echo("\n".join([*errors, (out / "crawl_report.txt").read_text(encoding="utf-8").rstrip()]))
+        click.echo(f"Report: {out / 'crawl_report.html'}")
+    if verdict == "green" and code:
+        raise CrawlError(f"Robot Framework failed after the verdict was given: see {out / 'log.html'}.")
+    return EXIT_CODES[verdict]
+
+
+def _why_no_verdict(code: int, errors: list[str], lines: list[str]) -> str:
+    if code < 0 or code == 253 or any("KeyboardInterrupt" in line for line in lines):
+        return "The run was stopped before it began: run it again."
+    cause = (errors or [line for line in lines if line.strip()][-1:] or ["it printed nothing"])[0]
+    return f"Robot Framework gave no verdict ({redact(cause.removeprefix(_ERROR))}): mend the suites or ROBOT_OPTIONS."
+
+
+def _default_workers(options: Options) -> int:
+    """Starting workers costs more than a few pages do. An audit is paced, so workers would only wait."""
+    if options.only or options.journey or options.max or options.failed or options.audit or options.headful:
+        return 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, MOST_WORKERS)
+
+
+@contextmanager
+def _runner(options: Options) -> Iterator[tuple[str, list[str]]]:
+    """The module to run, and its own arguments."""
+    if (workers := options.concurrency) == 1:
+        yield "robot", ["--console", "quiet"]
+        return
+    command = ["--command", sys.executable, "-P", "-m", "robot", "--end-command"]
+    spread = ["--processes", str(workers), "--prerunmodifier", f"FeatureCrawl.spread.Spread:{workers}"]
+    # pabot's cache of suite names knows nothing of the copies that Spread makes.
+    (cache := Path(".pabotsuitenames")).unlink(missing_ok=True)
+    # pabot drops a selection of tests from a group of suites.
+    selects = any(_robot_options().get(name) for name in _SELECTING)
+    module, *own = ["pabot.pabot"] if selects else ["FeatureCrawl.runner.pool", str(workers)]
+    try:
+        yield module, [*own, *command, "--no-pabotlib", *spread]
+    finally:
+        cache.unlink(missing_ok=True)
+
+
+def _arguments(config: Config, options: Options, out: Path) -> list[str]:
+    variables = {**options.variables(), "CONFIG": str(config.path)}
+    words = (word for name, value in variables.items() for word in ("--variable", f"{name}:{value}"))
+    return ["--outputdir", str(out), *words]
+
+
+def _await_the_keeper(out: Path) -> None:
+    """If the last worker died, the keeper writes the report."""
+    if not (out / "crawl_report.json").exists() and (record := find_record(out)):
+        from FeatureCrawl.environment.client import wait_for_clean_up
+
+        wait_for_clean_up(record.parent)
+
+
+def _robot_options() -> dict[str, Any]:
+    if not os.environ.get("ROBOT_OPTIONS"):
+        return {}
+    from robot.errors import RobotError
+    from robot.run import RobotFramework
+
+    try:
+        options: dict[str, Any] = RobotFramework().parse_arguments(["."])[0]
+    except (RobotError, ValueError) as error:
+        raise CrawlError(f"ROBOT_OPTIONS cannot be read ({error}): mend it.") from None
+    return options

@@ -1,0 +1,1 @@
+"""Being a persona: logging in, credentials, and knowing whether the session lives."""

@@ -1,0 +1,57 @@
+"""Searching all that a persona receives for its canaries, and noting those that an entitled persona received."""
+
+from collections.abc import Iterable, Mapping
+
+from FeatureCrawl.checks.canary import found_in, leaked_by
+from FeatureCrawl.config.schema import Persona
+from FeatureCrawl.model.entries import ANONYMOUS, Fact
+from FeatureCrawl.model.observation import Exchange, Fault, Observation
+from FeatureCrawl.model.urls import address
+from FeatureCrawl.store.recorder import Recorder
+
+
+class Canaries:
+    def __init__(self, personas: Mapping[str, Persona], recorder: Recorder) -> None:
+        self._notes = recorder
+        self._own = {name: set(persona.never_sees) for name, persona in personas.items()}
+        # What some user must never see, a logged-out visitor must not see either.
+        users = (persona.never_sees for persona in personas.values() if persona.logs_in)
+        self._own.setdefault(ANONYMOUS, {canary for canaries in users for canary in canaries})
+        self._unseen = {
+            f"{name} {number}": canary
+            for name, persona in personas.items()
+            for number, canary in enumerate(persona.never_sees, 1)
+        }
+        recorder.record.add(*(Fact(f"canary {key}", recorder.text(canary)) for key, canary in self._unseen.items()))
+
+    def of(self, persona: str) -> set[str]:
+        return self._own.get(persona, set())
+
+    def in_answers(self, persona: str, answers: Iterable[Exchange]) -> list[Fault]:
+        faults = []
+        for answer in answers:
+            for canary in self._sift(persona, leaked_by(answer, self._wanted(persona))):
+                source = f"{answer.request.method} {address(answer.request.url)}"
+                faults.append(Fault("leak", f"'{canary}' is in the answer to {source}", answer.request.url))
+        return faults
+
+    def in_page(self, persona: str, visit: Observation) -> list[Fault]:
+        """Canaries that the page draws although no answer showed them in a form that we can read."""
+        view = visit.view
+        drawn = "\n".join((*view.texts.visible, *view.texts.hidden, *view.typed, view.title))
+        found = found_in(drawn.encode(), self._wanted(persona))
+        for answer in (*visit.exchanges, *visit.messages):
+            sent = f"{answer.request.url} {answer.request.body}".encode(errors="replace")
+            found -= found_in(answer.body, found) | found_in(sent, found)
+        found -= found_in(f"{visit.asked} {view.url}".encode(), found)
+        return [Fault("leak", f"'{canary}' is drawn on the page") for canary in self._sift(persona, found)]
+
+    def _wanted(self, persona: str) -> set[str]:
+        return self.of(persona) | set(self._unseen.values())
+
+    def _sift(self, persona: str, found: set[str]) -> list[str]:
+        """The leaks among these canaries. The others are no typos."""
+        for key in [key for key, canary in self._unseen.items() if canary in found]:
+            self._notes.record.add(Fact(f"canary seen {key}"))
+            del self._unseen[key]
+        return sorted(found & self.of(persona))

@@ -1,0 +1,151 @@
+"""What makes a browser context a persona's: cookies, storage, and the headers that its pages send."""
+
+import base64
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import quote, unquote
+
+from FeatureCrawl.browser.link import PageTrouble
+from FeatureCrawl.browser.tab import Tab
+from FeatureCrawl.config import Config
+from FeatureCrawl.config.schema import Persona
+from FeatureCrawl.model.observation import Exchange, Request, Site, parse_json
+from FeatureCrawl.model.redaction import keep_secret, secret_from_env
+
+NAMES_A_CREDENTIAL = re.compile(r"auth|token|[cx]srf|sess|jwt|api-?key|nonce|credential|secret|^sid$", re.I)
+NAMES_A_CSRF_TOKEN = re.compile(r"[cx]srf|authenticity|verification|^_token$|nonce", re.I)
+_SET_BY_THE_BROWSER = re.compile(r"cookie|host|content-length|connection|accept-encoding|if-.*|sec-.*|range")
+# Long, unbroken and not a word: what a session id or a token looks like.
+_LOOKS_SECRET = re.compile(r"(?=.*\d)[\w+/=.%:|~-]{12,}|[\w+/=.%:|~-]{24,}")
+_TOKEN = re.compile(r"(?=[a-zA-Z_-]{0,80}\d)[\w-]{12,}|[\w-]{24,}")
+
+
+def standing_headers(config: Config, persona: Persona, password: str = "") -> dict[str, str]:
+    """The headers that the config adds to each request to the application's origin."""
+    variables = {**config.app.headers_env, **persona.headers_env}
+    headers = {
+        header.lower(): secret_from_env(variable, f"the header {header}") for header, variable in variables.items()
+    }
+    pair = f"{persona.username}:{password}" if persona.basic_auth else ""
+    if not pair and config.app.basic_auth_env:
+        pair = secret_from_env(config.app.basic_auth_env, "user:password")
+    if pair:
+        keep_secret(pair.partition(":")[2], encoded := base64.b64encode(pair.encode()).decode())
+        headers["authorization"] = f"Basic {encoded}"
+    return headers
+
+
+@dataclass
+class Credentials:
+    """`values` holds every token of the session by where it is kept; `headers`, those that its pages sent last."""
+
+    values: dict[str, str] = field(default_factory=dict, repr=False)
+    headers: dict[str, str] = field(default_factory=dict, repr=False)
+    _examined: set[str] = field(default_factory=set, repr=False)
+
+    def may_be_outdated(self, answers: Iterable[Exchange]) -> bool:
+        """Whether these calls carried something like a token that no earlier call did."""
+        carried = set()
+        for request in (answer.request for answer in answers):
+            own = (value for name, value in request.headers.items() if name.startswith(("x-", "authorization")))
+            carried.update(_TOKEN.findall(" ".join([request.url, request.body, *own])))
+        new = carried - self._examined
+        self._examined |= new
+        return bool(new)
+
+    def learn(self, answers: Iterable[Exchange], site: Site) -> None:
+        for answer in answers:
+            if not site.owns(answer.request.url):
+                continue
+            sent = {name: value for name, value in answer.request.headers.items() if NAMES_A_CREDENTIAL.search(name)}
+            self.headers.update(sent)
+            cookies = (
+                f"{answer.request.headers.get('cookie', '')};{answer.headers.get('set-cookie', '').partition(';')[0]}"
+            )
+            _keep(*(value.rpartition(" ")[2] for value in sent.values()), *re.findall(r"=([^;]+)", cookies))
+
+    def collect(self, tab: Tab) -> None:
+        """Read the cookies, the storage and the page's CSRF tokens."""
+        try:
+            stores = tab.probe("storage")
+        except PageTrouble:
+            stores = {}
+        stores["cookie"] = {cookie["name"]: unquote(cookie["value"]) for cookie in tab.call("cookies")}
+        for store, items in stores.items():
+            for key, value in items.items():
+                self.values.update(_flattened(f"{store} {key}", value))
+        _keep(*self.values.values())
+
+    def tokens(self) -> set[str]:
+        """The values that could let someone in."""
+        named = (
+            value
+            for key, value in self.values.items()
+            if NAMES_A_CREDENTIAL.search(key) and not NAMES_A_CSRF_TOKEN.search(key)
+        )
+        sent = (value.rpartition(" ")[2] for name, value in self.headers.items() if not NAMES_A_CSRF_TOKEN.search(name))
+        return {value for value in (*named, *sent) if _LOOKS_SECRET.fullmatch(value)}
+
+    def csrf_token(self) -> str:
+        sent = [value for name, value in self.headers.items() if NAMES_A_CSRF_TOKEN.search(name)]
+        kept = [
+            value
+            for key, value in self.values.items()
+            if NAMES_A_CSRF_TOKEN.search(key.partition(" ")[2]) and "param" not in key
+        ]
+        return next(iter(sent + kept), "")
+
+    def as_mine(self, request: Request, theirs: "Credentials") -> Request:
+        """Another persona's request with this one's tokens. No token of theirs stays in it."""
+        swaps = {
+            value: self.values.get(key, "") for key, value in theirs.values.items() if _LOOKS_SECRET.fullmatch(value)
+        }
+        swaps = {old: new for old, new in swaps.items() if old != new and old not in self.values.values()}
+
+        def swapped(text: str) -> str:
+            for old in sorted(swaps, key=len, reverse=True):
+                text = text.replace(old, swaps[old]).replace(quote(old, safe=""), quote(swaps[old], safe=""))
+            return text
+
+        headers = {}
+        for name, value in request.headers.items():
+            if NAMES_A_CREDENTIAL.search(name):
+                changed = swapped(value) if swapped(value) != value else ""
+                value = (
+                    self.headers.get(name) or changed or (self.csrf_token() if NAMES_A_CSRF_TOKEN.search(name) else "")
+                )
+            if value and not _SET_BY_THE_BROWSER.fullmatch(name):
+                headers[name] = swapped(value)
+        return Request(request.method, swapped(request.url), self._with_my_csrf_field(swapped(request.body)), headers)
+
+    def _with_my_csrf_field(self, body: str) -> str:
+        """A form's token may be new on each page, so it is replaced by its name."""
+        for key, value in self.values.items():
+            store, _, name = key.partition(" ")
+            if store == "page":
+                field_start = (
+                    rf'(?:^|&){re.escape(quote(name))}=|name="{re.escape(name)}"\r\n\r\n|"{re.escape(name)}":\s*"'
+                )
+                token = value if "\r\n" in body or body.startswith("{") else quote(value, safe="")
+                body = re.sub(rf'({field_start})[^&\r"]*', lambda found, token=token: found[1] + token, body)  # type: ignore[misc]
+        return body
+
+
+def _flattened(key: str, value: Any) -> dict[str, str]:
+    """Storage often holds JSON with the token inside."""
+    inner = parse_json(value) if isinstance(value, str) else value
+    if isinstance(inner, dict):
+        return {k: v for name, part in inner.items() for k, v in _flattened(f"{key}.{name}", part).items()}
+    return {key: inner if isinstance(inner, str) else value} if isinstance(value, str) else {}
+
+
+def _keep(*values: str) -> None:
+    keep_secret(
+        *(
+            value
+            for value in values
+            if len(value) < 4000 and _LOOKS_SECRET.fullmatch(value) and not value.startswith(("/", "http"))
+        )
+    )

@@ -1,0 +1,1 @@
+"""The run record, and what workers share outside it."""

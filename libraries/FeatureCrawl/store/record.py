@@ -1,0 +1,129 @@
+"""The run record: an SQLite file, and the one thing that parallel workers share."""
+
+import json
+import sqlite3
+from collections.abc import Iterable
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from FeatureCrawl.model import entries as model
+from FeatureCrawl.model.entries import About, Entry, Run
+
+FILE_NAME = "crawl_record.sqlite"
+
+E = TypeVar("E", bound=Entry)
+
+_SCHEMA = """
+PRAGMA journal_mode = WAL;
+PRAGMA synchronous = OFF;
+CREATE TABLE IF NOT EXISTS entry (kind TEXT, key TEXT, data TEXT NOT NULL, PRIMARY KEY (kind, key)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS work (key TEXT PRIMARY KEY, phase TEXT NOT NULL, data TEXT NOT NULL,
+                                 state TEXT NOT NULL DEFAULT 'planned');
+CREATE INDEX IF NOT EXISTS work_to_do ON work (phase, state);
+"""
+
+
+class Record:
+    """Entries by kind and key, and the plan. Create the file in one process before others open it."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._db = sqlite3.connect(path, timeout=60, isolation_level=None)
+        self._db.executescript(_SCHEMA)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._db.close()
+
+    def add(self, *entries: Entry, replace: bool = False) -> None:
+        """Store entries. The first of each key stays, unless `replace` is set."""
+        rows = [(type(entry).__name__, _storable(entry.key), json.dumps(asdict(entry))) for entry in entries]
+        self._write(f"INSERT OR {'REPLACE' if replace else 'IGNORE'} INTO entry VALUES (?, ?, ?)", rows)
+
+    def remove(self, *entries: Entry) -> None:
+        rows = [(type(entry).__name__, _storable(entry.key)) for entry in entries]
+        self._write("DELETE FROM entry WHERE kind = ? AND key = ?", rows)
+
+    def all(self, kind: type[E]) -> tuple[E, ...]:
+        rows = self._db.execute("SELECT data FROM entry WHERE kind = ? ORDER BY key", (kind.__name__,))
+        return tuple(_entry(kind, data) for (data,) in rows)
+
+    def get(self, kind: type[E], key: str) -> E | None:
+        query = "SELECT data FROM entry WHERE kind = ? AND key = ?"
+        row = self._db.execute(query, (kind.__name__, _storable(key))).fetchone()
+        return _entry(kind, row[0]) if row else None
+
+    def count(self, kind: type[Entry]) -> int:
+        return int(self._db.execute("SELECT count(*) FROM entry WHERE kind = ?", (kind.__name__,)).fetchone()[0])
+
+    def plan(self, phase: str, work: Iterable[tuple[str, Any]]) -> None:
+        """Plan work as (key, data) pairs. Planning it again changes nothing."""
+        rows = [(key, phase, json.dumps(data)) for key, data in work]
+        self._write("INSERT OR IGNORE INTO work (key, phase, data) VALUES (?, ?, ?)", rows)
+
+    def claim(self, phase: str) -> tuple[str, Any] | None:
+        """Take the next piece of a phase's work. No two workers get the same."""
+        rows = self._db.execute(
+            "UPDATE work SET state = 'claimed' WHERE rowid ="
+            " (SELECT min(rowid) FROM work WHERE phase = ? AND state = 'planned') RETURNING key, data",
+            (phase,),
+        ).fetchall()
+        return (rows[0][0], json.loads(rows[0][1])) if rows else None
+
+    def end(self, key: str) -> None:
+        self._db.execute("UPDATE work SET state = 'ended' WHERE key = ?", (key,))
+
+    def absorb(self, other: Path) -> None:
+        """Add another record's entries and plan, as when shards are merged."""
+        self._db.execute("ATTACH ? AS other", (str(other),))
+        self._db.execute("INSERT OR IGNORE INTO entry SELECT * FROM other.entry")
+        self._db.execute("INSERT OR REPLACE INTO work SELECT * FROM other.work WHERE state != 'ended'")
+        self._db.execute("INSERT OR IGNORE INTO work SELECT * FROM other.work")
+        self._db.execute("DETACH other")
+
+    def read(self) -> Run:
+        unfinished = self._db.execute("SELECT key FROM work WHERE state != 'ended' ORDER BY key")
+        return Run(
+            unfinished=tuple(key for (key,) in unfinished),
+            about=self.get(About, About.key) or About(),
+            pages=self.all(model.Page),
+            checked=self.all(model.Checked),
+            findings=self.all(model.Finding),
+            posture=self.all(model.Posture),
+            unchecked=self.all(model.Unchecked),
+            access=self.all(model.Access),
+            reach=self.all(model.Reach),
+            skipped=self.all(model.Skipped),
+            blocked=self.all(model.Blocked),
+            ignored=self.all(model.Ignored),
+            journeys=self.all(model.Journey),
+            tests=self.all(model.RobotTest),
+            problems=self.all(model.Problem),
+            facts=self.all(model.Fact),
+        )
+
+    def _write(self, statement: str, rows: list[Any]) -> None:
+        if rows:
+            with self._db:
+                self._db.execute("BEGIN IMMEDIATE")
+                self._db.executemany(statement, rows)
+
+
+def find_record(out: Path) -> Path | None:
+    """The record of the run whose reports are in `out`: there, or in pabot's folder below it."""
+    return next((path for path in (out / FILE_NAME, out / "pabot_results" / FILE_NAME) if path.is_file()), None)
+
+
+def _storable(key: str) -> str:
+    return key.encode(errors="replace").decode()
+
+
+def _entry(kind: type[E], data: str) -> E:
+    fields: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in json.loads(data).items()}
+    return kind(**fields)

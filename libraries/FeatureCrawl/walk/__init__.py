@@ -1,0 +1,1 @@
+"""The walk: opening and checking what each persona is offered."""
