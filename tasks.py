@@ -33,18 +33,10 @@ def ensure_browser() -> None:
             return
     except CrawlError as error:
         raise Exit(str(error), 2) from None
-    sudo = [] if os.geteuid() == 0 else ["sudo", "--non-interactive"]
-    if shutil.which("apt-get") and shutil.which((sudo or ["apt-get"])[0]):
+    if shutil.which("apt-get"):
         print("Installing Chromium")
-        install = [
-            "env",
-            "DEBIAN_FRONTEND=noninteractive",
-            "apt-get",
-            "install",
-            "-y",
-            "-qq",
-            "--no-install-recommends",
-        ]
+        sudo = ["sudo", "--non-interactive"] if shutil.which("sudo") else []
+        install = ["env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "install", "-yqq", "--no-install-recommends"]
         subprocess.run([*sudo, "apt-get", "update", "-qq"], check=False)
         for packages in (["chromium", "fonts-dejavu-core"], ["chromium-headless-shell"]):
             subprocess.run([*sudo, *install, *packages], stdout=subprocess.DEVNULL, check=False)

@@ -10,7 +10,14 @@ permissions:
 
 jobs:
   crawl:
-    runs-on: ubuntu-latest
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    defaults:
+      run:
+        shell: bash
     timeout-minutes: 15
     steps:
       - uses: actions/checkout@v4
@@ -18,14 +25,15 @@ jobs:
         with:
           python-version: "3.11"
           cache: pip
-      - run: ./inv setup
-      - run: .venv/bin/pabot --command .venv/bin/robot --end-command --outputdir results suites/
+      - run: pip install --requirement requirements.txt && pip install --no-deps --editable .
+      - run: invoke setup
+      - run: pabot --outputdir results suites/
       - if: always()
         run: cat results/crawl_summary.md >> "$GITHUB_STEP_SUMMARY"
       - if: always()
         uses: actions/upload-artifact@v4
         with:
-          name: crawl
+          name: crawl-${{ matrix.os }}
           path: |
             results/log.html
             results/crawl_report.*

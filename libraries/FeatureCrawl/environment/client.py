@@ -1,7 +1,6 @@
 """A worker's side of the stage."""
 
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -19,14 +18,16 @@ from FeatureCrawl.environment.database.suite import open_suite_database
 from FeatureCrawl.environment.leftovers import PREFIX
 from FeatureCrawl.environment.lock import CLEAN_UP_SECONDS
 from FeatureCrawl.environment.messages import Ended, Order, Ready, Started, mailbox, receive, send, user_folder
-from FeatureCrawl.environment.processes import POLL_SECONDS, Identity
+from FeatureCrawl.environment.processes import APART, POLL_SECONDS, RUNNER_VARIABLE, Identity
 from FeatureCrawl.environment.server import end_server
 from FeatureCrawl.model.entries import Problem
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.model.redaction import keep_secret
 from FeatureCrawl.store import record
 
-_KEEPER_DIED = "The process that keeps the stage died: see keeper.log, and run again to clean up after it."
+_OWNER_DIED = "The process that owns the stage died: see keeper.log, and run again to clean up after it."
+# Starts a command and exits, so that it is outside the worker's process tree, which pabot ends as a whole on Ctrl-C.
+_DETACH = "import subprocess, sys; print(subprocess.Popen(sys.argv[1:], stdout=sys.stderr).pid)"
 
 
 class Stage:
@@ -45,11 +46,11 @@ class Stage:
         return self._server is None or self._server.alive()
 
     def watch(self, pid: int) -> None:
-        """Have the keeper end this process and its descendants if the runner dies."""
+        """Have the stage's owner end this process and its descendants if the runner dies."""
         self._tell(messages.WATCHED, Identity.of(pid))
 
     def keep_session(self, minted: Minted) -> None:
-        """Have the keeper destroy this session at the end."""
+        """Have the stage's owner destroy this session at the end."""
         keep_secret(*minted.cookies.values(), *minted.local_storage.values(), *minted.headers.values())
         self._tell(messages.SESSION, minted)
 
@@ -64,8 +65,8 @@ class Stage:
             send(mailbox(self.private) / f"{prefix}{uuid.uuid4().hex}", message)
 
 
-def join_stage(config: Config, options: Options, run_folder: Path, out: Path, runner_pid: int) -> Stage:
-    """Attach to this run's stage, which the first caller brings up."""
+def join_stage(config: Config, options: Options, run_folder: Path, out: Path, runner_pid: int, program: str) -> Stage:
+    """Attach to this run's stage. The first caller brings it up, by `program`: a module that calls `owner.main`."""
     run_folder, out, runner = run_folder.resolve(), out.resolve(), Identity.of(runner_pid)
     for folder in (run_folder, out):
         folder.mkdir(parents=True, exist_ok=True)
@@ -74,14 +75,14 @@ def join_stage(config: Config, options: Options, run_folder: Path, out: Path, ru
         if started is None or not _serves(started, runner, run_folder):
             wait_for_clean_up(run_folder)
             order = Order(str(config.path), options.url, options.audit, str(run_folder), str(out), runner)
-            started = _start_keeper(order)
+            started = _start_owner(order, program)
             send(run_folder / messages.STARTED, started)
-    while started.keeper.alive():
+    while started.owner.alive():
         if ready := receive(mailbox(Path(started.private)) / messages.READY, Ready):
             return Stage(config, run_folder, started, ready)
         time.sleep(POLL_SECONDS)
     ended = _ending(run_folder, started)
-    raise CrawlError((ended.error or "The run has ended: run it again.") if ended else _KEEPER_DIED)
+    raise CrawlError((ended.error or "The run has ended: run it again.") if ended else _OWNER_DIED)
 
 
 def release_stage(run_folder: Path, runner_pid: int) -> None:
@@ -92,16 +93,16 @@ def release_stage(run_folder: Path, runner_pid: int) -> None:
 
 
 def wait_for_clean_up(run_folder: Path) -> None:
-    """If the last run in this folder lost its runner, wait until its keeper has cleaned up and written the report."""
+    """If the last run in this folder lost its runner, wait until its stage is clean and its report written."""
     started = receive(run_folder / messages.STARTED, Started)
     if started and not started.runner.alive():
-        started.keeper.wait(CLEAN_UP_SECONDS)
+        started.owner.wait(CLEAN_UP_SECONDS)
 
 
 def _serves(started: Started, runner: Identity, run_folder: Path) -> bool:
     if started.runner != runner:
         return False
-    if started.keeper.alive():
+    if started.owner.alive():
         return True
     # One process can run robot twice. Under pabot, a failure stands for every later worker.
     ended = _ending(run_folder, started)
@@ -110,34 +111,32 @@ def _serves(started: Started, runner: Identity, run_folder: Path) -> bool:
 
 def _ending(run_folder: Path, started: Started) -> Ended | None:
     ended = receive(run_folder / messages.ENDED, Ended)
-    return ended if ended and ended.keeper == started.keeper else None
+    return ended if ended and ended.private == started.private else None
 
 
-def _start_keeper(order: Order) -> Started:
+def _start_owner(order: Order, program: str) -> Started:
     private = Path(tempfile.mkdtemp(prefix=PREFIX, dir=user_folder()))
     mailbox(private).mkdir()
     send(mailbox(private) / messages.ORDER, order)
     # -P keeps the working folder off the path. The adapter must find the modules that the worker finds.
-    command = [sys.executable, "-P", "-m", "FeatureCrawl.environment.owner", str(private)]
-    env = {**os.environ, "FEATURECRAWL_PATH": os.pathsep.join(sys.path)}
+    command = [sys.executable, "-ISc", _DETACH, sys.executable, "-P", "-m", program, str(private)]
+    env = {**os.environ, "FEATURECRAWL_PATH": os.pathsep.join(sys.path), RUNNER_VARIABLE: ""}
     with (Path(order.out) / "keeper.log").open("w") as log:
-        subprocess.run(command, env=env, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True)
-    if not (keeper := receive(mailbox(private) / messages.KEEPER, Identity)):
-        shutil.rmtree(private)
-        raise CrawlError(_KEEPER_DIED)
-    return Started(order.runner, keeper, str(private))
+        pid = subprocess.check_output(command, env=env, stdin=subprocess.DEVNULL, stderr=log, **APART)
+    send(mailbox(private) / messages.OWNER, owner := Identity.of(int(pid)))
+    return Started(order.runner, owner, str(private))
 
 
 def _release(run_folder: Path, started: Started) -> None:
     private = Path(started.private)
     with suppress(FileNotFoundError):
         (mailbox(private) / messages.RELEASE).touch()
-    if not started.keeper.wait(CLEAN_UP_SECONDS):
+    if not started.owner.wait(CLEAN_UP_SECONDS):
         trouble = f"The stage was not clean after {CLEAN_UP_SECONDS} s: see keeper.log."
     elif ended := _ending(run_folder, started):
         trouble = ended.error
     else:
-        trouble = _KEEPER_DIED
+        trouble = _OWNER_DIED
         end_server(receive(mailbox(private) / messages.SERVER, Identity), private.name)
     if trouble:
         with record.Record(run_folder / record.FILE_NAME) as run_record:

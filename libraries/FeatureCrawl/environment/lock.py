@@ -93,7 +93,7 @@ def _take(location: Location, name: str, me: Holder) -> Iterator[None]:
             holder = receive(note, Holder)
         if holder and holder.process.alive():
             raise in_use(location, f"{holder.what} (pid {holder.process.pid}, since {holder.since})")
-        # Its keeper is cleaning up after a dead runner, or has yet to say who it is.
+        # A stage's owner is cleaning up after a dead runner, or has yet to say who it is.
         if time.monotonic() > deadline:
             raise in_use(location, "the clean-up of an earlier run")
         time.sleep(POLL_SECONDS)

@@ -1,8 +1,6 @@
-"""The files through which workers and their keeper talk. Those with secrets lie in the run's private folder."""
+"""The files through which workers and the stage's owner talk. Those with secrets lie in the run's private folder."""
 
 import json
-import os
-import stat
 import tempfile
 import uuid
 from dataclasses import asdict, dataclass, field
@@ -19,13 +17,13 @@ T = TypeVar("T")
 # In the run folder.
 STARTED, ENDED = "stage_started.json", "stage_ended.json"
 # In the private folder's `stage/`.
-ORDER, KEEPER, SERVER, READY, RELEASE = "order", "keeper", "server", "ready", "release"
+ORDER, OWNER, SERVER, READY, RELEASE = "order", "owner", "server", "ready", "release"
 WATCHED, SESSION = "watched-", "session-"
 
 
 @dataclass(frozen=True)
 class Order:
-    """What the first worker asks of the keeper."""
+    """What the first worker asks of the owner."""
 
     config: str
     url: str
@@ -38,7 +36,7 @@ class Order:
 @dataclass(frozen=True)
 class Started:
     runner: Identity
-    keeper: Identity
+    owner: Identity
     private: str
 
 
@@ -55,7 +53,7 @@ class Ready:
 class Ended:
     """`error` says why the stage did not come up, or why its findings are not in the run record."""
 
-    keeper: Identity
+    private: str
     error: str
 
 
@@ -84,9 +82,10 @@ def receive_all(box: Path, prefix: str, shape: type[T]) -> list[T]:
 
 def user_folder() -> Path:
     """Where this user's runs keep their private folders."""
-    folder = Path(tempfile.gettempdir()) / f"featurecrawl-{os.getuid()}"
+    with tempfile.TemporaryDirectory() as fresh:
+        mine = Path(fresh).stat()  # The owner and mode of a private folder, on any system.
+    folder = Path(fresh).with_name(f"featurecrawl-{mine.st_uid}")
     folder.mkdir(mode=0o700, exist_ok=True)
-    found = folder.lstat()
-    if not stat.S_ISDIR(found.st_mode) or found.st_uid != os.getuid() or found.st_mode & 0o077:
+    if ((found := folder.lstat()).st_uid, found.st_mode) != (mine.st_uid, mine.st_mode):
         raise CrawlError(f"{folder} is not a private folder of yours: remove it, or set TMPDIR to another place.")
     return folder

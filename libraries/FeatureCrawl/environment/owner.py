@@ -7,7 +7,7 @@ import socket
 import sys
 import time
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -20,15 +20,19 @@ from FeatureCrawl.environment.database.suite import SuiteDatabase, open_suite_da
 from FeatureCrawl.environment.leftovers import clear_dead_runs, end_watched
 from FeatureCrawl.environment.lock import hold_alone, in_use
 from FeatureCrawl.environment.messages import Ended, Order, Ready, mailbox, receive, receive_all, send
-from FeatureCrawl.environment.processes import POLL_SECONDS, Identity
+from FeatureCrawl.environment.processes import POLL_SECONDS, STOPPING
 from FeatureCrawl.environment.server import LOG_NAME, OwnServer, ask_health, check_trusted, prove
 from FeatureCrawl.model.entries import Entry, Problem
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.model.redaction import keep_secret, keep_secrets_of, redact
 from FeatureCrawl.store import record
+from FeatureCrawl.verdict.judge import STOPPED
+
+WriteReport = Callable[[Config | None, Path, Path], object]
+"""Takes the config, the run record's path and the output folder."""
 
 
-class Keeper:
+class StageOwner:
     def __init__(self, private: Path, order: Order) -> None:
         self.private, self.box, self.order = private, mailbox(private), order
         self.out, self.run_folder = Path(order.out), Path(order.run_folder)
@@ -44,8 +48,8 @@ class Keeper:
         self.server: OwnServer | None = None
         self.installed: InstalledRows | None = None
 
-    def keep(self) -> None:
-        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+    def keep(self, write_report: WriteReport) -> None:
+        for number in STOPPING:
             signal.signal(number, lambda *_: setattr(self, "signalled", True))
         error = ""
         with self.held:
@@ -56,19 +60,15 @@ class Keeper:
                 error = _explain(failure)
             interrupted = self._abandoned() and not self._released()
             if interrupted:
-                end_watched(self.private)
-                from FeatureCrawl.verdict.judge import STOPPED
-
+                end_watched(self.private, self.order.runner)
                 self._add(Problem(STOPPED, fatal=True))
             self._clean_up(interrupted)
             if interrupted and self._record_is_ours():
                 with self._step("write the report"):
-                    from FeatureCrawl.reports.conclude import conclude
-
-                    conclude(self.config, self.record_path, self.out)
+                    write_report(self.config, self.record_path, self.out)
         shutil.rmtree(self.private, ignore_errors=True)
         if self._record_is_ours():
-            send(self.run_folder / messages.ENDED, Ended(Identity.of(os.getpid()), error or self.unrecorded))
+            send(self.run_folder / messages.ENDED, Ended(str(self.private), error or self.unrecorded))
 
     def _come_up(self) -> Ready:
         config = self.config = load_config(Path(self.order.config))
@@ -187,15 +187,7 @@ def _explain(failure: Exception) -> str:
     return redact(f"The stage failed ({type(failure).__name__}: {failure}): see keeper.log.")
 
 
-def main(private: Path) -> None:
-    # Leave the worker's process tree, which pabot ends as a whole on Ctrl-C.
-    if pid := os.fork():
-        send(mailbox(private) / messages.KEEPER, Identity.of(pid))
-        os._exit(0)
+def main(private: Path, write_report: WriteReport) -> None:
     sys.path += os.environ.pop("FEATURECRAWL_PATH", "").split(os.pathsep)
     if order := receive(mailbox(private) / messages.ORDER, Order):
-        Keeper(private, order).keep()
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+        StageOwner(private, order).keep(write_report)

@@ -3,19 +3,25 @@
 import os
 import re
 import signal
+import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import psutil
 
 from FeatureCrawl.model.errors import CrawlError
 
 POLL_SECONDS = 0.02
+STOPPING = [number for number in signal.Signals if number.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+# Arguments for Popen that keep the terminal's Ctrl-C from a process.
+APART: dict[str, Any] = {"start_new_session": True, "creationflags": getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)}
+# In the environment of all that a runner and its workers start, so that it is found when they have died.
+RUNNER_VARIABLE = "FEATURECRAWL_RUNNER"
 
 
 @dataclass(frozen=True)
@@ -28,14 +34,14 @@ class Identity:
     @classmethod
     def of(cls, pid: int) -> Self:
         try:
-            return cls(pid, round(psutil.Process(pid).create_time() - psutil.boot_time(), 2))
+            return cls(pid, round(_start(psutil.Process(pid)), 2))
         except psutil.Error:
             return cls(pid, -1)
 
     def process(self) -> psutil.Process | None:
         with suppress(psutil.Error):
             process = psutil.Process(self.pid)
-            if abs(process.create_time() - psutil.boot_time() - self.started) < 0.008 and _runs(process):
+            if abs(_start(process) - self.started) < 0.008 and _runs(process):
                 return process
         return None
 
@@ -53,14 +59,14 @@ class Identity:
 def end_trees(roots: Iterable[psutil.Process | None], grace: float) -> None:
     """Ask these processes and their descendants to end, and kill those that have not after `grace` seconds."""
     doomed = set(filter(None, roots))
-    for sent, seconds in ((signal.SIGTERM, grace), (signal.SIGKILL, 5)):
+    for end, seconds in ((psutil.Process.terminate, grace), (psutil.Process.kill, 5)):
         for process in list(doomed):
             with suppress(psutil.Error):
                 doomed.update(process.children(recursive=True))
         doomed = {process for process in doomed if process.pid != os.getpid()}
         for process in doomed:
             with suppress(psutil.Error):
-                process.send_signal(sent)
+                end(process)
         deadline = time.monotonic() + seconds
         while (doomed := set(filter(_runs, doomed))) and time.monotonic() < deadline:
             time.sleep(POLL_SECONDS)
@@ -69,6 +75,12 @@ def end_trees(roots: Iterable[psutil.Process | None], grace: float) -> None:
 def carrying(variable: str, value: str) -> list[psutil.Process]:
     """The processes with this in their environment. It finds those that have left their parent."""
     return [one for one in psutil.process_iter(["environ"]) if (one.info["environ"] or {}).get(variable) == value]
+
+
+def end_strays(runner: Identity) -> None:
+    """End what a runner's dead processes left behind. The caller's own ancestors and descendants stay."""
+    me = psutil.Process()
+    end_trees(set(carrying(RUNNER_VARIABLE, str(runner))) - {me, *me.parents(), *me.children(recursive=True)}, 1)
 
 
 def fill_command(command: list[str], env: Mapping[str, str], **values: str | None) -> tuple[list[str], dict[str, str]]:
@@ -87,16 +99,25 @@ def fill_command(command: list[str], env: Mapping[str, str], **values: str | Non
 
 
 @contextmanager
-def exit_on_sigterm() -> Iterator[None]:
-    """Turn SIGTERM into SystemExit, so that `finally` blocks run."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    earlier = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+def handling(numbers: Iterable[int], handler: Callable[[int], object]) -> Iterator[None]:
+    """Handle these signals for a while. Only the main thread can."""
+    ours = numbers if threading.current_thread() is threading.main_thread() else ()
+    earlier = {number: signal.signal(number, lambda number, _: handler(number)) for number in ours}
     try:
         yield
     finally:
-        signal.signal(signal.SIGTERM, earlier)
+        for number, before in earlier.items():
+            signal.signal(number, before)
+
+
+def exit_on_sigterm() -> AbstractContextManager[None]:
+    """Turn SIGTERM into SystemExit, so that `finally` blocks run."""
+    return handling([signal.SIGTERM], lambda number: sys.exit(128 + number))
+
+
+def _start(process: psutil.Process) -> float:
+    """Windows stores the start itself, and gives each process another time of boot."""
+    return process.create_time() - (0 if psutil.WINDOWS else psutil.boot_time())
 
 
 def _runs(process: psutil.Process) -> bool:

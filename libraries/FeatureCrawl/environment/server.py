@@ -15,7 +15,7 @@ from FeatureCrawl.config import Config
 from FeatureCrawl.config.stage import Server
 from FeatureCrawl.environment.database.suite import SuiteDatabase
 from FeatureCrawl.environment.http import Answer, Unreachable, get, is_loopback
-from FeatureCrawl.environment.processes import POLL_SECONDS, Identity, carrying, end_trees, fill_command
+from FeatureCrawl.environment.processes import APART, POLL_SECONDS, Identity, carrying, end_trees, fill_command
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.model.redaction import redact
 from FeatureCrawl.model.urls import absolute
@@ -43,9 +43,9 @@ class OwnServer:
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
-                start_new_session=True,
                 encoding="utf-8",
                 errors="replace",
+                **APART,
             )
         except OSError as error:
             raise CrawlError(f"Cannot start '{command[0]}' ({error.strerror}): mend server.command.") from None
@@ -83,7 +83,7 @@ class OwnServer:
         end_server(self.identity, self._run)
         self._process.poll()
         self._copier.join(2)
-        if self._log.exists():  # A session can be logged before the keeper hears that it is a secret.
+        if self._log.exists():  # A session can be logged before the stage's owner hears that it is a secret.
             self._log.write_text(redact(self._log.read_text(encoding="utf-8")), encoding="utf-8")
 
     def _copy_log(self) -> None:

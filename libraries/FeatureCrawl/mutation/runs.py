@@ -2,9 +2,7 @@
 
 import json
 import os
-import signal
 import subprocess
-import sys
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
@@ -15,11 +13,12 @@ from typing import Any
 
 from FeatureCrawl.config import Config, Options
 from FeatureCrawl.environment.client import wait_for_clean_up
-from FeatureCrawl.environment.processes import Identity, carrying, end_trees, fill_command
+from FeatureCrawl.environment.processes import APART, Identity, carrying, end_trees, fill_command
 from FeatureCrawl.model.entries import Run
 from FeatureCrawl.model.redaction import keep_secret, redact
 from FeatureCrawl.mutation.mutants import Case
 from FeatureCrawl.mutation.outcomes import Observed, Sign, observe
+from FeatureCrawl.runner import child
 from FeatureCrawl.runner.packaged_files import suites_for
 from FeatureCrawl.store.record import Record, find_record
 from FeatureCrawl.verdict.ratchet import load_ratchet
@@ -79,13 +78,9 @@ class Runs:
         arguments += [word for name, value in variables.items() for word in ("--variable", f"{name}:{value}")]
         with ExitStack() as held:
             source = self._config.folder / suite if suite else held.enter_context(suites_for(self._config))
-            # Through this pipe robot learns that the campaign was killed, and stops.
-            for end in (lifeline := os.pipe()):
-                held.callback(os.close, end)
-            robot = [sys.executable, "-P", "-m", "FeatureCrawl.runner.child", str(lifeline[0]), "robot"]
-            command = [*robot, *arguments, *more, str(source)]
+            command = [*child.COMMAND, "robot", *arguments, *more, str(source)]
             try:
-                code, output = self._execute(command, os.environ, folder, seconds, _stop_robot, lifeline[:1])
+                code, output = self._execute(command, os.environ, folder, seconds, _stop_robot, subprocess.PIPE)
             finally:
                 wait_for_clean_up(folder)
         if code is None:
@@ -118,27 +113,17 @@ class Runs:
         folder: Path,
         seconds: float,
         stop: Callable[[subprocess.Popen[bytes]], None],
-        inherited: Sequence[int] = (),
+        stdin: int = subprocess.DEVNULL,
     ) -> tuple[int | None, str]:
         """The exit code, or None after a time-out, and the output. `stop` ends what is left, whatever happens."""
         code = None
+        how = {"cwd": self._config.folder, "env": env, "stdin": stdin, "stderr": subprocess.STDOUT, **APART}
         with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as said:
-            process = subprocess.Popen(
-                command,
-                cwd=self._config.folder,
-                env=env,
-                stdin=subprocess.DEVNULL,
-                stdout=said,
-                stderr=subprocess.STDOUT,
-                pass_fds=inherited,
-                start_new_session=True,
-            )
-            try:
-                with suppress(subprocess.TimeoutExpired):
+            with subprocess.Popen(command, stdout=said, **how) as process, suppress(subprocess.TimeoutExpired):
+                try:
                     code = process.wait(seconds)
-            finally:
-                stop(process)
-                process.wait()
+                finally:
+                    stop(process)
             said.seek(0)
             output = redact(said.read())
         (folder / OUTPUT).write_text(output, encoding="utf-8")
@@ -146,8 +131,8 @@ class Runs:
 
 
 def _stop_robot(process: subprocess.Popen[bytes]) -> None:
-    """Only robot itself: its keeper must live to clear the stage."""
-    process.send_signal(signal.SIGTERM)
+    """Only robot itself: its stage's owner must live to clear the stage."""
+    process.terminate()
     try:
         process.wait(GRACE_SECONDS)
     except subprocess.TimeoutExpired:

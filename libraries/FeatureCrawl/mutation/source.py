@@ -19,10 +19,10 @@ from filelock import FileLock, Timeout
 
 from FeatureCrawl.config import find_config
 from FeatureCrawl.environment.messages import receive, send
+from FeatureCrawl.environment.processes import STOPPING, handling
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.mutation.mutants import Mutant
 
-STOPPING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _PARSERS: dict[str, Callable[[bytes], object]] = {
     ".py": ast.parse,
     ".json": json.loads,
@@ -165,11 +165,13 @@ def _write(path: Path, content: bytes) -> None:
 
 @contextmanager
 def _undisturbed() -> Iterator[None]:
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, STOPPING)
+    held_back: list[int] = []
     try:
-        yield
+        with handling(STOPPING, held_back.append):
+            yield
     finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+        for number in held_back:
+            signal.raise_signal(number)
 
 
 def _digest(content: bytes) -> str:

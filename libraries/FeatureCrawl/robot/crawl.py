@@ -22,7 +22,7 @@ from FeatureCrawl.robot.output import open_record
 from FeatureCrawl.robot.parts import Worker, personas_of
 from FeatureCrawl.robot.selection import Selection, report_in
 from FeatureCrawl.robot.suite_tree import why_narrowed, written_tests
-from FeatureCrawl.robot.workers import Runner
+from FeatureCrawl.robot.workers import STAGE_OWNER, Runner
 from FeatureCrawl.store.recorder import Recorder
 from FeatureCrawl.verdict.ratchet import Ratchet, load_ratchet
 
@@ -130,7 +130,7 @@ class Crawl:
             return conclude(self.config, self.record.path, self.runner.out)
 
     def _join(self, config: Config) -> Stage:
-        stage = join_stage(config, self.options, self.runner.folder, self.runner.out, self.runner.pid)
+        stage = join_stage(config, self.options, self.runner.folder, self.runner.out, self.runner.pid, STAGE_OWNER)
         self.record.add(replace(self.record.get(About, About.key) or self.about, url=stage.url), replace=True)
         return stage
 

@@ -16,7 +16,7 @@ from FeatureCrawl.model.redaction import redact
 from FeatureCrawl.robot.crawl import Crawl
 from FeatureCrawl.robot.statuses import give_verdict, log_findings, set_status
 from FeatureCrawl.robot.suite_tree import VERDICT_TAG, test_key
-from FeatureCrawl.robot.workers import take_children_along
+from FeatureCrawl.robot.workers import Runner
 from FeatureCrawl.store.recorder import TestFindings
 from FeatureCrawl.verdict.judge import STOPPED
 
@@ -93,7 +93,7 @@ class Listener:
 
     def start_suite(self, suite: Any, result: Any) -> None:
         if self._root is None:
-            take_children_along()
+            Runner.find(_variable).mark_children()
             self._root = suite
             while self._root.parent:
                 self._root = self._root.parent

@@ -31,7 +31,7 @@ def open_record(runner: Runner, held: ExitStack) -> Record:
 
 @contextmanager
 def claim(out: Path) -> Iterator[None]:
-    """`featurecrawl run` holds the folder itself, so the lock here is on a file."""
+    """`featurecrawl run` holds another lock, since the robot that it starts takes this one."""
     lock = FileLock(out / f"{FILE_NAME}.lock")
     try:
         lock.acquire(blocking=False)
@@ -44,7 +44,7 @@ def claim(out: Path) -> Iterator[None]:
 
 
 def clear(out: Path, keep: Path | None = None) -> None:
-    """A keeper whose runner was killed may still be writing its report here, so it is waited for."""
+    """A stage's owner whose runner was killed may still be writing its report here, so it is waited for."""
     for folder in (out, out / PABOT_FOLDER):
         if folder / FILE_NAME != keep:
             wait_for_clean_up(folder)

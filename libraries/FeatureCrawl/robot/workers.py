@@ -1,8 +1,6 @@
 """The process that runs the suites, robot or pabot, as one of its workers sees it."""
 
-import atexit
 import os
-import subprocess
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,7 +9,10 @@ from typing import Any, Self
 
 import psutil
 
+from FeatureCrawl.environment.processes import RUNNER_VARIABLE, Identity, end_strays
+
 PABOT_FOLDER = "pabot_results"
+STAGE_OWNER = "FeatureCrawl.robot.stage_owner"
 
 
 @dataclass(frozen=True)
@@ -30,42 +31,32 @@ class Runner:
         shared = next((folder for folder in own.parents if folder.name == PABOT_FOLDER), None)
         if not shared or variable("CALLER_ID") is None:
             return cls(os.getpid(), own, own)
-        return cls(os.getppid(), shared.parent, shared, True, str(variable("PABOTISLASTEXECUTIONINPOOL")) == "1")
+        # A launcher may stand between pabot and its worker, as one does in a virtual environment on Windows.
+        pabot = next(parent for parent in psutil.Process().parents() if not _is_worker(parent))
+        return cls(pabot.pid, shared.parent, shared, True, str(variable("PABOTISLASTEXECUTIONINPOOL")) == "1")
+
+    def mark_children(self) -> None:
+        """A worker that is killed while Browser's Node starts leaves it behind. By this mark it is found."""
+        os.environ[RUNNER_VARIABLE] = str(Identity.of(self.pid))
 
     def wait_for_other_workers(self) -> None:
-        """They are pabot's other children that it gave an argument file, so a killed one is not waited for."""
-        if not self.parallel:
-            return
-        others = []
+        """A killed one is not waited for."""
         with suppress(psutil.Error):
-            for child in psutil.Process(self.pid).children():
-                with suppress(psutil.Error):
-                    if child.pid != os.getpid() and any(word.endswith("_argfile.txt") for word in child.cmdline()):
-                        others.append(child)
-        psutil.wait_procs(others)
+            me, children = psutil.Process(), psutil.Process(self.pid).children() if self.parallel else []
+            psutil.wait_procs(set(filter(_is_worker, children)) - {me, *me.parents()})
 
     def lost_workers(self, own_output: Path) -> int:
-        """How many workers left no whole output file."""
+        """How many workers left no whole output file. What they had started is ended."""
         folders = {path.parent for path in self.folder.glob("**/*_argfile.txt")} if self.parallel else set()
-        return sum(not any(map(_is_whole, folder.glob("*.xml"))) for folder in folders - {own_output.resolve()})
+        if lost := sum(not any(map(_is_whole, folder.glob("*.xml"))) for folder in folders - {own_output.resolve()}):
+            end_strays(Identity.of(self.pid))
+        return lost
 
 
-def take_children_along() -> None:
-    """A worker that is killed while Browser's Node starts leaves it behind, unknown to the keeper.
-
-    So a shell in the worker's own process group, and outside its tree, ends that group unless it exits in order.
-    """
-    if os.getsid(0) != os.getpid():
-        return
-    theirs, ours = os.pipe()
-    watch = "exec 3<&0; (trap '' INT TERM; read -r _ <&3 || kill -KILL 0) &"
-    subprocess.run(["sh", "-c", watch], stdin=theirs, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    os.close(theirs)
-
-    @atexit.register
-    def say_goodbye() -> None:
-        with suppress(OSError):
-            os.write(ours, b"\n")
+def _is_worker(process: psutil.Process) -> bool:
+    with suppress(psutil.Error):
+        return any(word.endswith("_argfile.txt") for word in process.cmdline())
+    return False
 
 
 def _is_whole(output: Path) -> bool:

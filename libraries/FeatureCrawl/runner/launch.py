@@ -1,12 +1,11 @@
 """Starting robot or pabot for `featurecrawl run`, and turning the report into an exit code."""
 
-import fcntl
 import json
 import os
 import re
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -42,12 +41,10 @@ def output_folder(out: Path | None) -> Iterator[Path]:
     with ExitStack() as held:
         try:
             folder.mkdir(parents=True, exist_ok=True)
-            held.callback(os.close, handle := os.open(folder, os.O_RDONLY))
-            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            bare_robot = folder / f"{FILE_NAME}.lock"
-            with FileLock(bare_robot, blocking=False) if bare_robot.exists() else nullcontext():
+            held.enter_context(FileLock(folder / f"{FILE_NAME}.command.lock", blocking=False))
+            with FileLock(folder / f"{FILE_NAME}.lock", blocking=False):  # A bare robot holds this one.
                 (folder / "crawl_report.json").unlink(missing_ok=True)
-        except (BlockingIOError, Timeout):
+        except Timeout:
             raise CrawlError(f"Another run is writing to {folder}: wait for it, or choose another --out.") from None
         except OSError as error:
             raise CrawlError(f"Cannot write to {folder} ({error.strerror}): choose another --out.") from None
@@ -70,7 +67,7 @@ def launch(config: Config, options: Options, out: Path, more: Sequence[str] = ()
     if dry and not errors:
         click.echo(f"The dry run {f'failed: see {out}/log.html' if code else 'passed'}.")
         return 2 if code else 0
-    _await_the_keeper(out)
+    _await_the_owner(out)
     if not report.exists():
         raise CrawlError(_why_no_verdict(code, errors, lines))
     verdict = json.loads(report.read_text(encoding="utf-8"))["verdict"]
@@ -122,8 +119,8 @@ def _arguments(config: Config, options: Options, out: Path) -> list[str]:
     return ["--outputdir", str(out), *words]
 
 
-def _await_the_keeper(out: Path) -> None:
-    """If the last worker died, the keeper writes the report."""
+def _await_the_owner(out: Path) -> None:
+    """If the last worker died, the stage's owner writes the report."""
     if not (out / "crawl_report.json").exists() and (record := find_record(out)):
         from FeatureCrawl.environment.client import wait_for_clean_up
 

@@ -11,7 +11,7 @@ from typing import Any
 from robot.errors import DataError
 from robot.running import TestSuite
 
-from FeatureCrawl.spread import Spread, plans_work
+from FeatureCrawl.robot.spread import Spread, plans_work
 
 
 def deal(root: Any, workers: int) -> list[list[str]]:
@@ -39,7 +39,7 @@ def main(workers: str, *arguments: str) -> int:
         return int(main_program(list(arguments)))  # It names the file that cannot be read.
     lines = [line for hand in hands for line in ("{", *(f"--suite {name}" for name in hand), "}")]
     with tempfile.TemporaryDirectory(prefix="featurecrawl-order-") as folder:
-        (ordering := Path(folder, "ordering")).write_text("\n".join(lines))
+        (ordering := Path(folder, "ordering")).write_text("\n".join(lines), encoding="utf-8")
         return int(main_program(["--ordering", str(ordering), *arguments]))
 
 

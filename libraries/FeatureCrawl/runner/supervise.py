@@ -4,15 +4,15 @@ import os
 import signal
 import sqlite3
 import subprocess
-import sys
 import tempfile
-import threading
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import closing, suppress
 from pathlib import Path
 
 import click
 
+from FeatureCrawl.environment.processes import APART, Identity, end_strays, handling
+from FeatureCrawl.runner import child
 from FeatureCrawl.store.record import find_record
 
 PROGRESS_SECONDS = 5
@@ -20,31 +20,27 @@ PROGRESS_SECONDS = 5
 
 def supervise(module: str, arguments: Sequence[str], out: Path, quiet: bool) -> tuple[int, list[str]]:
     """Run a module to its end. Gives its exit code and the lines that it printed."""
-    theirs, ours = os.pipe()
-    command = [sys.executable, "-P", "-m", "FeatureCrawl.runner.child", str(theirs), module, *arguments]
-    with tempfile.TemporaryFile("w+", errors="replace") as said, open(theirs), open(ours, "w"):  # noqa: PTH123
-        # In a session of its own it gets each Ctrl-C once, from us. A second would make it skip its clean-up.
-        runner = subprocess.Popen(
-            command, stdin=subprocess.DEVNULL, stdout=said, stderr=said, pass_fds=[theirs], start_new_session=True
-        )
-        with _signals_passed_to(runner):
+    command = [*child.COMMAND, module, *arguments]
+    with (
+        tempfile.TemporaryFile("w+", errors="replace") as said,
+        # Apart from the terminal it gets each Ctrl-C once, from us. A second would make it skip its clean-up.
+        subprocess.Popen(command, stdin=subprocess.PIPE, stdout=said, stderr=said, **APART) as runner,
+    ):
+        identity, signals = Identity.of(runner.pid), []
+
+        def pass_on(number: int) -> None:
+            signals.append(number)
+            if identity.alive():
+                os.kill(runner.pid, signal.SIGINT)
+
+        with handling((signal.SIGINT, signal.SIGTERM), pass_on):
             _follow(runner, out, quiet)
-        # After Ctrl-C pabot starts dry runs and may kill them, which leaves their Node.
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(runner.pid, signal.SIGKILL)
+        if (
+            signals or runner.returncode < 0
+        ):  # After Ctrl-C pabot starts dry runs and may kill them, but not their Node.
+            end_strays(identity)
         said.seek(0)
         return runner.returncode, said.read().splitlines()
-
-
-@contextmanager
-def _signals_passed_to(runner: subprocess.Popen[bytes]) -> Iterator[None]:
-    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
-    before = {number: signal.signal(number, lambda *_: runner.send_signal(signal.SIGINT)) for number in numbers}
-    try:
-        yield
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
 
 
 def _follow(runner: subprocess.Popen[bytes], out: Path, quiet: bool) -> None:

@@ -15,6 +15,7 @@ from FeatureCrawl.environment.client import join_stage
 from FeatureCrawl.environment.database.location import locate
 from FeatureCrawl.environment.database.setup import set_up
 from FeatureCrawl.environment.database.suite import open_suite_database
+from FeatureCrawl.robot.workers import STAGE_OWNER
 from FeatureCrawl.store.record import FILE_NAME, Record
 from support.postgres import postgres_url  # noqa: F401
 
@@ -96,7 +97,7 @@ class Project:
 
     def join(self, **options):
         self.new_record(self.out)
-        stage = join_stage(self.config, Options(**options), self.out, self.out, os.getpid())
+        stage = join_stage(self.config, Options(**options), self.out, self.out, os.getpid(), STAGE_OWNER)
         self.stack.callback(stage.release)
         return stage
 

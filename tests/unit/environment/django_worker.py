@@ -10,10 +10,11 @@ from pathlib import Path
 from FeatureCrawl.adapters import load_adapter
 from FeatureCrawl.config import Options, load_config
 from FeatureCrawl.environment.client import join_stage
+from FeatureCrawl.robot.workers import STAGE_OWNER
 
 if __name__ == "__main__":
     config, out = load_config(Path(sys.argv[1])), Path(sys.argv[2])
-    stage = join_stage(config, Options(), out, out, os.getpid())
+    stage = join_stage(config, Options(), out, out, os.getpid(), STAGE_OWNER)
     adapter = load_adapter(config, stage.database)
     session = adapter.mint_session("editor")
     stage.keep_session(session)

@@ -9,11 +9,12 @@ from pathlib import Path
 from FeatureCrawl.config import Options, load_config
 from FeatureCrawl.environment.client import join_stage
 from FeatureCrawl.model.errors import CrawlError
+from FeatureCrawl.robot.workers import STAGE_OWNER
 
 if __name__ == "__main__":
     config, out = load_config(Path(sys.argv[1])), Path(sys.argv[2])
     try:
-        stage = join_stage(config, Options(), out, out, int(sys.argv[3]) or os.getpid())
+        stage = join_stage(config, Options(), out, out, int(sys.argv[3]) or os.getpid(), STAGE_OWNER)
     except CrawlError as error:
         print(json.dumps({"error": str(error)}))
         sys.exit(2)

@@ -7,11 +7,12 @@ import click
 
 from FeatureCrawl.cli.options import config_from, config_option
 from FeatureCrawl.environment.lock import hold_lock
+from FeatureCrawl.environment.processes import STOPPING
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.mutation.builtin import Builtin
 from FeatureCrawl.mutation.campaign import Campaign
 from FeatureCrawl.mutation.report import open_report
-from FeatureCrawl.mutation.source import STOPPING, restore_left_over
+from FeatureCrawl.mutation.source import restore_left_over
 
 
 @click.command("mutate")
@@ -27,7 +28,7 @@ def command(config_path: Path | None, names: tuple[str, ...], builtin: bool, out
         raise CrawlError("--case chooses among the listed mutants, and --builtin uses none: leave one out.")
     store = restore_left_over(config_path)
     for number in STOPPING:
-        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+        if number.name != "SIGHUP" or signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
             signal.signal(number, _stop)
     with open_report(out.resolve()) as report:
         config = config_from(config_path)

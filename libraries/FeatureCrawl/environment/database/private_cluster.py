@@ -1,7 +1,6 @@
 """A throwaway PostgreSQL cluster on loopback, from the system's own programs."""
 
 import os
-import pwd
 import secrets
 import shutil
 import signal
@@ -29,6 +28,8 @@ _SETTINGS = ("listen_addresses=127.0.0.1", "unix_socket_directories=", "fsync=of
 @contextmanager
 def private_cluster(name: str = "app") -> Iterator[str]:
     """Yields the URL of the empty database `name`. Its user is the cluster's superuser."""
+    if os.name != "posix":
+        raise CrawlError("A private PostgreSQL cluster needs Linux or macOS: give a server's URL.")
     programs = _find_programs() or _install()
     password, port = secrets.token_hex(16), free_port()
     keep_secret(password)
@@ -67,6 +68,8 @@ def _connect(url: str, server: "subprocess.Popen[bytes]", log: Path) -> PostgreS
 
 def _account(folder: Path) -> dict[str, Any]:
     """PostgreSQL refuses to run as root."""
+    import pwd  # Windows has none.
+
     if os.getuid():
         return {}
     try:

@@ -32,8 +32,8 @@ def server_of(project, url):
     return Identity.of(json.loads(get(project.config, f"{url}/health").body)["pid"])
 
 
-def keeper_of(project):
-    return Identity(**json.loads((project.out / "stage_started.json").read_text())["keeper"])
+def owner_of(project):
+    return Identity(**json.loads((project.out / "stage_started.json").read_text())["owner"])
 
 
 def test_workers_share_one_stage_and_leave_the_database_as_it_was(project):
@@ -151,15 +151,15 @@ def test_the_lock_is_inherited_but_runs_under_it_do_not_overlap(project):
 
 
 @pytest.mark.parametrize(
-    ("unbuilt", "victim"), [("sqlite", "runner"), ("postgresql", "runner"), ("sqlite", "keeper")], indirect=["unbuilt"]
+    ("unbuilt", "victim"), [("sqlite", "runner"), ("postgresql", "runner"), ("sqlite", "owner")], indirect=["unbuilt"]
 )
 def test_when_the_run_is_stopped_the_stage_is_cleaned_and_the_report_written(project, victim):
     before, runner = project.dump(), project.spawn()
     said = runner.said()
-    keeper, ours = keeper_of(project), [server_of(project, said["url"]), Identity.of(said["browser"])]
+    owner, ours = owner_of(project), [server_of(project, said["url"]), Identity.of(said["browser"])]
     project.sql("UPDATE notes SET body = 'half a journey'")
-    os.kill(*((runner.pid, signal.SIGKILL) if victim == "runner" else (keeper.pid, signal.SIGTERM)))
-    assert keeper.wait(30)
+    os.kill(*((runner.pid, signal.SIGKILL) if victim == "runner" else (owner.pid, signal.SIGTERM)))
+    assert owner.wait(30)
     report = json.loads((project.out / "crawl_report.json").read_text())
     assert (report["verdict"], report["findings"], project.dump()) == ("incomplete", [], before)
     assert "stopped" in " ".join(report["reasons"])
@@ -167,15 +167,15 @@ def test_when_the_run_is_stopped_the_stage_is_cleaned_and_the_report_written(pro
 
 
 @pytest.mark.parametrize(
-    ("unbuilt", "keeper_too"), [("sqlite", True), ("postgresql", True), ("sqlite", False)], indirect=["unbuilt"]
+    ("unbuilt", "owner_too"), [("sqlite", True), ("postgresql", True), ("sqlite", False)], indirect=["unbuilt"]
 )
-def test_after_kill_9_the_next_run_just_works(project, keeper_too):
+def test_after_kill_9_the_next_run_just_works(project, owner_too):
     before, runner = project.dump(), project.spawn()
     said = runner.said()
     left = [server_of(project, said["url"]), Identity.of(said["browser"])]
     project.sql("UPDATE notes SET body = 'half a journey', file = NULL", "INSERT INTO sessions VALUES ('a', 9001)")
-    if keeper_too:
-        os.kill(keeper_of(project).pid, signal.SIGKILL)
+    if owner_too:
+        os.kill(owner_of(project).pid, signal.SIGKILL)
     runner.kill()
     runner.wait()
     stage = project.join()
@@ -185,10 +185,10 @@ def test_after_kill_9_the_next_run_just_works(project, keeper_too):
     assert (run.findings, run.problems, project.dump()) == ((), (), before)
 
 
-@pytest.mark.parametrize(("victim", "reason"), [("server", "ended by signal 9"), ("keeper", "keeps the stage died")])
+@pytest.mark.parametrize(("victim", "reason"), [("server", "ended by signal 9"), ("owner", "owns the stage died")])
 def test_a_death_in_mid_run_is_one_fatal_problem(looking, victim, reason):
     stage = looking.join()
-    dying = server_of(looking, stage.url) if victim == "server" else keeper_of(looking)
+    dying = server_of(looking, stage.url) if victim == "server" else owner_of(looking)
     os.kill(dying.pid, signal.SIGKILL)
     assert dying.wait(10)
     stage.release()
