@@ -88,10 +88,11 @@ def test(_: Context, only: str = "", unit: bool = False) -> None:
 
 @task
 def lint(_: Context) -> None:
-    """Run ruff, mypy, Robocop and the demo's tripwire."""
+    """Run ruff, mypy, import-linter, Robocop and the demo's tripwire."""
     run("ruff", "check", ".")
     run("ruff", "format", "--check", ".")
     run("mypy")
+    run("lint-imports", "--no-cache")
     run("robocop", "check", "suites", "resources")
     run("robocop", "format", "--check", "--no-overwrite", "suites", "resources")
     run("featurecrawl", "check")

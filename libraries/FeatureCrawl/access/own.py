@@ -2,20 +2,20 @@
 
 from dataclasses import dataclass, field
 
-from FeatureCrawl.access.lists import MOST_PAGES, listing
+from FeatureCrawl.access.lists import Lists
+from FeatureCrawl.checks.guard_rules import GuardRules
 from FeatureCrawl.checks.records import kind_of
 from FeatureCrawl.checks.served import texts_of
 from FeatureCrawl.discovery.lists import linked_records
-from FeatureCrawl.discovery.menu import menu_of
-from FeatureCrawl.discovery.more_pages import sections_of
-from FeatureCrawl.discovery.visitor import safe_links, sight_of
+from FeatureCrawl.discovery.more_pages import Sections
+from FeatureCrawl.discovery.visitor import Visitor
 from FeatureCrawl.model.observation import Observation
 from FeatureCrawl.model.urls import identity
-from FeatureCrawl.robot.parts import Worker
+from FeatureCrawl.store.shared import SharedValues
 
 
 @dataclass
-class OwnPages:
+class Own:
     """`unread` holds the record routes of lists with more pages than were read."""
 
     unread: set[str] = field(default_factory=set)
@@ -23,35 +23,42 @@ class OwnPages:
     drawn: set[str] = field(default_factory=set)
     received: set[str] = field(default_factory=set)
 
-    def add(self, worker: Worker, visit: Observation) -> None:
-        self.links |= {identity(link.url) for link in safe_links(worker, visit.view.links) if link.shown or link.menu}
-        self.drawn |= visit.view.texts.visible
-        for answer in visit.api_calls:
-            self.received |= texts_of(answer).visible
+    def add(self, rules: GuardRules, seen: Observation) -> None:
+        self.links |= {identity(link.url) for link in rules.safe(seen.view.links) if link.shown or link.menu}
+        self.drawn |= seen.view.texts.visible
+        self.received.update(*(texts_of(answer).visible for answer in seen.api_calls))
 
 
-def own_pages(worker: Worker, persona: str) -> OwnPages:
-    return worker.shared.once(f"own pages {persona}", lambda: _gather(worker, persona))
+@dataclass(frozen=True)
+class OwnPages:
+    """`login_url` is that setting, if it is given."""
 
+    visitor: Visitor
+    sections: Sections
+    lists: Lists
+    shared: SharedValues[Own]
+    login_url: str | None
 
-def _gather(worker: Worker, persona: str) -> OwnPages:
-    own = OwnPages()
-    if persona not in worker.personas:
-        # A visitor's own page is the login page. The home page may be open by mistake, so its links excuse nothing.
-        login = worker.config.login.url or worker.config.app.home
-        sight = sight_of(worker, persona, worker.url(login))
-        if sight and (worker.config.login.url or worker.session(persona).shows_login(sight.visit)):
-            own.add(worker, sight.visit)
+    def of(self, persona: str) -> Own:
+        return self.shared.once(lambda: self._gather(persona), persona)
+
+    def _gather(self, persona: str) -> Own:
+        own, visitor, rules, signs = Own(), self.visitor, self.visitor.rules, self.visitor.logins.signs
+        if persona not in visitor.logins.accounts.personas:
+            # A visitor's own page is the login page. The home page may be open by mistake, so its links excuse nothing.
+            page = visitor.page(persona, rules.site.url(self.login_url or signs.home_url))
+            if page and (self.login_url or signs.shows_login(page.seen)):
+                own.add(rules, page.seen)
+            return own
+        menu = self.sections.menus.of(persona)
+        own.add(rules, menu.home)
+        for section in self.sections.of(persona):
+            if page := visitor.page(persona, section.url):
+                own.add(rules, page.seen)
+                if not (listed := self.lists.read(persona, section.url)).by_click:
+                    own.links |= listed.records.keys()
+                    own.unread |= set() if listed.whole else set(map(kind_of, listed.records.values()))
+                for record in linked_records(rules, page.seen.view, menu.identities)[:1]:
+                    if opened := visitor.page(persona, record.url):
+                        own.add(rules, opened.seen)
         return own
-    menu = menu_of(worker, persona)
-    own.add(worker, menu.home)
-    for section in sections_of(worker, persona):
-        if sight := sight_of(worker, persona, section.url):
-            own.add(worker, sight.visit)
-            if not (listed := listing(worker, persona, section.url, MOST_PAGES)).by_click:
-                own.links |= listed.records.keys()
-                own.unread |= set() if listed.whole else set(map(kind_of, listed.records.values()))
-            for record in linked_records(worker, sight.visit.view, menu.identities)[:1]:
-                if opened := sight_of(worker, persona, record.url):
-                    own.add(worker, opened.visit)
-    return own

@@ -1,7 +1,5 @@
 """Starting the browser and opening tabs, through the Browser library instance that the suite imported."""
 
-import json
-import os
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
@@ -9,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from FeatureCrawl.browser.executable import FLAGS, find_axe, find_browser
-from FeatureCrawl.browser.guard import Guard, Mode
+from FeatureCrawl.browser.guard import Guard
 from FeatureCrawl.browser.link import BrowserGone, Link
 from FeatureCrawl.browser.tab import Tab
+from FeatureCrawl.checks.guard_rules import Mode
 from FeatureCrawl.config import Config, Options
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.model.observation import Site
@@ -19,32 +18,22 @@ from FeatureCrawl.model.redaction import redact, secret_from_env
 
 VIEWPORT = {"width": 1400, "height": 1000}
 _EXTENSION = Path(__file__).with_name("js") / "extension.js"
-_MUTATION = Path(__file__).parents[1] / "mutation" / "js" / "extension.js"
-_guarded_browsers: set[str] = set()
+guarded_browsers: set[str] = set()
 
 
 class Driver:
-    """`watch` is told of each process that must not outlive the run."""
+    """`watch` is told of each process that must not outlive the run. `private` is the run's private folder."""
 
     def __init__(
-        self,
-        library: Any,
-        config: Config,
-        options: Options,
-        site: Site,
-        guard: Guard,
-        folder: Path,
-        watch: Callable[[int], None],
+        self, library: Any, config: Config, options: Options, guard: Guard, private: Path, watch: Callable[[int], None]
     ) -> None:
-        self.library = library
-        self.guard = guard
-        self._config, self._options, self._watch = config, options, watch
-        self._link = Link(folder / f"{os.getpid()}-{id(self) % 9973}.sock", lambda _, asked: guard.answer(asked))
+        self.library, self.guard = library, guard
+        self._config, self._options, self._private, self._watch = config, options, private, watch
+        self._link = Link(guard.answer)
         self._browser = ""
         self._active: Tab | None = None
         self._adopted: dict[int, Tab] = {}
-        self._settings = _settings(config, options, site)
-        self._mutant = _read_mutant(Path(options.mutant)) if options.mutant else None
+        self._settings = _settings(config, options, guard.rules.site)
         library.init_js_extension(_EXTENSION)
 
     def new_tab(self, headers: dict[str, str]) -> Tab:
@@ -54,12 +43,12 @@ class Driver:
                 self.library.switch_browser(self._browser)
             else:
                 self._browser = self._launch()
-                _guarded_browsers.add(self._browser)
+                guarded_browsers.add(self._browser)
             context = self.library.new_context(viewport=VIEWPORT, ignoreHTTPSErrors=self._config.app.insecure_tls)
             tab = self._new_page(context)
         except (AssertionError, ConnectionError) as error:
             raise BrowserGone from error
-        tab.call("configure", headers=headers)
+        tab.send_headers(headers)
         return tab
 
     def warm_up(self) -> None:
@@ -108,21 +97,24 @@ class Driver:
                 return str(self.library.connect_to_browser(address))
             except AssertionError:
                 raise CrawlError(f"No Playwright server answers at the address in {variable}: start it.") from None
+        # Browser has Playwright write a trace's working files, secrets and all, in its output folder.
+        usual, type(self.library).traces_temp = type(self.library).traces_temp, self._private / "traces"
         try:
-            return str(
-                self.library.new_browser(
-                    headless=not self._options.headful,
-                    executablePath=find_browser(self._config.browser.executable, self._options.headful),
-                    args=FLAGS,
-                    reuse_existing=False,
-                    timeout=timedelta(seconds=60),
-                )
+            browser = self.library.new_browser(
+                headless=not self._options.headful,
+                executablePath=find_browser(self._config.browser.executable, self._options.headful),
+                args=FLAGS,
+                reuse_existing=False,
+                timeout=timedelta(seconds=60),
             )
+            return str(browser)
         except AssertionError as error:
             cause = redact(str(error).partition("\n")[0])
             raise CrawlError(
                 f"The browser did not start ({cause}): install Chrome or Chromium, or name it in FEATURECRAWL_BROWSER."
             ) from None
+        finally:
+            type(self.library).traces_temp = usual
 
     def _new_page(self, context: str) -> Tab:
         page = self.library.new_page()["page_id"]
@@ -134,34 +126,22 @@ class Driver:
             ) from None
         for pid in filter(None, found.get("pids", ())):
             self._watch(pid)
-        if self._mutant and "plant" in self._mutant:
-            self.library.init_js_extension(_MUTATION)
-            self.library.call_js_keyword("featurecrawlPlant", mutant=self._mutant, page=None)
         self._active = Tab(self._link, self.guard, found["tab"], found["scope"], context, page)
         return self._active
 
     def _attach(self, guarded: bool) -> dict[str, Any]:
         options = {**self._settings, "guarded": guarded, "local": guarded and not self._config.browser.remote_env}
-        options["mutant"] = self._mutant if guarded else None
+        options["plugin"] = self._options.mutant if guarded else ""
         found: dict[str, Any] = self.library.call_js_keyword(
-            "featurecrawlAttach", socketPath=str(self._link.path), options=options, page=None, browser=None
+            "featurecrawlAttach",
+            line={"port": self._link.port, "secret": self._link.secret},
+            options=options,
+            page=None,
+            browser=None,
         )
         if not guarded:
             self.guard.modes.setdefault(found["scope"], Mode.WRITE)
         return found
-
-
-def inject_into_own_browser(library: Any, mutant: Path) -> None:
-    """Change the answers of the browser in which the suite is about to open a page. The crawl's own does so already."""
-    active = [one["id"] for one in library.get_browser_catalog() if one["activeBrowser"]] or [library.new_browser()]
-    if active[0] not in _guarded_browsers:
-        library.init_js_extension(_MUTATION)
-        library.call_js_keyword("featurecrawlInject", mutant=_read_mutant(mutant), browser=None)
-
-
-def _read_mutant(path: Path) -> dict[str, Any]:
-    mutant: dict[str, Any] = json.loads(path.read_text(encoding="utf-8"))
-    return mutant
 
 
 def _settings(config: Config, options: Options, site: Site) -> dict[str, Any]:

@@ -49,7 +49,12 @@ def find_browser(setting: str | None = None, headful: bool = False) -> str | Non
 
 
 def find_axe() -> Path:
-    for package in ("axe_selenium_python", "axe_playwright_python"):
-        if (spec := find_spec(package)) and spec.origin:
-            return next(Path(spec.origin).parent.rglob("axe.min.js"))
+    """One source on every Python, pinned exactly: two versions of axe-core rate some rules differently."""
+    if (spec := find_spec("axe_playwright_python")) and spec.origin:
+        return Path(spec.origin).with_name("axe.min.js")
     raise CrawlError("axe-core is missing: install robotframework-featurecrawl again, with its dependencies.")
+
+
+def axe_version() -> str:
+    with find_axe().open(encoding="utf-8") as script:
+        return script.readline().strip().rpartition(" v")[2]

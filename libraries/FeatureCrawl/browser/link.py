@@ -2,16 +2,16 @@
 
 import json
 import queue
+import secrets
 import socket
 import threading
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import count
-from pathlib import Path
 from typing import Any
 
 from FeatureCrawl.model.errors import CrawlError
-from FeatureCrawl.model.redaction import redact
+from FeatureCrawl.model.redaction import keep_secret, redact
 
 
 class BrowserGone(CrawlError):
@@ -26,18 +26,20 @@ class PageTrouble(Exception):
 
 
 class Link:
-    """Calls come from one thread. `answer` runs on another, also while a Browser keyword runs."""
+    """Calls come from one thread. `answer` runs on another, also while a Browser keyword runs.
 
-    def __init__(self, path: Path, answer: Callable[[str, dict[str, Any]], Any]) -> None:
-        self.path = path
+    The port is on loopback, takes only a caller that begins with the secret, and closes once it has one.
+    """
+
+    def __init__(self, answer: Callable[[dict[str, Any]], Any]) -> None:
         self._answer = answer
         self._replies: queue.SimpleQueue[dict[str, Any] | None] = queue.SimpleQueue()
         self._numbers = count(1)
         self._sending = threading.Lock()
         self._connected = threading.Event()
-        self._listener = socket.socket(socket.AF_UNIX)
-        self._listener.bind(str(path))
-        self._listener.listen(1)
+        self._listener = socket.create_server(("127.0.0.1", 0))
+        self.port, self.secret = self._listener.getsockname()[1], secrets.token_hex(32)
+        keep_secret(self.secret)
         self.lost = False
         threading.Thread(target=self._serve, daemon=True).start()
 
@@ -60,16 +62,27 @@ class Link:
         with self._sending, suppress(OSError):
             self._socket.sendall(json.dumps(message).encode() + b"\n")
 
+    def _accept(self) -> socket.socket:
+        while True:
+            caller, _ = self._listener.accept()
+            with suppress(OSError):
+                caller.settimeout(2)
+                if secrets.compare_digest(caller.recv(len(self.secret)), self.secret.encode()):
+                    caller.settimeout(None)
+                    caller.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                    return caller
+            caller.close()
+
     def _serve(self) -> None:
         with self._listener:
-            self._socket, _ = self._listener.accept()
+            self._socket = self._accept()
         self._connected.set()
         try:
             with suppress(OSError), self._socket, self._socket.makefile("rb") as lines:
                 for line in lines:
                     message = json.loads(line)
                     if "call" in message:
-                        self._send({"id": message["id"], "result": self._answer(message["call"], message["args"])})
+                        self._send({"id": message["id"], "result": self._answer(message["args"])})
                     else:
                         self._replies.put(message)
         finally:

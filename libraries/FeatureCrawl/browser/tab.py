@@ -1,16 +1,23 @@
-"""One browser tab, and the visit that is open in it."""
+"""One browser tab, and what has been observed in it. Nothing outside this package names a command of the page."""
 
 import base64
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from FeatureCrawl.browser.guard import Guard
 from FeatureCrawl.browser.link import Link, PageTrouble
 from FeatureCrawl.browser.reading import absorb, answer_from, controls_from
+from FeatureCrawl.browser.storage import Storage
+from FeatureCrawl.checks.builtin.components import Component
+from FeatureCrawl.config.schema import Components, Inspector, Tools
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.model.observation import Control, Exchange, Observation, Request
 
 RETRIES_AFTER_A_PAUSE = 3
+_HOVER_EVENTS = ("mouseenter", "mouseover", "pointerenter", "pointerover", "mousemove")
+_CLICK_EVENTS = ("click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup")
 
 
 class Tab:
@@ -20,73 +27,129 @@ class Tab:
         self._link, self.guard = link, guard
         self.number, self.scope, self.context, self.page = number, scope, context, page
         self.seen = Observation("about:blank")
-
-    def call(self, command: str, **args: Any) -> Any:
-        result = self._link.call(command, tab=self.number, **args)
-        if self.guard.broken:
-            raise CrawlError(self.guard.broken)
-        return result
-
-    def probe(self, name: str, *args: Any) -> Any:
-        """Call a function of `js/page/`."""
-        return self.call("probe", name=name, args=args)
-
-    def controls(self, name: str, *args: Any) -> tuple[Control, ...]:
-        return controls_from(self.probe(name, *args))
+        self.storage = Storage(self._call, self._probe)
 
     def open(self, url: str, *, scroll: bool = True, may_be_empty: bool = False) -> Observation:
         """Load a page afresh and wait until it has settled. After a Retry-After, wait and load it again."""
         for _ in range(RETRIES_AFTER_A_PAUSE + 1):
             self.seen = Observation(url)
             self._read("open", url=url, scroll=scroll, mayBeEmpty=may_be_empty)
-            if not any(answer.retry for answer in self.seen.exchanges):
+            if not any(exchange.retry for exchange in self.seen.exchanges):
                 break
         return self.seen
 
     def settle(self, *, scroll: bool = False, patient: bool = False, may_be_empty: bool = True) -> Observation:
-        """Wait, and read the page again into the open visit."""
+        """Wait, and read the page again into the open observation."""
         return self._read("settle", scroll=scroll, patient=patient, mayBeEmpty=may_be_empty)
 
     def drain(self) -> Observation:
         return self._read("drain")
 
     def observe_anew(self) -> Observation:
-        """What happens from now on is another visit's, although no page is loaded."""
+        """What happens from now on is another observation's, although no page is loaded."""
         self.seen = Observation(self.seen.url, self.seen.view)
         return self.seen
 
+    @contextmanager
+    def aside(self) -> Iterator[Observation]:
+        """Observe a press apart from its page, so that their faults are told apart."""
+        page = self.drain()
+        try:
+            yield self.observe_anew()
+        finally:
+            self.seen = page
+
     def forget_earlier_pages(self) -> None:
         """The user's suite goes where it likes. Keep the events since the last page was checked, if this is another."""
-        if self.call("moved"):
+        if self._call("moved"):
             self.seen = Observation("about:blank")
 
     def leave(self) -> Observation:
-        """Empty every tab of this context. The visit holds what the pages sent as they closed."""
+        """Empty every tab of this context. The observation holds what the pages sent as they closed."""
         self.seen = Observation("about:blank")
         return self._read("leave")
 
-    def posture(self, impacts: tuple[str, ...], widths: list[int]) -> dict[str, Any]:
-        measured: dict[str, Any] = self.call("posture", impacts=impacts, widths=widths)
+    def measure_posture(self, impacts: tuple[str, ...], widths: list[int]) -> dict[str, Any]:
+        measured: dict[str, Any] = self._call("posture", impacts=impacts, widths=widths)
         self._absorb(measured)
-        return measured
+        return {name: value for name, value in measured.items() if name != "events"}
 
     def find(self, selector: str, wait_seconds: float = 0, hidden: bool = False) -> int | None:
         """The handle of the first visible match or, with `hidden`, of the first match."""
         try:
-            handle: int | None = self.call("find", selector=selector, waitMs=wait_seconds * 1000, hidden=hidden)
+            handle: int | None = self._call("find", selector=selector, waitMs=wait_seconds * 1000, hidden=hidden)
         except PageTrouble as trouble:
             raise CrawlError(f"Cannot use the selector '{selector}' ({trouble}): mend it.") from None
         return handle
 
     def act(self, handle: int | None, action: str = "click", text: str = "") -> bool:
-        """`click`, `dblclick`, `hover` or `type`. False if the element is gone."""
-        return handle is not None and bool(self.call("act", handle=handle, action=action, text=text))
+        """`click`, `dblclick`, `hover`, `type`, or `trigger` for a click on what is hidden. False if it is gone."""
+        return handle is not None and bool(self._call("act", handle=handle, action=action, text=text))
 
-    def press(self, key: str) -> None:
-        self.call("key", key=key)
+    def press(self, handle: int | None, action: str = "click", text: str = "") -> bool:
+        """`act`, and wait until the page has settled."""
+        if acted := self.act(handle, action, text):
+            self.settle()
+        return acted
+
+    def key(self, key: str) -> None:
+        self._call("key", key=key)
+
+    def shows(self, handle: int | None) -> bool:
+        return bool(self._probe("point", handle))
+
+    def listens_for(self, action: Literal["click", "hover"]) -> bool:
+        return self._call("listens", kinds=_CLICK_EVENTS if action == "click" else _HOVER_EVENTS) is not False
+
+    def menu_items(self) -> tuple[Control, ...]:
+        return controls_from(self._probe("menuItems"))
+
+    def exits(self) -> list[Control]:
+        """Whatever could be a way to log out, those that show first."""
+        return sorted(controls_from(self._probe("exits")), key=lambda control: not control.shown)
+
+    def login_form(self) -> dict[str, Any]:
+        return dict(self._probe("loginForm"))
+
+    def source(self) -> str:
+        return str(self._probe("source"))
+
+    def components(self, settings: Components) -> list[Component]:
+        return [Component(**found) for found in self._probe("components", settings.model_dump())]
+
+    def pickers(self, more: str | None) -> list[dict[str, Any]]:
+        return list(self._probe("pickers", more))
+
+    def panels(self, settings: Inspector) -> list[dict[str, Any]]:
+        return list(self._probe("panels", settings.model_dump()))
+
+    def tools(self, settings: Tools) -> tuple[Control, ...]:
+        return controls_from(self._probe("tools", settings.model_dump()))
+
+    def tool_dialog(self, settings: Tools) -> dict[str, Any]:
+        return dict(self._probe("toolDialog", settings.dialog) or {})
+
+    def know_menu(self, links: list[str]) -> None:
+        """By its links the menu is told from other content that `walk.menu` matches."""
+        self._call("configure", look={"menuLinks": links})
+
+    def send_headers(self, headers: dict[str, str]) -> None:
+        self._call("configure", headers=headers)
+
+    def answer_dialogs(self, accept: bool) -> None:
+        self._call("configure", acceptDialogs=accept)
+
+    def set_offline(self, offline: bool) -> None:
+        self._call("offline", offline=offline)
+
+    def forbid_windows(self) -> None:
+        self._call("forbidWindows")
+
+    def close_windows(self) -> None:
+        self._call("tidy")
 
     def popup(self, wait_seconds: float = 0) -> "Tab | None":
-        number = self.call("popup", waitMs=wait_seconds * 1000)
+        number = self._call("popup", waitMs=wait_seconds * 1000)
         return Tab(self._link, self.guard, number, self.scope) if number else None
 
     def fetch(self, request: Request) -> Exchange | None:
@@ -95,25 +158,41 @@ class Tab:
             self.seen.stopped += self.guard.take_stopped(self.scope)
             return None
         sent = {"method": request.method, "url": request.url, "headers": dict(request.headers), "body": request.body}
-        return answer_from(self.call("fetch", **sent))
+        return answer_from(self._call("fetch", **sent))
 
     def download(self, selector: str) -> tuple[str, Exchange]:
-        got = self.call("download", selector=selector)
+        got = self._call("download", selector=selector)
         return got["name"], Exchange(Request("GET", got["url"]), 200, body=base64.b64decode(got["body"]))
 
     def screenshot(self, path: Path, handle: int | None) -> bool:
         """Take one with this element outlined. A page that is frozen or gone gives none."""
         try:
-            self.call("screenshot", path=str(path), handle=handle)
+            self._call("screenshot", path=str(path), handle=handle)
         except PageTrouble:
             return False
         return True
 
+    def start_trace(self) -> None:
+        self._call("startTrace")
+
+    def stop_trace(self, path: Path | None) -> bool:
+        return bool(self._call("stopTrace", path=path and str(path)))
+
+    def _call(self, command: str, **args: Any) -> Any:
+        result = self._link.call(command, tab=self.number, **args)
+        if self.guard.broken:
+            raise CrawlError(self.guard.broken)
+        return result
+
+    def _probe(self, name: str, *args: Any) -> Any:
+        """Call a function of `js/page/`."""
+        return self._call("probe", name=name, args=args)
+
     def _read(self, command: str, **args: Any) -> Observation:
         try:
-            self._absorb(self.call(command, **args))
+            self._absorb(self._call(command, **args))
         except PageTrouble as trouble:
-            self._absorb({**self.call("drain"), "failure": str(trouble)})
+            self._absorb({**self._call("drain"), "failure": str(trouble)})
         return self.seen
 
     def _absorb(self, reading: dict[str, Any]) -> None:

@@ -9,6 +9,32 @@ from jmespath.exceptions import JMESPathError
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.model.observation import Exchange, parse_json
 
+NETWORK_ERROR = re.compile(r"Failed to fetch|Network ?Error|ERR_BLOCKED_BY_CLIENT|Load failed", re.I)
+_NOT_JSON = re.compile(r"not valid JSON|end of JSON input|in JSON at position")
+
+
+def failed_check(answer: Exchange, expression: str | None) -> str:
+    """The check that a page's own request fails, or ""."""
+    if answer.stale or answer.top or answer.redirects:
+        return ""
+    if answer.is_api:
+        return api_error(answer, expression)
+    return f"http:{answer.status}" if answer.status >= 400 and answer.type != "Other" else ""
+
+
+def echoes(message: str, answers: list[Exchange], expression: str | None = None) -> bool:
+    """Whether an error only passes on what a failed API call among these said."""
+    for answer in answers:
+        if not (answer.is_api and (check := failed_check(answer, expression))):
+            continue
+        words = [*error_texts(answer), *([str(answer.status)] if answer.status >= 400 else [])]
+        words += [check.removeprefix("api:")] if check != "api:error" else []
+        if any(re.search(rf"(?<![\w:]){re.escape(word)}(?!\w)", message) for word in words):
+            return True
+        if answer.json is None and _NOT_JSON.search(message):
+            return True
+    return False
+
 
 def api_error(answer: Exchange, expression: str | None) -> str:
     """The check that this answer fails, `api:<code>` or `http:<status>`, or ""."""

@@ -13,7 +13,7 @@ from jmespath.exceptions import JMESPathError
 
 from FeatureCrawl.config.rules import RequestRule
 from FeatureCrawl.model.observation import Request, parse_json
-from FeatureCrawl.model.urls import matches, origin, route
+from FeatureCrawl.model.urls import address, matches, origin, route
 
 SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 _OVERRIDES = ("x-http-method-override", "x-http-method", "x-method-override")
@@ -135,6 +135,10 @@ def call_names(request: Request) -> list[str]:
         )
         names += [f"{key}={fields[key]}"] if key else []
     return list(dict.fromkeys(names))
+
+
+def call_of(request: Request) -> str:
+    return " ".join([request.method, address(request.url), *call_names(request)[:1]])
 
 
 def names_a_login(request: Request) -> bool:

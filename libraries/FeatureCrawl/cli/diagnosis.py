@@ -6,22 +6,21 @@ from collections.abc import Iterator
 from FeatureCrawl.config import Config
 from FeatureCrawl.model.entries import Run
 from FeatureCrawl.model.errors import quoted
-from FeatureCrawl.model.examination import FACT, Sightings
+from FeatureCrawl.model.examination import Examined
 from FeatureCrawl.model.urls import address, origin
 from FeatureCrawl.reports.console import clipped
-from FeatureCrawl.verdict.measures import counted, facts
+from FeatureCrawl.verdict.measures import counted
 
 PASTE = "# Review these lines, and merge those that are right into the config."
 _WIDEST_COLUMN = 60
 
 
-def sightings_of(run: Run) -> list[Sightings]:
-    seen = facts(run, FACT)
-    return [Sightings.model_validate_json(seen[name]) for name in run.about.personas if name in seen]
+def examined_of(run: Run) -> list[Examined]:
+    return sorted(run.examined, key=lambda one: run.about.personas.index(one.persona))
 
 
-def diagnosis(config: Config, run: Run, sightings: list[Sightings]) -> Iterator[str]:
-    for seen in sightings:
+def diagnosis(config: Config, run: Run, examined: list[Examined]) -> Iterator[str]:
+    for seen in examined:
         yield from (*_view(seen), "")
     if run.skipped:
         yield "Left out (walk.safe lets a harmless address through):"
@@ -34,13 +33,13 @@ def diagnosis(config: Config, run: Run, sightings: list[Sightings]) -> Iterator[
             *dict.fromkeys(f"  {one.method} {one.url}" for one in run.blocked),
             "",
         )
-    if lines := [*_logout(config, sightings), *_walk(config, run, sightings), *_ignores(sightings)]:
+    if lines := [*_logout(config, examined), *_walk(config, run, examined), *_ignores(examined)]:
         yield from (PASTE, *lines)
-    elif sightings:
+    elif examined:
         yield "There is no config line to suggest."
 
 
-def _view(seen: Sightings) -> Iterator[str]:
+def _view(seen: Examined) -> Iterator[str]:
     if seen.entries or not seen.stopped:
         fewer = f", of which {len(seen.sections)} were opened" if len(seen.sections) < seen.entries else ""
         yield f"{seen.persona}: {counted(seen.entries, 'section')} in the menu{fewer}"
@@ -54,16 +53,16 @@ def _view(seen: Sightings) -> Iterator[str]:
         yield f"{seen.persona}: {seen.stopped}"
 
 
-def _logout(config: Config, sightings: list[Sightings]) -> Iterator[str]:
-    if selector := next((seen.logout for seen in sightings if seen.logout), ""):
+def _logout(config: Config, examined: list[Examined]) -> Iterator[str]:
+    if selector := next((seen.logout for seen in examined if seen.logout), ""):
         yield from ("", "[login]", "# It turns the logout journeys on.", f"logout = [{quoted([selector])}]")
-    elif not config.login.logout and any(config.personas[one.persona].logs_in and one.entries for one in sightings):
+    elif not config.login.logout and any(config.personas[one.persona].logs_in and one.entries for one in examined):
         yield from ("", "# No logout control shows on the home page. Set login.logout to the selectors to click.")
 
 
-def _walk(config: Config, run: Run, sightings: list[Sightings]) -> Iterator[str]:
+def _walk(config: Config, run: Run, examined: list[Examined]) -> Iterator[str]:
     rules = sorted({each.rule for each in run.blocked if each.rule})
-    creating = sorted({one.creates for seen in sightings for one in seen.sections if one.creates})
+    creating = sorted({one.creates for seen in examined for one in seen.sections if one.creates})
     if rules or creating:
         yield from ("", "[walk]")
     if creating:
@@ -75,10 +74,10 @@ def _walk(config: Config, run: Run, sightings: list[Sightings]) -> Iterator[str]
         yield "]"
 
 
-def _ignores(sightings: list[Sightings]) -> Iterator[str]:
+def _ignores(examined: list[Examined]) -> Iterator[str]:
     """A request that fails in one section is that section's fault. One that fails in several may be noise."""
     sections: dict[tuple[str, str], set[str]] = defaultdict(set)
-    for noise in (noise for seen in sightings for noise in seen.noise):
+    for noise in (noise for seen in examined for noise in seen.noise):
         sections[noise.check, noise.path].add(noise.section)
     for (check, path), where in sorted(sections.items()):
         if len(where) > 1:

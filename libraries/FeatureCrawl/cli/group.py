@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from FeatureCrawl import __version__
 from FeatureCrawl.cli import commands
+from FeatureCrawl.model import __version__
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.model.redaction import redact
 

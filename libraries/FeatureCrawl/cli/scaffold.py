@@ -4,10 +4,10 @@ from pathlib import Path
 from string import Template
 from urllib.parse import urlsplit
 
-from FeatureCrawl import __version__
 from FeatureCrawl.cli.first_look import FirstLook
 from FeatureCrawl.config import FILE_NAME
 from FeatureCrawl.config.json_schema import SHIPPED
+from FeatureCrawl.model import __version__
 from FeatureCrawl.model.errors import CrawlError, quoted
 from FeatureCrawl.runner.packaged_files import generic_files
 

@@ -1,5 +1,6 @@
 """The tables and keys of `featurecrawl.toml`."""
 
+import os
 import re
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -350,6 +351,13 @@ class Config(Table):
     @property
     def folder(self) -> Path:
         return self._path.parent
+
+    def secrets(self) -> list[str]:
+        """Every secret that the config names, to be masked whether or not a process comes to use it."""
+        variables = [self.app.basic_auth_env, self.browser.remote_env, *self.app.headers_env.values()]
+        for persona in self.personas.values():
+            variables += [persona.password_env, persona.totp_env, *persona.headers_env.values()]
+        return [os.environ.get(variable, "") for variable in variables if variable]
 
     @property
     def engineering(self) -> Path:

@@ -13,7 +13,7 @@ from FeatureCrawl.config import Config
 from FeatureCrawl.config.schema import Persona
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.model.observation import Fault, Site
-from FeatureCrawl.model.urls import absolute, as_name, identity
+from FeatureCrawl.model.urls import as_name, identity
 
 if TYPE_CHECKING:
     from FeatureCrawl.environment.database.suite import SuiteDatabase
@@ -34,7 +34,7 @@ class Grants:
     @cached_property
     def names(self) -> dict[str, str]:
         """The adapter's name for each page identity."""
-        return {identity(absolute(self._site.base, entry.url)): name for name, entry in self.sections.items()}
+        return {identity(self._site.url(entry.url)): name for name, entry in self.sections.items()}
 
     @cached_property
     def tool_links(self) -> dict[str, str]:
@@ -72,7 +72,7 @@ class Grants:
 
     def _section_sources(self, name: str) -> dict[str, Levels]:
         persona = self._persona(name)
-        refused = (self.names.get(identity(absolute(self._site.base, url))) for url in persona.refused)
+        refused = (self.names.get(identity(self._site.url(url))) for url in persona.refused)
         declared = {**dict.fromkeys(filter(None, refused), 0), **persona.sections}
         by_sql = {str(section): int(level) for section, level in self._rows("sections_sql", name, 2) or ()}
         sources = _spoken(self._ask("levels", name), by_sql, declared)

@@ -1,27 +1,19 @@
 """A persona's menu: from the adapter, or read from the home page. One worker reads it for all."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from FeatureCrawl.adapters.base import MenuEntry
-from FeatureCrawl.checks.health import blocked_calls
-from FeatureCrawl.discovery.menu_items import Explorer, Found, Step
-from FeatureCrawl.discovery.visitor import open_page, receive, why_not
+from FeatureCrawl.adapters.base import Adapter, MenuEntry
+from FeatureCrawl.checks.blocked import blocked_calls
+from FeatureCrawl.checks.guard_rules import GuardRules
+from FeatureCrawl.discovery.menu_items import Explorer, Found
+from FeatureCrawl.discovery.visitor import Visitor
 from FeatureCrawl.model.errors import CrawlError, quoted
 from FeatureCrawl.model.observation import Control, Fault, Observation
+from FeatureCrawl.model.place import Place, Section
 from FeatureCrawl.model.urls import as_name, identity, section_names
-from FeatureCrawl.robot.parts import Worker
 from FeatureCrawl.sessions.session import Session
-
-
-@dataclass(frozen=True)
-class Section:
-    """With `steps` it is reached by clicking from the home page. One `beyond` the menu opens no record."""
-
-    name: str
-    url: str
-    title: str = ""
-    steps: tuple[Step, ...] = ()
-    beyond: bool = False
+from FeatureCrawl.store.shared import SharedValues
 
 
 @dataclass
@@ -42,31 +34,79 @@ class Menu:
         return {identity(section.url) for section in self.sections}
 
 
-def menu_of(worker: Worker, persona: str) -> Menu:
-    if persona not in worker.menus:
-        worker.menus[persona] = menu = worker.shared.once(f"menu {persona}", lambda: _read(worker.session(persona)))
-        worker.guard.destructive.update(menu.harmful)
-    return worker.menus[persona]
+@dataclass
+class Menus:
+    """`names` has the adapter's name for each page identity. `known` holds the menus that this worker has asked for."""
+
+    visitor: Visitor
+    adapter: Adapter
+    names: Callable[[], Mapping[str, str]]
+    shared: SharedValues[Menu]
+    known: dict[str, Menu] = field(default_factory=dict)
+
+    def of(self, persona: str) -> Menu:
+        if persona not in self.known:
+            menu = self.known[persona] = self.shared.once(lambda: self._read(self.visitor.session(persona)), persona)
+            self.visitor.rules.harmful.update(menu.harmful)
+            self.visitor.menu_links[persona] = menu.links
+        return self.known[persona]
+
+    def pages_of(self, persona: str) -> set[str]:
+        """The identities in a persona's menu, if it has been read."""
+        return self.known[persona].identities if persona in self.known else set()
+
+    def _read(self, session: Session) -> Menu:
+        visitor, home = self.visitor, session.home
+        if session.tab.seen is not home:
+            home = visitor.visit(session, Place(session.home_url)) or home
+        menu = Menu(home, leaks=visitor.receive(session, home, home.received))
+        menu.home_leaks = len(menu.leaks)
+        menu.links = list(dict.fromkeys(link.url for link in home.view.links if link.menu))
+        visitor.recorder.stopped(home.stopped)
+        entries = self.adapter.menu(session.persona.username) if session.persona.username else None
+        if entries is None:
+            self._from_page(session, menu)
+        else:
+            _from_adapter(visitor.rules, entries, menu)
+        if not menu.sections and session.persona.logs_in:
+            raise CrawlError(_why_empty(session, menu.home, visitor.rules.walk.menu))
+        return menu
+
+    def _from_page(self, session: Session, menu: Menu) -> None:
+        rules, view = self.visitor.rules, menu.home.view
+        # A home page without landmarks is itself the menu.
+        found = [] if view.has_menu or rules.walk.menu else [Found((), link) for link in view.links]
+        if view.has_menu or not rules.walk.menu:
+            explorer = Explorer(self.visitor, session)
+            explorer.explore()
+            found, menu.skipped = found + explorer.found, explorer.skipped
+            for seen in explorer.visits:
+                menu.leaks += self.visitor.canaries.in_answers(session.name, seen.received)
+        kept: dict[object, Found] = {}
+        for one in found:
+            url, is_login = one.control.url, session.signs.is_login_url(one.control.url)
+            if (
+                reason := ""
+                if one.steps
+                else rules.why_not(one.control) or ("it is the login page" if is_login else "")
+            ):
+                menu.skipped.append((url, reason, ""))
+                if rules.site.owns(url) and one.control.method in ("", "GET") and not is_login:
+                    menu.harmful[identity(url)] = reason
+            else:
+                kept.setdefault(one.steps or identity(url), one)
+        menu.harmful = {key: why for key, why in menu.harmful.items() if key not in {*kept, identity(session.home_url)}}
+        linked = [one for one in kept.values() if not one.steps]
+        names = dict(zip(linked, section_names(one.control.url for one in linked), strict=True))
+        for one in kept.values():
+            url = one.control.url
+            labels = "/".join(step.label + (f"~{step.nth + 1}" if step.nth else "") for step in one.steps)
+            by_steps = as_name(f"{section_names([url])[0]}@{labels}".replace(" ", "-"))
+            name = by_steps if one.steps else self.names().get(identity(url), names[one])
+            menu.sections.append(Section(url, one.steps, name, one.control.label))
 
 
-def _read(session: Session) -> Menu:
-    worker = session.worker
-    home = session.home if session.tab.seen is session.home else open_page(session, session.home_url) or session.home
-    menu = Menu(home, leaks=receive(session, home, home.exchanges + home.messages))
-    menu.home_leaks = len(menu.leaks)
-    menu.links = list(dict.fromkeys(link.url for link in home.view.links if link.menu))
-    worker.recorder.stopped(home.stopped)
-    entries = worker.adapter.menu(session.persona.username) if session.persona.username else None
-    if entries is None:
-        _from_page(session, menu)
-    else:
-        _from_adapter(worker, entries, menu)
-    if not menu.sections and session.persona.logs_in:
-        raise CrawlError(_why_empty(session, menu))
-    return menu
-
-
-def _from_adapter(worker: Worker, entries: list[MenuEntry], menu: Menu) -> None:
+def _from_adapter(rules: GuardRules, entries: list[MenuEntry], menu: Menu) -> None:
     names = {entry.name for entry in entries}
     menu.orphans = [
         (as_name(entry.name), Fault("orphan", f"its parent '{entry.parent}' is not in the menu"))
@@ -74,57 +114,18 @@ def _from_adapter(worker: Worker, entries: list[MenuEntry], menu: Menu) -> None:
         if entry.parent and entry.parent not in names
     ]
     for entry in (entry for entry in entries if entry.url):
-        if reason := why_not(worker, Control(url := worker.url(entry.url))):
+        if reason := rules.why_not(Control(url := rules.site.url(entry.url))):
             menu.skipped.append((url, reason, entry.title))
         else:
-            menu.sections.append(Section(as_name(entry.name), url, entry.title))
+            menu.sections.append(Section(url, name=as_name(entry.name), title=entry.title))
 
 
-def _from_page(session: Session, menu: Menu) -> None:
-    worker, view = session.worker, menu.home.view
-    found: list[Found] = []
-    if not (view.has_menu or worker.config.walk.menu):
-        # A home page without landmarks is itself the menu.
-        found = [Found((), link) for link in view.links]
-    if view.has_menu or not worker.config.walk.menu:
-        explorer = Explorer(session)
-        explorer.explore()
-        found, menu.skipped = found + explorer.found, explorer.skipped
-        for visit in explorer.visits:
-            menu.leaks += worker.canaries.in_answers(session.name, visit.exchanges + visit.messages)
-    kept: dict[object, Found] = {}
-    for one in found:
-        control = one.control
-        if reason := "" if one.steps else why_not(worker, control) or _is_login(session, control):
-            menu.skipped.append((control.url, reason, ""))
-            if worker.site.owns(control.url) and control.method in ("", "GET") and not _is_login(session, control):
-                menu.harmful[identity(control.url)] = reason
-        else:
-            kept.setdefault(one.steps or identity(control.url), one)
-    menu.harmful = {
-        key: reason for key, reason in menu.harmful.items() if key not in kept and key != identity(session.home_url)
-    }
-    linked = [one for one in kept.values() if not one.steps]
-    names = dict(zip(linked, section_names(one.control.url for one in linked), strict=True))
-    for one in kept.values():
-        url, label = one.control.url, one.control.label
-        labels = "/".join(step.label + (f"~{step.nth + 1}" if step.nth else "") for step in one.steps)
-        by_steps = as_name(f"{section_names([url])[0]}@{labels}".replace(" ", "-"))
-        name = by_steps if one.steps else worker.grants.names.get(identity(url), names[one])
-        menu.sections.append(Section(name, url, label, one.steps))
-
-
-def _is_login(session: Session, control: Control) -> str:
-    return "it is the login page" if session.is_login_url(control.url) else ""
-
-
-def _why_empty(session: Session, menu: Menu) -> str:
+def _why_empty(session: Session, home: Observation, selector: str | None) -> str:
     where = f"No menu entry was found for '{session.name}' at {session.home_url}"
-    if rules := blocked_calls(menu.home, session.worker.site):
+    if rules := blocked_calls(home, session.signs.site):
         return f"{where}, where the write guard blocked requests: if they only read, add {quoted(rules)} to walk.reads."
-    if menu.home.status >= 400:
-        return f"{where}, which answers {menu.home.status}: set app.home to the page with the menu."
-    if identity(menu.home.url) != identity(session.home_url):
-        where += f", which led to {menu.home.url}"
-    selector = session.worker.config.walk.menu
+    if home.status >= 400:
+        return f"{where}, which answers {home.status}: set app.home to the page with the menu."
+    if identity(home.url) != identity(session.home_url):
+        where += f", which led to {home.url}"
     return f"{where}: {f'check walk.menu, which is {selector!r}' if selector else 'set walk.menu or app.home'}."

@@ -8,9 +8,10 @@ import re
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from FeatureCrawl.discovery.visitor import open_page, why_not
+from FeatureCrawl.discovery.visitor import Visitor, take
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.model.observation import Control, Observation, View
+from FeatureCrawl.model.place import Place, Step
 from FeatureCrawl.model.urls import identity
 from FeatureCrawl.sessions.session import Session
 
@@ -18,19 +19,9 @@ MOST_ITEMS = 1000
 MOST_LEVELS = 8
 # Up to this many links are hovered over in search of more. In a larger menu, only those that say they fold.
 HOVERED_LINKS = 30
-_HOVER_EVENTS = ("mouseenter", "mouseover", "pointerenter", "pointerover", "mousemove")
 _TOGGLES_THE_MENU = re.compile(
     r"^(?:\W*|(?:toggle|open|close|collapse|hide|show) (?:the )?(?:main )?(?:menu|nav\w*|side ?bar))$", re.I
 )
-
-
-@dataclass(frozen=True)
-class Step:
-    """Clicking, or hovering over, the `nth` item with this label."""
-
-    label: str
-    nth: int
-    action: str = "click"
 
 
 @dataclass(frozen=True)
@@ -42,19 +33,11 @@ class Found:
     steps: tuple[Step, ...] = ()
 
 
-def take(session: Session, step: Step) -> bool:
-    same = [item for item in session.tab.controls("menuItems") if item.label == step.label]
-    if step.nth >= len(same) or not session.tab.act(same[step.nth].handle, step.action):
-        return False
-    session.tab.settle()
-    return True
-
-
 class Explorer:
     """The session's tab shows the home page when `explore` is called."""
 
-    def __init__(self, session: Session) -> None:
-        self._session, self._tab, self._worker = session, session.tab, session.worker
+    def __init__(self, visitor: Visitor, session: Session) -> None:
+        self._visitor, self._rules, self._session, self._tab = visitor, visitor.rules, session, session.tab
         self.found: list[Found] = []
         self.skipped: list[tuple[str, str, str]] = []
         self.visits: list[Observation] = []
@@ -63,8 +46,8 @@ class Explorer:
         self._spoilt = False
 
     def explore(self) -> None:
-        self._preferences = self._tab.probe("preferences")
-        items = self._tab.controls("menuItems")
+        self._preferences = self._tab.storage.preferences()
+        items = self._tab.menu_items()
         self._few_links = sum(bool(item.url) for item in items) <= HOVERED_LINKS
         self._note_links((), items)
         self._try_each((), (), items, range(len(items)))
@@ -74,21 +57,16 @@ class Explorer:
     def _try_each(
         self, path: tuple[Step, ...], order: tuple[int, ...], items: tuple[Control, ...], new: range | list[int]
     ) -> None:
-        listens = bool(new) and self._tab.call("listens", kinds=_HOVER_EVENTS) is not False
+        listens = bool(new) and self._tab.listens_for("hover")
         for index in reversed(new):
             item = items[index]
             nth = sum(other.label == item.label for other in items[:index])
+            reason = self._rules.why_not(item)
             if item.url:
-                actions = (
-                    ["hover"]
-                    if (item.folds or (self._few_links and listens)) and not why_not(self._worker, item)
-                    else []
-                )
-            elif reason := why_not(self._worker, item):
-                actions = []
-                self.skipped.append(
-                    (self._worker.url(item.target) if item.target else self._session.home_url, reason, item.label)
-                )
+                actions = ["hover"] if (item.folds or (self._few_links and listens)) and not reason else []
+            elif reason:
+                actions, url = [], self._rules.site.url(item.target) if item.target else self._session.home_url
+                self.skipped.append((url, reason, item.label))
             elif _TOGGLES_THE_MENU.match(item.label) and not item.folds and len(items) > HOVERED_LINKS:
                 actions = []
             else:
@@ -108,10 +86,10 @@ class Explorer:
             return False
         was = self._tab.seen.view
         visit = self._tab.observe_anew()
-        if not take(self._session, step):
+        if not take(self._tab, step):
             return False
         self._keep(visit)
-        view, after = visit.view, self._tab.controls("menuItems")
+        view, after = visit.view, self._tab.menu_items()
         moved = _moved(was, view)
         menu_gone = not view.has_menu and (was.has_menu or moved)
         self._spoilt = bool(visit.failure or (view.dialog and view.dialog != was.dialog) or menu_gone)
@@ -139,13 +117,7 @@ class Explorer:
         if refused:
             self.skipped.append((refused.request.url, refused.reason, step.label))
         elif moved or download:
-            url = (
-                download.request.url
-                if download
-                else visit.document.request.url
-                if visit.document and not visit.loaded
-                else visit.url
-            )
+            url = visit.document.request.url if visit.document and (download or not visit.loaded) else visit.url
             self.found.append(Found(order, Control(url, step.label)))
         elif visit.popups:
             self.skipped.append((home, "it opens a new window", step.label))
@@ -175,36 +147,35 @@ class Explorer:
         for fresh in (False, True):
             if fresh:
                 self._restore_preferences()
-                open_page(self._session, self._session.home_url)
+                self._visitor.visit(self._session, Place(self._session.home_url))
                 self._spoilt = False
                 for earlier in path:
-                    take(self._session, earlier)
+                    take(self._tab, earlier)
             elif self._spoilt:
                 continue
-            items = self._tab.controls("menuItems")
+            items = self._tab.menu_items()
             if sum(item.label == step.label for item in items) > step.nth:
                 return items
         return None
 
     def _lost_session(self, visit: Observation, step: Step) -> bool:
-        if not self._session.seems_logged_out(visit):
+        if not self._session.seems_logged_out(visit, self._visitor.menu_is_found):
             return False
         alive = self._session.alive()
         self._spoilt = True
         if not alive:
             self.skipped.append((self._session.home_url, "it ends the session", step.label))
-            with self._session.account_lock():
-                self._session.renew()
+            self._visitor.logins.renew(self._session)
         return not alive
 
     def _keep(self, visit: Observation) -> None:
-        self._worker.recorder.stopped(visit.stopped)
+        self._visitor.recorder.stopped(visit.stopped)
         if not visit.document and identity(visit.asked) == identity(visit.url):
             self.visits.append(visit)
 
     def _restore_preferences(self) -> None:
-        if self._worker.site.owns(self._tab.seen.view.url):
-            self._tab.probe("restorePreferences", self._preferences)
+        if self._rules.site.owns(self._tab.seen.view.url):
+            self._tab.storage.restore_preferences(self._preferences)
 
 
 def _moved(before: View, after: View) -> bool:

@@ -1,174 +1,192 @@
-"""Opening a page as a persona whose session may be lost, and keeping what was seen for the oracle."""
+"""Visiting a place as a persona whose session may be lost, and keeping what was seen for the other workers."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
-from fnmatch import fnmatchcase
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
-from FeatureCrawl.checks.danger import SESSION_ENDS, danger
+from FeatureCrawl.browser.tab import Tab
+from FeatureCrawl.checks.danger import SESSION_ENDS
+from FeatureCrawl.checks.guard_rules import GuardRules
 from FeatureCrawl.model.entries import PageId
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.model.observation import Control, Exchange, Fault, Observation, Request
-from FeatureCrawl.model.urls import identity, matches, route
-from FeatureCrawl.robot.parts import Worker
+from FeatureCrawl.model.place import Place, Step
+from FeatureCrawl.model.urls import identity, route
+from FeatureCrawl.sessions.canaries import Canaries
 from FeatureCrawl.sessions.credentials import Credentials
+from FeatureCrawl.sessions.logins import Logins
 from FeatureCrawl.sessions.session import Session
+from FeatureCrawl.store.recorder import Recorder
+from FeatureCrawl.store.shared import SharedValues
 
 T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Sight:
+class SeenPage:
     """A persona's visit of a page, with the tokens that its requests carried and the canaries that leaked in it."""
 
-    visit: Observation
+    seen: Observation
     credentials: Credentials
     leaks: tuple[Fault, ...] = ()
 
 
-def open_page(session: Session, url: str, place: PageId | None = None) -> Observation | None:
-    """Open a page with a session that lives. None if the page ends the session: it is then listed as skipped."""
-    if not session.knows_menu and (menu := session.worker.menus.get(session.name)):
-        # By its links the menu is told from other content that `walk.menu` matches.
-        session.tab.call("configure", look={"menuLinks": menu.links})
-        session.knows_menu = True
-    visit = session.tab.open(url)
-    if session.seems_logged_out(visit):
+@dataclass
+class Visitor:
+    """It keeps one lasting session for each persona. `menu_is_found`: no `walk.menu` says where the menu is."""
+
+    logins: Logins
+    rules: GuardRules
+    canaries: Canaries
+    recorder: Recorder
+    pages: SharedValues[SeenPage]
+    answer_mb: float
+    menu_is_found: bool
+    sessions: dict[str, Session] = field(default_factory=dict)
+    menu_links: dict[str, list[str]] = field(default_factory=dict)
+
+    def session(self, name: str) -> Session:
+        """The persona's session, logged in. Browser's keywords now act on its tab."""
+        driver = self.logins.driver()
+        if name not in self.sessions:
+            session = self.sessions[name] = self.logins.new_session(name)
+            with self.logins.alone(session):
+                self.logins.log_in(session)
+        driver.activate(self.sessions[name].tab)
+        return self.sessions[name]
+
+    def visit(self, session: Session, place: Place, page: PageId | None = None) -> Observation | None:
+        """Go to a place. None if its page ends the session: it is then listed as skipped."""
+        seen = self._open(session, place.url, page)
+        if seen and place.steps:
+            *path, last = place.steps
+            reached = all(take(session.tab, step) for step in path)
+            seen = session.tab.observe_anew()
+            if reached and take(session.tab, last):
+                session.tab.settle(scroll=True, may_be_empty=False)
+            else:
+                seen.failure = f"its menu item '{last.label}' is gone"
+        return seen
+
+    def page(self, persona: str, url: str, afresh: bool = False) -> SeenPage | None:
+        """What a persona gets at an address: as some worker saw it already, or else seen now."""
+        if not afresh and (known := self.pages.get(persona, identity(url))):
+            return known
+        if not (seen := self.visit(session := self.session(persona), Place(url))):
+            return None
+        self.recorder.stopped(seen.stopped)
+        return self.keep(session, url, seen, self.receive(session, seen, seen.received))
+
+    def keep(self, session: Session, url: str, seen: Observation, leaks: Iterable[Fault]) -> SeenPage:
+        if session.credentials.may_be_outdated(seen.api_calls):
+            session.credentials.collect(session.tab)
+        answers = [answer for answer in seen.exchanges if answer.is_api or answer.top]
+        kept = SeenPage(replace(seen, exchanges=answers, messages=[]), session.credentials, tuple(leaks))
+        self.pages.put(kept, session.name, identity(url))
+        return kept
+
+    def receive(
+        self, session: Session, seen: Observation | None, answers: list[Exchange], always_reread: bool = False
+    ) -> list[Fault]:
+        """Take in answers that a persona received, and give the leaks among them and on the page that was `seen`."""
+        site, name = self.rules.site, session.name
+        session.credentials.learn(answers, site)
+        for answer in answers:
+            request = answer.request
+            if answer.oversize:
+                raise CrawlError(
+                    f"The answer from {self.recorder.url(request.url)} is over {self.answer_mb:g} MB: "
+                    "add it to walk.skip, or raise limits.answer_mb."
+                )
+            wanted = always_reread or self.canaries.of(name)
+            if answer.unread and wanted and request.method == "GET" and site.owns(request.url):
+                again = session.tab.fetch(session.credentials.as_mine(Request("GET", request.url), Credentials()))
+                answer.unread, answer.body = False, again.body if again and again.redirects else b""
+        return self.canaries.in_answers(name, answers) + (self.canaries.in_page(name, seen) if seen else [])
+
+    def with_live_session(self, session: Session, attempt: Callable[[], T], served: Callable[[T], bool]) -> T:
+        """A dead session is refused everything. So a refusal counts only if the session lives after it, or else was
+        new just before a second attempt: some refusals log the user out.
+        """
+        result = attempt()
+        if served(result) or not session.persona.logs_in or session.alive():
+            return result
+        self.logins.renew(session)
+        result = attempt()
         if not session.alive():
-            with session.account_lock():
-                _log_in_again(session)
-                if _ends_session(session, url, place):
-                    return None
-                visit = session.tab.open(url)
-                if session.is_shut_out(visit):
-                    # These trials may have used up a short-lived session.
-                    session.renew()
-                    visit = session.tab.open(url)
-        elif visit.failure.startswith("net::ERR_BLOCKED"):
-            session.tab.seen = visit
-        else:
-            was_shut_out, visit = session.is_shut_out(visit), session.tab.open(url)
-            if session.is_shut_out(visit) and not was_shut_out:
-                with session.account_lock():
-                    session.renew()
-                visit = session.tab.open(url)
-    session.last_page = (url, place)
-    return visit
-
-
-def with_live_session(session: Session, attempt: Callable[[], T], served: Callable[[T], bool]) -> T:
-    """A dead session is refused everything. So a refusal counts only if the session lives after it, or else was
-    new just before a second attempt: some refusals log the user out.
-    """
-    result = attempt()
-    if served(result) or not session.persona.logs_in or session.alive():
+            self.logins.renew(session)
         return result
-    with session.account_lock():
-        session.renew()
-    result = attempt()
-    if not session.alive():
-        with session.account_lock():
-            session.renew()
-    return result
+
+    def refresh_credentials(self, session: Session, url: str) -> None:
+        if seen := self.visit(session, Place(url)):
+            session.credentials.learn(seen.exchanges, self.rules.site)
+            session.credentials.collect(session.tab)
+
+    def rest(self, but: str = "") -> None:
+        """Leave each persona's page. No page follows that would notice it, so ask whether it ended the session."""
+        for session in (one for one in list(self.sessions.values()) if one.name != but):
+            if session.last_page and not session.alive():
+                self._log_in_again(session)
+            session.last_page = None
+            self.logins.rest(session)
+
+    def safe_links(self, links: Iterable[Control]) -> list[Control]:
+        """The links that may be followed. The first of each other kind is listed as skipped."""
+        safe, kinds = [], set()
+        for link in links:
+            if not (reason := self.rules.why_not(link)):
+                safe.append(link)
+            elif (kind := (reason, route(link.url) if self.rules.site.owns(link.url) else link.url)) not in kinds:
+                kinds.add(kind)
+                self.recorder.skipped(link.url, reason)
+        return safe
+
+    def _open(self, session: Session, url: str, page: PageId | None) -> Observation | None:
+        tab = session.tab
+        if not session.knows_menu and session.name in self.menu_links:
+            tab.know_menu(self.menu_links[session.name])
+            session.knows_menu = True
+        seen = tab.open(url)
+        if session.seems_logged_out(seen, self.menu_is_found):
+            may_have_expired = True
+            if not session.alive():
+                with self.logins.alone(session):
+                    self._log_in_again(session)
+                    if self._ends_session(session, url, page):
+                        return None
+                    seen = tab.open(url)
+            elif seen.failure.startswith("net::ERR_BLOCKED"):
+                tab.seen, may_have_expired = seen, False
+            else:
+                may_have_expired, seen = not session.is_shut_out(seen), tab.open(url)
+            # These trials may have used up a short-lived session.
+            if may_have_expired and session.is_shut_out(seen):
+                self.logins.renew(session)
+                seen = tab.open(url)
+        session.last_page = (url, page)
+        return seen
+
+    def _log_in_again(self, session: Session) -> None:
+        suspect, session.last_page = session.last_page, None
+        with self.logins.alone(session):
+            self.logins.renew(session)
+            if suspect:
+                self._ends_session(session, *suspect)
+
+    def _ends_session(self, session: Session, url: str, page: PageId | None) -> bool:
+        """Try a page with a new session. It must end two, since one may expire by chance."""
+        for _ in range(2):
+            session.tab.open(url)
+            if session.alive():
+                return False
+            self.logins.renew(session)
+        self.recorder.skipped(url, "opening it ends the session")
+        self.rules.harmful[identity(url)] = SESSION_ENDS
+        if page:
+            self.recorder.forget_page(page)
+        return True
 
 
-def clear_last_page(session: Session) -> None:
-    """No page follows that would notice it, so ask whether the last one ended the session."""
-    if session.last_page and not session.alive():
-        with session.account_lock():
-            _log_in_again(session)
-    session.last_page = None
-
-
-def _log_in_again(session: Session) -> None:
-    suspect, session.last_page = session.last_page, None
-    session.renew()
-    if suspect:
-        _ends_session(session, *suspect)
-
-
-def _ends_session(session: Session, url: str, place: PageId | None) -> bool:
-    """Try a page with a new session. It must end two, since one may expire by chance."""
-    for _ in range(2):
-        session.tab.open(url)
-        if session.alive():
-            return False
-        session.renew()
-    worker = session.worker
-    worker.recorder.skipped(url, "opening it ends the session")
-    worker.guard.destructive[identity(url)] = SESSION_ENDS
-    if place:
-        worker.recorder.forget_page(place)
-    return True
-
-
-def receive(
-    session: Session, visit: Observation, answers: list[Exchange], always_reread: bool = False, drawn: bool = True
-) -> list[Fault]:
-    """Take in answers that a persona received, and give the leaks among them and, with `drawn`, on the page."""
-    worker = session.worker
-    session.credentials.learn(answers, worker.site)
-    for answer in answers:
-        if answer.oversize:
-            limit = worker.config.limits.answer_mb
-            url = worker.recorder.url(answer.request.url)
-            raise CrawlError(
-                f"The answer from {url} is over {limit:g} MB: add it to walk.skip, or raise limits.answer_mb."
-            )
-        wanted = always_reread or worker.canaries.of(session.name)
-        if answer.unread and wanted and answer.request.method == "GET" and worker.site.owns(answer.request.url):
-            again = session.tab.fetch(session.credentials.as_mine(Request("GET", answer.request.url), Credentials()))
-            answer.unread, answer.body = False, again.body if again and again.redirects else b""
-    return worker.canaries.in_answers(session.name, answers) + (
-        worker.canaries.in_page(session.name, visit) if drawn else []
-    )
-
-
-def keep_sight(session: Session, url: str, visit: Observation, leaks: Iterable[Fault]) -> Sight:
-    if session.credentials.may_be_outdated(visit.api_calls):
-        session.credentials.collect(session.tab)
-    answers = [answer for answer in visit.exchanges if answer.is_api or answer.top]
-    sight = Sight(replace(visit, exchanges=answers, messages=[]), session.credentials, tuple(leaks))
-    session.worker.shared.put(f"sight {session.name} {identity(url)}", sight)
-    return sight
-
-
-def sight_of(worker: Worker, persona: str, url: str, afresh: bool = False) -> Sight | None:
-    """What a persona gets at an address: as some worker saw it already, or else seen now."""
-    known: Sight | None = None if afresh else worker.shared.get(f"sight {persona} {identity(url)}")
-    if known:
-        return known
-    session = worker.session(persona)
-    if (visit := open_page(session, url)) is None:
-        return None
-    worker.recorder.stopped(visit.stopped)
-    return keep_sight(session, url, visit, receive(session, visit, visit.exchanges + visit.messages))
-
-
-def why_not(worker: Worker, control: Control) -> str:
-    """Why a link or button is left alone, or ""."""
-    if control.url and not worker.site.owns(control.url):
-        return "it leaves the application"
-    if control.url and (reason := worker.guard.forbids(control.url)):
-        return reason
-    if control.url and matches(worker.config.walk.safe, control.url, worker.site.base):
-        return ""
-    if matches_label(worker.config.walk.skip_labels, control.label):
-        return "it matches walk.skip_labels"
-    return danger(control)
-
-
-def matches_label(globs: Iterable[str], label: str) -> bool:
-    return any(fnmatchcase(label.casefold(), glob.casefold()) for glob in globs)
-
-
-def safe_links(worker: Worker, links: Iterable[Control], listed: bool = False) -> list[Control]:
-    """The links that may be followed. With `listed`, the first of each other kind is listed as skipped."""
-    safe, kinds = [], set()
-    for link in links:
-        if not (reason := why_not(worker, link)):
-            safe.append(link)
-        elif listed and (kind := (reason, route(link.url) if worker.site.owns(link.url) else link.url)) not in kinds:
-            kinds.add(kind)
-            worker.recorder.skipped(link.url, reason)
-    return safe
+def take(tab: Tab, step: Step) -> bool:
+    same = [item for item in tab.menu_items() if item.label == step.label]
+    return step.nth < len(same) and tab.press(same[step.nth].handle, step.action)

@@ -1,22 +1,21 @@
 """One journey as it runs: its sessions and tabs, what it expects, and its ending."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from typing import Any
 
-from FeatureCrawl.browser.guard import Mode
 from FeatureCrawl.browser.tab import Tab
-from FeatureCrawl.checks.health import CHECKS, check_health
-from FeatureCrawl.discovery.visitor import receive
-from FeatureCrawl.environment.database.snapshot import Snapshot
-from FeatureCrawl.journeys.writes import Write, replay_writes
+from FeatureCrawl.checks.guard_rules import Mode
+from FeatureCrawl.checks.page_checks import PageChecks
+from FeatureCrawl.checks.registry import Needs, checks
+from FeatureCrawl.discovery.visitor import Visitor
+from FeatureCrawl.journeys.writes import Write, WriteReplay
 from FeatureCrawl.model.entries import PageId
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.model.observation import Exchange, Fault, Message, Observation
-from FeatureCrawl.robot.parts import Worker
 from FeatureCrawl.sessions.session import Session
 
 _NOT_A_NAME = re.compile(r"journey|pending|other-shard|.*:.*")
@@ -38,10 +37,13 @@ class Seat:
 
 
 class Journey:
-    """`seats[current]` is the tab that Browser keywords act on."""
+    """`seats[current]` is the tab that Browser keywords act on. With a `replay`, its writes are tried and put back."""
 
-    def __init__(self, worker: Worker, name: str, persona: str, writes: bool) -> None:
-        self.worker, self.name, self.persona, self.writes = worker, name, persona, writes
+    def __init__(
+        self, name: str, persona: str, writes: bool, visitor: Visitor, checks: PageChecks, replay: WriteReplay | None
+    ) -> None:
+        self.name, self.persona, self.writes = name, persona, writes
+        self._visitor, self._logins, self._checks, self._replay = visitor, visitor.logins, checks, replay
         self.page_id = PageId(persona, "journey", name)
         self.seats: list[Seat] = []
         self.current = 0
@@ -49,10 +51,7 @@ class Journey:
         self.dialogs: list[Message] = []
         self.lost_sessions: list[tuple[str, dict[str, Any]]] = []
         self._written: list[Write] = []
-        database = worker.stage.database
-        leave_out = worker.config.database.expected_changes if worker.config.database else []
-        # Others may be writing to a server that we did not start, so its rows are not ours to put back.
-        self._before = Snapshot.take(database, leave_out) if writes and database and worker.stage.owns_server else None
+        self._before = replay.snapshot() if replay else None
 
     @property
     def seat(self) -> Seat:
@@ -65,16 +64,16 @@ class Journey:
         return self.seat.session
 
     def bring_in(self, persona: str, form_login: bool, logged_in: bool = True) -> int:
-        session = Session(self.worker, persona)
+        session = self._logins.new_session(persona)
         number = self._take(Seat(session, session.tab))
         if logged_in:
-            session.log_in(by_form=form_login, own=True)
+            self._logins.log_in(session, by_form=form_login, own=True)
             session.tab.observe_anew()
-        self.worker.guard.modes[session.tab.scope] = Mode.WRITE if self.writes else Mode.SESSION
+        session.tab.guard.modes[session.tab.scope] = Mode.WRITE if self.writes else Mode.SESSION
         return number
 
     def second_tab(self) -> int:
-        return self._take(Seat(self.seat.session, self.worker.driver.second_tab(self.seat.tab)))
+        return self._take(Seat(self.seat.session, self._logins.driver().second_tab(self.seat.tab)))
 
     def switch(self, number: int) -> None:
         if not 0 <= number < len(self.seats):
@@ -83,7 +82,7 @@ class Journey:
             )
         self.take_stock()
         self.current = number
-        self.worker.driver.activate(self.seat.tab)
+        self._logins.driver().activate(self.seat.tab)
 
     def visit(self, url: str) -> Observation:
         self.take_stock()
@@ -95,18 +94,16 @@ class Journey:
     def take_stock(self, seat: Seat | None = None) -> None:
         """Judge what has happened in a tab since the last time. The home page's own faults are the walk's."""
         seat = seat or self.seat
-        worker, session, tab = self.worker, seat.session, seat.tab
+        visitor, session, tab = self._visitor, seat.session, seat.tab
         visit = tab.drain()
         tab.observe_anew()
         self.dialogs += visit.dialogs
         self.note_answers(session, visit.exchanges, visit.url)
-        worker.recorder.stopped(visit.stopped)
-        found, at_home = (check_health(one, worker.config, worker.site) for one in (visit, session.home))
-        faults = receive(session, visit, visit.exchanges + visit.messages, drawn=False)
-        faults += [fault for fault in found.faults if not self._expects(fault.check) and fault.check != "blank"]
-        known = {
-            fault.detail for fault in at_home.faults + worker.canaries.in_answers(session.name, session.home.exchanges)
-        }
+        visitor.recorder.stopped(visit.stopped)
+        faults = visitor.receive(session, None, visit.received)
+        faults += [one for one in self._checks.faults(visit) if not self._expects(one.check) and one.check != "blank"]
+        at_home = self._checks.faults(session.home) + visitor.canaries.in_answers(session.name, session.home.exchanges)
+        known = {fault.detail for fault in at_home}
         self.record(session, [fault for fault in faults if fault.detail not in known], visit.url, tab)
         tab.seen.view = replace(visit.view, error_panel=None, refusal=None)
 
@@ -118,40 +115,41 @@ class Journey:
         ]
 
     def record(self, session: Session, faults: list[Fault], url: str, tab: Tab | None = None) -> None:
-        self.worker.recorder.faults(PageId(session.name, "journey", self.name), faults, url, tab)
+        camera = tab.screenshot if tab else None
+        self._visitor.recorder.faults(PageId(session.name, "journey", self.name), faults, url, camera)
 
-    def end(self, error: str | None) -> None:
+    def end(self, error: str | None, server_alive: Callable[[], bool]) -> None:
         """`error` is the first line of the failure, "" if it passed, or None if it was skipped."""
-        worker, recorder = self.worker, self.worker.recorder
+        recorder = self._visitor.recorder
         with ExitStack() as ending:
             if self._before:
                 ending.callback(self._before.restore)
             for persona, saved in self.lost_sessions:
                 ending.callback(self._end_lost_session, persona, saved)
             for session in {id(seat.session): seat.session for seat in self.seats}.values():
-                ending.callback(session.close)
+                ending.callback(self._logins.close, session)
             for seat in self.seats:
-                seat.tab.call("offline", offline=False)
+                seat.tab.set_offline(False)
                 self.take_stock(seat)
             if error is None:
                 return
-            if error and not worker.stage.server_alive():
+            if error and not server_alive():
                 raise CrawlError("The application's server died: see server.log in the output folder.")
-            recorder.checked(self.page_id, ["outcome", *CHECKS])
+            recorder.checked(self.page_id, ["outcome", *(one.name for one in checks(Needs.ANSWER, Needs.PAGE))])
             if error:
                 tab = self.seat.tab if self.seats else None
-                fault = Fault("outcome", error.replace(worker.site.origins[0], ""))
-                recorder.faults(self.page_id, [fault], tab.seen.url if tab else "", tab)
-            elif self._before:
+                fault = Fault("outcome", error.replace(self._checks.site.origins[0], ""))
+                recorder.faults(self.page_id, [fault], tab.seen.url if tab else "", tab.screenshot if tab else None)
+            elif self._replay and self._before:
                 for seat in self.seats:
-                    seat.session.rest()
-                replay_writes(worker, self.name, self._written, self._before)
+                    self._logins.rest(seat.session)
+                self._replay.run(self.name, self._written, self._before)
 
     def _end_lost_session(self, persona: str, saved: dict[str, Any]) -> None:
-        session = Session(self.worker, persona)
+        session = self._logins.new_session(persona)
         session.restore(saved)
         session.own_login = True
-        session.close()
+        self._logins.close(session)
 
     def _take(self, seat: Seat) -> int:
         if self.seats:

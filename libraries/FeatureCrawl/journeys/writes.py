@@ -1,18 +1,19 @@
 """Replaying a journey's writes as each persona who may not make them, judged by whether the database changes."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from FeatureCrawl.access.plan import subjects_of
-from FeatureCrawl.access.replay import call_of, refresh_credentials
-from FeatureCrawl.browser.guard import Mode
+from FeatureCrawl.adapters.base import Adapter
 from FeatureCrawl.checks.api import api_error
 from FeatureCrawl.checks.danger import SESSION_ENDS, address_danger
-from FeatureCrawl.checks.reads import names_a_login
+from FeatureCrawl.checks.guard_rules import Mode
+from FeatureCrawl.checks.reads import call_of, names_a_login
+from FeatureCrawl.discovery.grants import Grants
+from FeatureCrawl.discovery.visitor import Visitor
 from FeatureCrawl.environment.database.snapshot import Snapshot
-from FeatureCrawl.model.entries import Access, Outcome, PageId
+from FeatureCrawl.model.entries import Outcome, PageId
 from FeatureCrawl.model.observation import Exchange, Fault
-from FeatureCrawl.model.urls import identity, matches, path_of
-from FeatureCrawl.robot.parts import Worker
+from FeatureCrawl.model.urls import identity, path_of
 from FeatureCrawl.sessions.credentials import NAMES_A_CSRF_TOKEN, Credentials
 
 
@@ -26,94 +27,84 @@ class Write:
     page: str
 
 
-def replay_writes(worker: Worker, journey: str, sent: list[Write], before: Snapshot) -> None:
-    """Go back to before the journey, and try each write first as those who may not, then as its owner."""
-    writes = [write for write in sent if _took_effect(worker, write)]
-    forbidden = [[name for name in subjects_of(worker) if _forbidden(worker, name, write)] for write in writes]
-    if not any(forbidden):
-        return
-    before.restore()
-    assert worker.stage.database and worker.config.database
-    for write, subjects in zip(writes, forbidden, strict=True):
-        state = Snapshot.take(worker.stage.database, worker.config.database.expected_changes)
-        results = {}
-        for subject in subjects:
-            results[subject] = _attempt(worker, subject, write, state)
-            state.restore()
-        if _attempt(worker, write.persona, write, state)[0] != "served":
-            worker.recorder.skipped(
-                write.answer.request.url,
-                f"api_write cannot be probed: replaying it for '{write.persona}' in {journey} changes nothing",
-            )
-            results = {subject: result for subject, result in results.items() if result[0] == "served"}
-        for subject, (outcome, detail) in results.items():
-            _note(worker, PageId(subject, "journey", journey), write, outcome, detail)
+@dataclass(frozen=True)
+class WriteReplay:
+    """`snapshot` takes one of the suite database."""
 
+    visitor: Visitor
+    grants: Grants
+    adapter: Adapter
+    snapshot: Callable[[], Snapshot]
+    public: Sequence[str]
+    api_error: str | None
 
-def _took_effect(worker: Worker, write: Write) -> bool:
-    request, guard = write.answer.request, worker.guard
-    if not worker.site.owns(request.url) or guard.is_read(request) or guard.is_upkeep(request):
+    def run(self, journey: str, sent: list[Write], before: Snapshot) -> None:
+        """Go back to before the journey, and try each write first as those who may not, then as its owner."""
+        writes, recorder = list(filter(self._took_effect, sent)), self.visitor.recorder
+        restricted = self.visitor.logins.accounts.restricted
+        forbidden = [[name for name in restricted if self._forbidden(name, write)] for write in writes]
+        if not any(forbidden):
+            return
+        before.restore()
+        for write, subjects in zip(writes, forbidden, strict=True):
+            state, results, request = self.snapshot(), {}, write.answer.request
+            for subject in subjects:
+                results[subject] = self._attempt(subject, write, state)
+                state.restore()
+            if self._attempt(write.persona, write, state)[0] != "served":
+                why = f"api_write cannot be probed: replaying it for '{write.persona}' in {journey} changes nothing"
+                recorder.skipped(request.url, why)
+                results = {subject: result for subject, result in results.items() if result[0] == "served"}
+            for subject, (outcome, detail) in results.items():
+                page, call = PageId(subject, "journey", journey), call_of(request)
+                detail = f"{call}, replayed from '{write.persona}', {detail}"
+                recorder.access(page, "api_write", "api", request.url, f"{call} in {journey}", outcome, detail)
+                if outcome != "refused":
+                    recorder.faults(page, [Fault("api_write" if outcome == "served" else outcome, detail)], request.url)
+
+    def _took_effect(self, write: Write) -> bool:
+        request, rules = write.answer.request, self.visitor.rules
+        if not rules.site.owns(request.url) or rules.is_read(request) or rules.is_upkeep(request):
+            return False
+        session_work = names_a_login(request) or address_danger(request.url) == SESSION_ENDS
+        return not session_work and not api_error(write.answer, self.api_error)
+
+    def _forbidden(self, subject: str, write: Write) -> bool:
+        persona, request, site = self.visitor.logins.accounts[subject], write.answer.request, self.visitor.rules.site
+        page = request.headers.get("referer", write.page) if "#" not in write.page else write.page
+        if subject == write.persona:
+            return False
+        if not persona.username:
+            return not site.matches(self.public, page)
+        if (said := self.adapter.may_write(persona.username, request)) is not None:
+            return not said
+        foreign = [record.url for record in self.grants.records(subject) if not record.own]
+        if identity(page) in {identity(site.url(url)) for url in (*foreign, *persona.refused)}:
+            return True
+        for name, level in self.grants.levels(subject).items():
+            section = self.grants.sections.get(name)
+            path = path_of(site.url(section.url if section else name))
+            if path != "/" and f"{path_of(page)}/".startswith(f"{path}/"):
+                return level < 2
+        why = f"api_write cannot be probed: nothing says whether '{subject}' may make this write"
+        self.visitor.recorder.skipped(request.url, why)
         return False
-    session_work = names_a_login(request) or address_danger(request.url) == SESSION_ENDS
-    return not session_work and not api_error(write.answer, worker.config.signals.api_error)
 
-
-def _forbidden(worker: Worker, subject: str, write: Write) -> bool:
-    persona, request = worker.persona(subject), write.answer.request
-    page = request.headers.get("referer", write.page) if "#" not in write.page else write.page
-    if subject == write.persona:
-        return False
-    if not persona.username:
-        return not matches(worker.config.app.public, page, worker.site.base)
-    if (said := worker.adapter.may_write(persona.username, request)) is not None:
-        return not said
-    foreign = {identity(worker.url(record.url)) for record in worker.grants.records(subject) if not record.own}
-    if identity(page) in foreign | {identity(worker.url(url)) for url in persona.refused}:
-        return True
-    for name, level in worker.grants.levels(subject).items():
-        section = worker.grants.sections.get(name)
-        path = path_of(worker.url(section.url if section else name))
-        if path != "/" and f"{path_of(page)}/".startswith(f"{path}/"):
-            return level < 2
-    worker.recorder.skipped(
-        request.url, f"api_write cannot be probed: nothing says whether '{subject}' may make this write"
-    )
-    return False
-
-
-def _attempt(worker: Worker, persona: str, write: Write, state: Snapshot) -> tuple[Outcome, str]:
-    """Opening the home page shows that the session lives, and gives the persona's own CSRF token."""
-    session, request = worker.session(persona), write.answer.request
-    if session.persona.logs_in:
-        refresh_credentials(session, session.home_url)
-        if (
-            NAMES_A_CSRF_TOKEN.search(f"{' '.join(request.headers)} {request.body}")
-            and not session.credentials.csrf_token()
-        ):
-            refresh_credentials(session, write.page)
-            if not session.credentials.csrf_token():
-                return "undecided", "no CSRF token of this persona was found to send"
-    session.rest()
-    worker.guard.modes[session.tab.scope] = Mode.WRITE
-    try:
-        answer = session.tab.fetch(session.credentials.as_mine(request, write.credentials))
-    finally:
-        worker.guard.modes[session.tab.scope] = Mode.LOOK
-    if changed := state.changed():
-        return "served", f"changed {', '.join(changed)}"
-    if not answer or answer.status >= 500:
-        return "crash" if answer else "undecided", f"answered {answer.status}" if answer else "matches walk.skip"
-    return "refused", "changed nothing"
-
-
-def _note(worker: Worker, place: PageId, write: Write, outcome: Outcome, detail: str) -> None:
-    recorder, request = worker.recorder, write.answer.request
-    detail = f"{call_of(request)}, replayed from '{write.persona}', {detail}"
-    where = recorder.url(f"{call_of(request)} in {place.mode}")
-    access = Access(
-        place.persona, "journey", "api_write", "api", recorder.url(request.url), where, outcome, recorder.text(detail)
-    )
-    worker.record.add(access, replace=outcome != "refused")
-    recorder.checked(place, ["api_write"])
-    if outcome != "refused":
-        recorder.faults(place, [Fault("api_write" if outcome == "served" else outcome, detail)], request.url)
+    def _attempt(self, persona: str, write: Write, state: Snapshot) -> tuple[Outcome, str]:
+        """Opening the home page shows that the session lives, and gives the persona's own CSRF token."""
+        session, request = self.visitor.session(persona), write.answer.request
+        if session.persona.logs_in:
+            self.visitor.refresh_credentials(session, session.home_url)
+            wants_token = NAMES_A_CSRF_TOKEN.search(f"{' '.join(request.headers)} {request.body}")
+            if wants_token and not session.credentials.csrf_token():
+                self.visitor.refresh_credentials(session, write.page)
+                if not session.credentials.csrf_token():
+                    return "undecided", "no CSRF token of this persona was found to send"
+        self.visitor.logins.rest(session)
+        with session.tab.guard.allowing(session.tab.scope, Mode.WRITE):
+            answer = session.tab.fetch(session.credentials.as_mine(request, write.credentials))
+        if changed := state.changed():
+            return "served", f"changed {', '.join(changed)}"
+        if not answer or answer.status >= 500:
+            return "crash" if answer else "undecided", f"answered {answer.status}" if answer else "matches walk.skip"
+        return "refused", "changed nothing"

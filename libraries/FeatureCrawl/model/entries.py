@@ -7,6 +7,8 @@ another worker, changes no count.
 from dataclasses import dataclass, field
 from typing import Literal
 
+from FeatureCrawl.model.examination import Examined
+
 ANONYMOUS = "anonymous"
 
 Outcome = Literal["refused", "served", "crash", "undecided"]
@@ -223,20 +225,55 @@ class Problem:
 
 
 @dataclass(frozen=True)
-class Fact:
-    """A named value that one part of the run leaves for another, such as that a canary was seen."""
+class Canary:
+    """The `number`th entry of a persona's `never_sees`. A second entry with `seen` says that someone received it."""
 
-    name: str
-    value: str = ""
+    persona: str
+    number: int
+    text: str = ""
+    seen: bool = False
 
     @property
     def key(self) -> str:
-        return self.name
+        return f"{self.persona} {self.number} {self.seen}"
+
+
+@dataclass(frozen=True)
+class Rights:
+    """The personas' rights were compared. They `differ` if anything but a probe showed that."""
+
+    logged_out: tuple[str, ...] = ()
+    differ: bool = False
+
+    @property
+    def key(self) -> str:
+        return str(self.differ)
+
+
+@dataclass(frozen=True)
+class Trace(PageId):
+    """`file` is relative to the output folder."""
+
+    file: str
+
+    @property
+    def key(self) -> str:
+        return self.page_id
+
+
+@dataclass(frozen=True)
+class WrittenTestRan:
+    """A test from a suite file ended."""
+
+    key: str
 
 
 @dataclass(frozen=True)
 class About:
-    """What kind of run this is. `narrowed` holds a phrase for each thing that narrows it, the shard aside."""
+    """What kind of run this is. `narrowed` holds a phrase for each thing that narrows it, the shard aside.
+
+    `shard_faults` says what is wrong with a set of merged shards.
+    """
 
     config: str = ""
     digest: str = ""
@@ -250,6 +287,9 @@ class About:
     audit: bool = False
     entity: str = ""
     private: bool = False
+    sampling: str = ""
+    axe: str = ""
+    shard_faults: tuple[str, ...] = ()
 
     key = "about"
 
@@ -260,7 +300,7 @@ class About:
 
 Entry = (
     Page | Checked | Finding | Posture | Unchecked | Access | Reach | Skipped | Blocked | Ignored
-    | Journey | RobotTest | Problem | Fact | About
+    | Journey | RobotTest | Problem | Canary | Rights | Trace | WrittenTestRan | Examined | About
 )  # fmt: skip
 
 
@@ -282,5 +322,8 @@ class Run:
     journeys: tuple[Journey, ...] = ()
     tests: tuple[RobotTest, ...] = ()
     problems: tuple[Problem, ...] = ()
-    facts: tuple[Fact, ...] = ()
+    canaries: tuple[Canary, ...] = ()
+    rights: tuple[Rights, ...] = ()
+    traces: tuple[Trace, ...] = ()
+    examined: tuple[Examined, ...] = ()
     unfinished: tuple[str, ...] = ()

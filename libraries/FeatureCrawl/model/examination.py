@@ -1,15 +1,10 @@
-"""What `featurecrawl doctor` saw as one persona. The worker leaves it in the run record as a fact."""
+"""What `featurecrawl doctor` saw as one persona."""
 
-from pydantic import BaseModel, ConfigDict, Field
-
-FACT = "doctor "
+from dataclasses import dataclass, field
 
 
-class _Seen(BaseModel):
-    model_config = ConfigDict(defer_build=True)
-
-
-class SeenSection(_Seen):
+@dataclass
+class SeenSection:
     """`mode` is empty if it was no page to check, and `record` if none was opened.
 
     `creates` is its address if opening it seems to have made a record.
@@ -20,10 +15,11 @@ class SeenSection(_Seen):
     mode: str = ""
     record: str = ""
     creates: str = ""
-    faults: list[str] = Field(default_factory=list)
+    faults: list[str] = field(default_factory=list)
 
 
-class Noise(_Seen):
+@dataclass
+class Noise:
     """A request of a page that failed."""
 
     check: str
@@ -31,12 +27,17 @@ class Noise(_Seen):
     section: str
 
 
-class Sightings(_Seen):
+@dataclass
+class Examined:
     """`logout` is a selector for `login.logout`, and `stopped` says why the persona got no further."""
 
     persona: str
     entries: int = 0
-    sections: list[SeenSection] = Field(default_factory=list)
-    noise: list[Noise] = Field(default_factory=list)
+    sections: list[SeenSection] = field(default_factory=list)
+    noise: list[Noise] = field(default_factory=list)
     logout: str = ""
     stopped: str = ""
+
+    @property
+    def key(self) -> str:
+        return self.persona

@@ -1,23 +1,27 @@
 """What the browser saw."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from FeatureCrawl.model.urls import origin
+from FeatureCrawl.model.urls import absolute, matches, origin
 
 
 @dataclass(frozen=True)
 class Fault:
-    """A check's result, before it has a persona and a page. `handle` is the element to outline."""
+    """A check's result, before it has a persona and a page. With an `excuse` it is noise, and no finding.
+
+    `handle` is the element to outline.
+    """
 
     check: str
     detail: str
     url: str = ""
     evidence: str = ""
     handle: int | None = None
+    excuse: str = ""
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,12 @@ class Site:
     @cached_property
     def origins(self) -> list[str]:
         return [origin(url) for url in (self.base, *self.others)]
+
+    def url(self, path: str) -> str:
+        return absolute(self.base, path)
+
+    def matches(self, globs: Iterable[str], url: str) -> bool:
+        return matches(globs, url, self.base)
 
     def owns(self, url: str) -> bool:
         return origin(url.removeprefix("blob:")) in self.origins
@@ -198,6 +208,17 @@ class Observation:
     popups: list[str] = field(default_factory=list)
     unanswered: list[str] = field(default_factory=list)
     fallout: set[str] = field(default_factory=set)
+    posture: dict[str, Any] = field(default_factory=dict)
+
+    def take_in(self, other: "Observation") -> None:
+        """Add what happened in another observation of the same page."""
+        for events in ("exchanges", "messages", "errors", "console", "failures", "stopped"):
+            getattr(self, events).extend(getattr(other, events))
+        self.fallout |= other.fallout
+
+    @property
+    def received(self) -> list[Exchange]:
+        return self.exchanges + self.messages
 
     @property
     def document(self) -> Exchange | None:

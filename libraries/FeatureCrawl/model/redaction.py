@@ -1,18 +1,12 @@
 """Keeping secrets out of every output. Each process registers the secrets that it handles."""
 
-from __future__ import annotations
-
 import html
 import json
 import os
 import re
-from typing import TYPE_CHECKING
 from urllib.parse import quote, quote_plus
 
 from FeatureCrawl.model.errors import CrawlError
-
-if TYPE_CHECKING:
-    from FeatureCrawl.config import Config
 
 MASK = "***"
 _SHORTEST = 4
@@ -27,14 +21,6 @@ def keep_secret(*values: str) -> None:
             _secrets.update(
                 {value, quote(value, safe=""), quote_plus(value), json.dumps(value)[1:-1], html.escape(value)}
             )
-
-
-def keep_secrets_of(config: Config) -> None:
-    """Mask every secret that the config names from the start, whether or not this process comes to use it."""
-    variables = [config.app.basic_auth_env, config.browser.remote_env, *config.app.headers_env.values()]
-    for persona in config.personas.values():
-        variables += [persona.password_env, persona.totp_env, *persona.headers_env.values()]
-    keep_secret(*(os.environ.get(variable, "") for variable in variables if variable))
 
 
 def known_secrets() -> list[str]:

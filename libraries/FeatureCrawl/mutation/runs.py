@@ -28,7 +28,7 @@ GRACE_SECONDS = 5
 _COMMAND_VARIABLE = "FEATURECRAWL_MUTANT_RUN"
 
 Fault = Mapping[str, Any]
-"""What the browser injects. `browser/js/mutant.js` and `mutation/js/plant.js` describe its keys."""
+"""What the browser injects. `js/mutant.js` and `js/plant.js` describe its keys."""
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,16 @@ class Runs:
         """A baseline gets a file of faults too, so that it differs from a mutant's run by the fault alone."""
         folder.mkdir(parents=True, exist_ok=True)
         (folder / JOURNAL).touch()
-        (folder / FAULTS).write_text(json.dumps({**injection, "journal": str(folder / JOURNAL)}), encoding="utf-8")
+        (folder / FAULTS).write_text(
+            json.dumps(
+                {
+                    **injection,
+                    "journal": str(folder / JOURNAL),
+                    "module": str(Path(__file__).with_name("js") / "extension.js"),
+                }
+            ),
+            encoding="utf-8",
+        )
         variables = {**replace(options, mutant=str(folder / FAULTS)).variables(), "CONFIG": self._config.path}
         arguments = ["--console", "quiet", "--report", "NONE", "--outputdir", str(folder)]
         arguments += [word for name, value in variables.items() for word in ("--variable", f"{name}:{value}")]

@@ -9,11 +9,11 @@ from urllib.parse import quote
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from FeatureCrawl import __version__
+from FeatureCrawl.model import __version__
 from FeatureCrawl.reports.grid import STATES, access_cells
 from FeatureCrawl.reports.report import Report
 from FeatureCrawl.reports.reproduce import reproduce
-from FeatureCrawl.verdict.measures import counted, facts
+from FeatureCrawl.verdict.measures import counted
 from FeatureCrawl.verdict.ratchet import Judged
 
 PAGE = Path(__file__).parent / "page"
@@ -47,13 +47,13 @@ def html_text(report: Report, out: Path) -> str:
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         groups=groups,
         screenshots=_screenshots(groups, out),
-        traces={} if run.about.private else {place: f"./{quote(path)}" for place, path in facts(run, "trace ").items()},
+        traces={} if run.about.private else {one.page_id: f"./{quote(one.file)}" for one in run.traces},
         reproduce=lambda finding: reproduce(finding, run.about),
         personas=personas,
         grids=grids,
         states=STATES,
         slowest=sorted(run.pages, key=lambda page: -page.seconds)[:10],
-        sampling=facts(run, "sampling").get("", ""),
+        sampling=run.about.sampling,
         ignored=Counter((each.check, each.reason) for each in run.ignored).most_common(),
     )
 

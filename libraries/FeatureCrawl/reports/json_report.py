@@ -28,6 +28,7 @@ def json_text(report: Report) -> str:
         "notices": report.notices,
         "audit": run.about.audit,
         "partial": bool(run.about.narrowed or run.about.shard),
+        "axeVersion": run.about.axe,
         "pagesVisited": len(run.pages),
         "checksRun": len(run.checked),
         "pages": [_pick(page, "persona section mode url") for page in run.pages],
@@ -120,3 +121,16 @@ def read_report(path: Path) -> SavedReport:
         raise CrawlError(f"Cannot read {path} ({error.strerror}): name a run's output folder.") from None
     except (ValidationError, UnicodeDecodeError):
         raise CrawlError(f"{path} is not a crawl report: name a run's output folder or its {FILE_NAME}.") from None
+
+
+def report_in(folder: Path) -> Path:
+    return folder if folder.suffix == ".json" else folder / FILE_NAME
+
+
+def red_work(folder: Path) -> set[tuple[str, str]] | None:
+    """The personas and sections that were red in the run whose reports are in `folder`."""
+    if not (work := read_report(report_in(folder)).red_work):
+        raise CrawlError(f"No page or journey was red in {folder}: run without --failed.")
+    red = {(each.persona, each.section) for each in work}
+    # An unseen canary, or the stage's own finding, shows only in a run of everything.
+    return None if any(persona == "stage" or section.startswith("canary-") for persona, section in red) else red

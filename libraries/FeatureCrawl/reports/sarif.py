@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from FeatureCrawl import __version__
+from FeatureCrawl.model import __version__
 from FeatureCrawl.reports.report import Report
 
 

@@ -7,10 +7,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from FeatureCrawl.model.entries import Fact, Run
+from FeatureCrawl.model.entries import Run
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.store.record import FILE_NAME, Record, find_record
-from FeatureCrawl.verdict.judge import SHARD_FAULT
 
 PLACEHOLDER = "other-shard"
 _FILES = "crawl_files"
@@ -38,6 +37,7 @@ def join_shards(folders: Sequence[Path], out: Path, *, update: bool) -> tuple[Pa
         runs[0].about,
         shard=None,
         update=update,
+        shard_faults=tuple(faults),
         narrowed=tuple(dict.fromkeys(narrowed)),
         strict=any(run.about.strict for run in runs),
         private=any(run.about.private for run in runs),
@@ -51,7 +51,6 @@ def join_shards(folders: Sequence[Path], out: Path, *, update: bool) -> tuple[Pa
             record.absorb(path)
         record.remove(*tests)
         record.add(about, *real, *journeys, replace=True)
-        record.add(*(Fact(f"{SHARD_FAULT}{number:04}", fault) for number, fault in enumerate(faults)))
     return out / FILE_NAME, list(shards)
 
 

@@ -10,19 +10,23 @@ from typing import Any
 
 from robot.api import SkipExecution
 
+from FeatureCrawl.browser.executable import axe_version
+from FeatureCrawl.checks.registry import load_own_checks
 from FeatureCrawl.config import Config, Options, find_config, load_config
 from FeatureCrawl.config.base import read_text
+from FeatureCrawl.config.selection import Selection
 from FeatureCrawl.environment.audit import confirm_entity
 from FeatureCrawl.environment.client import Stage, join_stage, release_stage
-from FeatureCrawl.model.entries import About, Fact, Problem
+from FeatureCrawl.model.entries import About, Problem, WrittenTestRan
 from FeatureCrawl.model.errors import CrawlError, suggest
-from FeatureCrawl.model.redaction import keep_secrets_of
+from FeatureCrawl.model.redaction import keep_secret
 from FeatureCrawl.reports.conclude import Conclusion, conclude
+from FeatureCrawl.reports.json_report import red_work, report_in
 from FeatureCrawl.robot.output import open_record
-from FeatureCrawl.robot.parts import Worker, personas_of
-from FeatureCrawl.robot.selection import Selection, report_in
+from FeatureCrawl.robot.parts import Parts
 from FeatureCrawl.robot.suite_tree import why_narrowed, written_tests
 from FeatureCrawl.robot.workers import STAGE_OWNER, Runner
+from FeatureCrawl.sessions.accounts import personas_of
 from FeatureCrawl.store.recorder import Recorder
 from FeatureCrawl.verdict.ratchet import Ratchet, load_ratchet
 
@@ -42,7 +46,7 @@ class Crawl:
         self.options, self.ratchet = Options(), Ratchet()
         self.config: Config | None = None
         self._stage: Stage | None = None
-        self._worker: Worker | None = None
+        self._parts: Parts | None = None
         self._refusal: CrawlError | None = None
         self.about = About(started=datetime.now(UTC).isoformat(timespec="seconds"))
         try:
@@ -66,14 +70,19 @@ class Crawl:
         self.config = config = load_config(
             Path(named) if named else find_config(*filter(None, (self.root, Path.cwd())))
         )
-        keep_secrets_of(config)
+        keep_secret(*config.secrets())
         digest = hashlib.sha256(read_text(config.path).encode()).hexdigest()
         personas = tuple(personas_of(config, options))
         self.about = replace(
             self.about, config=str(config.path), digest=digest, personas=personas, url=options.url or config.app.url
         )
         options.check(config)
-        self.selection = Selection(options)
+        self.selection = Selection(options, red_work(Path(options.failed)) if options.failed else None)
+        load_own_checks(config.engineering)
+        walk = config.walk
+        sample = "the first record" if walk.records_per_route == 1 else f"the first {walk.records_per_route} records"
+        sampling = f"Of each list, {sample} was opened. Links were followed to a depth of {walk.depth}."
+        self.about = replace(self.about, sampling=sampling if self.selection.walks else "", axe=axe_version())
         if not options.audit:
             self.ratchet = load_ratchet(config.engineering)
         if options.journey and self.root:
@@ -85,28 +94,29 @@ class Crawl:
         return next((problem.reason for problem in self.record.all(Problem) if problem.fatal), "")
 
     @property
-    def worker(self) -> Worker:
+    def parts(self) -> Parts:
         """The stage comes up on first need."""
         if self._refusal:
             refusal, self._refusal = self._refusal, None
             raise refusal
         if self.stopped or not self.config:
             raise SkipExecution("The run has stopped.")
-        if not self._worker:
+        if not self._parts:
             self._stage = stage = self._join(self.config)
-            self._worker = Worker(self.config, self.options, stage, self.recorder, self._browser, self.runner.parallel)
-            if self.options.audit and not self._worker.shared.get("entity"):
+            self._parts = Parts(self.config, self.options, stage, self.recorder, self._browser, self.runner.parallel)
+            if self.options.audit and not self._parts.done.get("entity"):
                 confirm_entity(self.config, self.options)
-                self._worker.shared.put("entity", True)
-            self._worker.prove_server()
-        return self._worker
+                self._parts.done.put(True, "entity")
+            self._parts.prove_server()
+        self._parts.follow_the_suite()
+        return self._parts
 
     def leave(self) -> None:
         """End this worker's sessions and browser."""
-        worker, self._worker = self._worker, None
-        if worker:
+        parts, self._parts = self._parts, None
+        if parts:
             try:
-                worker.close()
+                parts.close()
             except Exception as error:  # The report must be written all the same.
                 self.recorder.problem(f"A worker could not end its sessions ({type(error).__name__}: {error}).")
 
@@ -123,7 +133,7 @@ class Crawl:
                 f"{lost} of pabot's workers died: see their robot_stderr.out in pabot_results.", fatal=True
             )
         about = self.record.get(About, About.key) or self.about
-        ran = {fact.name.removeprefix("ran ") for fact in self.record.all(Fact) if fact.name.startswith("ran ")}
+        ran = {test.key for test in self.record.all(WrittenTestRan)}
         if not about.narrowed and not self.stopped:
             self.record.add(replace(about, narrowed=why_narrowed(self.root, ran)), replace=True)
         with self._held:

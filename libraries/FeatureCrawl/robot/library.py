@@ -3,7 +3,7 @@
 from robot.api import logger
 from robot.api.deco import library
 
-from FeatureCrawl import __version__
+from FeatureCrawl.model import __version__
 from FeatureCrawl.robot.keywords.base import crawl_keyword
 from FeatureCrawl.robot.keywords.checks import CheckKeywords
 from FeatureCrawl.robot.keywords.database import DatabaseKeywords

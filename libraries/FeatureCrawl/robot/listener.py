@@ -10,7 +10,7 @@ from robot.libraries.BuiltIn import BuiltIn
 from robot.utils import escape
 
 from FeatureCrawl.browser.link import PageTrouble
-from FeatureCrawl.model.entries import Fact, RobotTest
+from FeatureCrawl.model.entries import RobotTest, WrittenTestRan
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.model.redaction import redact
 from FeatureCrawl.robot.crawl import Crawl
@@ -195,7 +195,7 @@ class Listener:
     def _record_test(self, crawl: Crawl, test: Any, result: Any, unexplained: bool) -> None:
         key = test_key(test.source, "", self._root.source).strip()
         if id(test) not in self._added:
-            crawl.record.add(Fact(f"ran {key} {test.name}"))
+            crawl.record.add(WrittenTestRan(f"{key} {test.name}"))
         if OTHER_SHARD not in result.tags and VERDICT_TAG not in result.tags:
             ended = RobotTest(
                 result.name, key, result.status, tuple(result.tags), result.message.partition("\n")[0], unexplained

@@ -1,40 +1,44 @@
-"""All that one worker stands on, once the stage is up."""
+"""Putting one worker's parts together, once the stage is up. Only keywords see the whole."""
 
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from datetime import datetime
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import Any
 
-from FeatureCrawl.adapters import load_adapter
+from FeatureCrawl.access.gather import Gatherer
+from FeatureCrawl.access.judge import PageJudge
+from FeatureCrawl.access.lists import Lists
+from FeatureCrawl.access.own import Own, OwnPages
+from FeatureCrawl.access.plan import Application, Offered, Plan
+from FeatureCrawl.adapters.load import load_adapter
 from FeatureCrawl.browser.driver import Driver
 from FeatureCrawl.browser.guard import Guard
 from FeatureCrawl.browser.link import PageTrouble
+from FeatureCrawl.checks.guard_rules import GuardRules
+from FeatureCrawl.checks.page_checks import PageChecks
 from FeatureCrawl.config import Config, Options
-from FeatureCrawl.config.schema import Persona
 from FeatureCrawl.discovery.grants import Grants
+from FeatureCrawl.discovery.limits import check_limits
+from FeatureCrawl.discovery.menu import Menu, Menus
+from FeatureCrawl.discovery.more_pages import Sections
+from FeatureCrawl.discovery.visitor import SeenPage, Visitor
 from FeatureCrawl.environment.client import Stage
-from FeatureCrawl.model.entries import ANONYMOUS, About, Page
-from FeatureCrawl.model.errors import CrawlError, suggest
+from FeatureCrawl.environment.database.snapshot import Snapshot
+from FeatureCrawl.journeys.writes import WriteReplay
+from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.model.observation import Site
-from FeatureCrawl.model.urls import absolute
+from FeatureCrawl.model.place import Section
+from FeatureCrawl.sessions.accounts import Accounts, personas_of
 from FeatureCrawl.sessions.canaries import Canaries
-from FeatureCrawl.sessions.session import Session
+from FeatureCrawl.sessions.logins import Logins
 from FeatureCrawl.store.recorder import Recorder
-from FeatureCrawl.store.shared import Shared
-
-if TYPE_CHECKING:
-    from FeatureCrawl.discovery.menu import Menu
+from FeatureCrawl.store.shared import SharedValues
+from FeatureCrawl.verdict.files import Refusal
 
 
-def personas_of(config: Config, options: Options) -> dict[str, Persona]:
-    """The personas that may log in at all: in an audit, only those that were named."""
-    named = set(options.as_)
-    return {name: one for name, one in config.personas.items() if not options.audit or named & {name, one.username}}
+class Parts:
+    """`browser` gives the Browser library instance of the suite that is running."""
 
-
-class Worker:
     def __init__(
         self,
         config: Config,
@@ -44,100 +48,104 @@ class Worker:
         browser: Callable[[], Any],
         parallel: bool,
     ) -> None:
-        """`browser` gives the Browser library instance of the suite that is running."""
-        self.config, self.options, self.stage, self.recorder = config, options, stage, recorder
-        self.record, self.parallel = recorder.record, parallel
-        self.site = Site(stage.url, tuple(config.app.origins))
-        self.shared = Shared(stage.private)
-        self.personas = personas_of(config, options)
-        self.adapter = load_adapter(config, stage.database)
-        self.guard = Guard(config, self.site, self.adapter)
-        self.canaries = Canaries(self.personas, recorder)
-        self.grants = Grants(config, self.adapter, stage.database, self.site)
-        self._browser = browser
+        self.config, self.options, self.stage, self.recorder, self._browser = config, options, stage, recorder, browser
         self._driver: Driver | None = None
-        self._sessions: dict[str, Session] = {}
-        self.menus: dict[str, Menu] = {}
+        private = stage.private
+        self.site = site = Site(stage.url, tuple(config.app.origins))
+        self.done = SharedValues(private, bool, "done")
+        self.accounts = Accounts(personas_of(config, options), stage.passwords)
+        self.subjects = [name for name in self.accounts.personas if not options.persona or name in options.persona]
+        self.adapter = load_adapter(config, stage.database)
+        self.grants = Grants(config, self.adapter, stage.database, site)
+        self.checks = PageChecks(config, site)
+        self.check_limits = partial(check_limits, config.limits, recorder.record)
+        self._guard = Guard(rules := GuardRules(site, config.walk, config.login, self.adapter.is_read))
+        log_out = options.audit or stage.database is not None
+        self.logins = Logins(
+            config,
+            site,
+            self.accounts,
+            self.adapter,
+            self.driver,
+            recorder,
+            private,
+            stage.keep_session,
+            log_out,
+            parallel,
+        )
+        self.canaries = Canaries(self.accounts.personas, recorder)
+        pages, answer_mb = SharedValues(private, SeenPage), config.limits.answer_mb
+        self.visitor = Visitor(self.logins, rules, self.canaries, recorder, pages, answer_mb, not config.walk.menu)
+        self.menus = Menus(self.visitor, self.adapter, lambda: self.grants.names, SharedValues(private, Menu))
+        self.sections = Sections(self.menus, SharedValues(private, list[Section]), self.check_limits)
+        self.lists = Lists(self.visitor, self.menus, SharedValues(private, str, "rows"), config.limits.probes_per_list)
+        own = OwnPages(self.visitor, self.sections, self.lists, SharedValues(private, Own), config.login.url)
+        self.gatherer = Gatherer(self.visitor, self.menus, own, PageJudge(self.checks, self.logins.signs))
 
-    @property
     def driver(self) -> Driver:
-        if not self._driver or self._driver.library is not self._browser():
-            self.close()
-            parts = (self.config, self.options, self.site, self.guard, self.stage.private, self.stage.watch)
-            self._driver = Driver(self._browser(), *parts)
+        if not self._driver:
+            self._driver = Driver(
+                self._browser(), self.config, self.options, self._guard, self.stage.private, self.stage.watch
+            )
         return self._driver
 
-    @property
-    def subjects(self) -> list[str]:
-        """The personas that this run is about. The others still log in as controls."""
-        return [name for name in self.personas if not self.options.persona or name in self.options.persona]
+    def follow_the_suite(self) -> None:
+        """A suite may have a Browser library of its own, in which the earlier sessions do not exist."""
+        if self._driver and self._driver.library is not self._browser():
+            self.close()
 
     @property
     def may_write(self) -> bool:
-        return not self.options.audit and (
-            self.stage.database is not None or (self.config.app.disposable and self.stage.owns_server)
+        disposable = self.config.app.disposable and self.stage.owns_server
+        return not self.options.audit and (self.stage.database is not None or disposable)
+
+    def write_replay(self) -> WriteReplay | None:
+        """Others may be writing to a server that we did not start, so its rows are not ours to put back."""
+        config, database = self.config, self.stage.database
+        if not (database and config.database and self.stage.owns_server):
+            return None
+        snapshot = partial(Snapshot.take, database, config.database.expected_changes)
+        return WriteReplay(
+            self.visitor, self.grants, self.adapter, snapshot, config.app.public, config.signals.api_error
         )
 
-    def url(self, path: str) -> str:
-        return absolute(self.site.base, path)
-
-    def persona(self, name: str) -> Persona:
-        if name not in self.personas and name != ANONYMOUS:
-            raise CrawlError(f"Unknown persona '{name}'; {suggest(name, self.personas)}")
-        return self.personas.get(name) or Persona()
-
-    def session(self, name: str) -> Session:
-        """This worker's lasting session of a persona, logged in."""
-        driver = self.driver
-        if name not in self._sessions:
-            session = self._sessions[name] = Session(self, name)
-            with session.account_lock():
-                session.log_in()
-        driver.activate(self._sessions[name].tab)
-        return self._sessions[name]
-
-    @property
-    def sessions(self) -> list[Session]:
-        return list(self._sessions.values())
+    def access_plan(self, subject: str, banked: Iterable[Refusal]) -> Plan:
+        grants, personas = self.grants, self.accounts.personas
+        offered = {
+            name: Offered(
+                self.accounts[name],
+                self.sections.of(name) if name in personas else (),
+                grants.levels(name),
+                grants.tools(name),
+                grants.records(name) if name == subject else (),
+            )
+            for name in dict.fromkeys([*(name for name in personas if personas[name].logs_in), subject])
+        }
+        named = {name: entry.url for name, entry in grants.sections.items()}
+        return Plan(subject, offered, Application(self.site, self.config.app.public, named, grants.tool_links), banked)
 
     def prove_server(self) -> None:
         """Where no fingerprint could, show that the server uses the marked database: only there is this password."""
-        if self.stage.database is None or self.stage.proven or self.shared.get("proven"):
+        if self.stage.database is None or self.stage.proven or self.done.get("proven"):
             return
-        name = next(name for name, one in self.personas.items() if one.username in self.stage.passwords)
-        session = Session(self, name)
+        name = next(name for name, one in self.accounts.personas.items() if one.username in self.stage.passwords)
+        session = self.logins.new_session(name)
         try:
-            session.log_in(by_form=True)
+            self.logins.log_in(session, by_form=True)
         except CrawlError as error:
             raise CrawlError(
                 f"The server at {self.site.base} refused the cast user '{name}', so it may not use the suite database: "
                 "point it at that database, or mend [login]."
             ) from error
         finally:
-            session.close()
-        self.shared.put("proven", True)
-
-    def check_limits(self, pages: int = 0) -> None:
-        """`pages`: how many are planned, where that is more than have been walked."""
-        limits = self.config.limits
-        if max(pages, self.record.count(Page) + 1) > limits.pages:
-            raise CrawlError(f"The run reached {limits.pages} pages: narrow the walk, or raise limits.pages.")
-        if time.time() - self._started > limits.minutes * 60:
-            raise CrawlError(
-                f"The run has lasted {limits.minutes:g} minutes: narrow the walk, or raise limits.minutes."
-            )
-
-    @cached_property
-    def _started(self) -> float:
-        about = self.record.get(About, About.key)
-        return datetime.fromisoformat(about.started).timestamp() if about else time.time()
+            self.logins.close(session)
+        self.done.put(True, "proven")
 
     def close(self) -> None:
         """End the sessions and the browser."""
-        sessions, self._sessions = self._sessions, {}
-        for session in sessions.values():
+        while self.visitor.sessions:
             with suppress(CrawlError, PageTrouble):
-                session.close()
+                self.logins.close(self.visitor.sessions.pop(next(iter(self.visitor.sessions))))
         if self._driver:
             self._driver.close()
         self._driver = None

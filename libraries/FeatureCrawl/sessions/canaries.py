@@ -1,10 +1,11 @@
 """Searching all that a persona receives for its canaries, and noting those that an entitled persona received."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 from FeatureCrawl.checks.canary import found_in, leaked_by
 from FeatureCrawl.config.schema import Persona
-from FeatureCrawl.model.entries import ANONYMOUS, Fact
+from FeatureCrawl.model.entries import ANONYMOUS, Canary
 from FeatureCrawl.model.observation import Exchange, Fault, Observation
 from FeatureCrawl.model.urls import address
 from FeatureCrawl.store.recorder import Recorder
@@ -12,17 +13,17 @@ from FeatureCrawl.store.recorder import Recorder
 
 class Canaries:
     def __init__(self, personas: Mapping[str, Persona], recorder: Recorder) -> None:
-        self._notes = recorder
+        self._recorder = recorder
         self._own = {name: set(persona.never_sees) for name, persona in personas.items()}
         # What some user must never see, a logged-out visitor must not see either.
         users = (persona.never_sees for persona in personas.values() if persona.logs_in)
         self._own.setdefault(ANONYMOUS, {canary for canaries in users for canary in canaries})
         self._unseen = {
-            f"{name} {number}": canary
+            Canary(name, number): text
             for name, persona in personas.items()
-            for number, canary in enumerate(persona.never_sees, 1)
+            for number, text in enumerate(persona.never_sees, 1)
         }
-        recorder.record.add(*(Fact(f"canary {key}", recorder.text(canary)) for key, canary in self._unseen.items()))
+        recorder.add(*(replace(canary, text=recorder.text(text)) for canary, text in self._unseen.items()))
 
     def of(self, persona: str) -> set[str]:
         return self._own.get(persona, set())
@@ -40,7 +41,7 @@ class Canaries:
         view = visit.view
         drawn = "\n".join((*view.texts.visible, *view.texts.hidden, *view.typed, view.title))
         found = found_in(drawn.encode(), self._wanted(persona))
-        for answer in (*visit.exchanges, *visit.messages):
+        for answer in visit.received:
             sent = f"{answer.request.url} {answer.request.body}".encode(errors="replace")
             found -= found_in(answer.body, found) | found_in(sent, found)
         found -= found_in(f"{visit.asked} {view.url}".encode(), found)
@@ -52,6 +53,6 @@ class Canaries:
     def _sift(self, persona: str, found: set[str]) -> list[str]:
         """The leaks among these canaries. The others are no typos."""
         for key in [key for key, canary in self._unseen.items() if canary in found]:
-            self._notes.record.add(Fact(f"canary seen {key}"))
+            self._recorder.add(replace(key, seen=True))
             del self._unseen[key]
         return sorted(found & self.of(persona))

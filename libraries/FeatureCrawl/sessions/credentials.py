@@ -69,10 +69,10 @@ class Credentials:
     def collect(self, tab: Tab) -> None:
         """Read the cookies, the storage and the page's CSRF tokens."""
         try:
-            stores = tab.probe("storage")
+            stores = tab.storage.of_page()
         except PageTrouble:
             stores = {}
-        stores["cookie"] = {cookie["name"]: unquote(cookie["value"]) for cookie in tab.call("cookies")}
+        stores["cookie"] = {cookie["name"]: unquote(cookie["value"]) for cookie in tab.storage.cookies()}
         for store, items in stores.items():
             for key, value in items.items():
                 self.values.update(_flattened(f"{store} {key}", value))

@@ -12,7 +12,7 @@ from FeatureCrawl.browser.tab import Tab
 from FeatureCrawl.config.schema import Login
 from FeatureCrawl.model.errors import CrawlError, quoted
 from FeatureCrawl.model.redaction import keep_secret, secret_from_env
-from FeatureCrawl.store.shared import Shared
+from FeatureCrawl.store.shared import SharedValues
 
 MOST_ROUNDS = 6
 STEP_SECONDS = 10
@@ -41,13 +41,13 @@ class LoginPage:
     origins: frozenset[str] = frozenset()
 
 
-def fresh_code(persona: str, variable: str, shared: Shared) -> str:
+def fresh_code(persona: str, variable: str, used: SharedValues[int]) -> str:
     """A code of a time step in which no worker has used one. If need be, wait for the next step."""
     totp = pyotp.TOTP(secret_from_env(variable, f"the TOTP secret of '{persona}'").replace(" ", ""))
-    with shared.locked(f"totp {persona}"):
+    with used.locked(persona):
         # A code with under two seconds to live may be dead on arrival.
-        step = max(int((time.time() + 2) // totp.interval), (shared.get(f"totp {persona}") or 0) + 1)
-        shared.put(f"totp {persona}", step)
+        step = max(int((time.time() + 2) // totp.interval), (used.get(persona) or 0) + 1)
+        used.put(step, persona)
     time.sleep(max(0, step * totp.interval - time.time()))
     try:
         keep_secret(code := totp.at(step * totp.interval))
@@ -78,7 +78,7 @@ def fill_form(tab: Tab, login: Login, account: Account) -> LoginPage:
                 _type(tab, form[name], values[name]())
             typed.update(due)
             if not tab.act(_find_form(tab, login)["submit"]):
-                tab.press("Enter")
+                tab.key("Enter")
         elif typed or not tab.act(form["opener"]):
             break
         else:
@@ -100,14 +100,13 @@ def _values(account: Account) -> dict[str, Callable[[], str]]:
 
 
 def _find_form(tab: Tab, login: Login) -> dict[str, Any]:
-    form: dict[str, Any] = tab.probe("loginForm")
     chosen = {
         "username": login.username_field,
         "password": login.password_field,
         "totp": login.totp_field,
         "submit": login.submit,
     }
-    return form | {name: tab.find(selector) for name, selector in chosen.items() if selector}
+    return tab.login_form() | {name: tab.find(selector) for name, selector in chosen.items() if selector}
 
 
 def _type(tab: Tab, handle: int | None, text: str) -> None:

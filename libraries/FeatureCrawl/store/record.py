@@ -2,12 +2,14 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable
-from dataclasses import asdict
+from collections.abc import Callable, Iterable
+from dataclasses import fields
+from functools import cache
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypeVar, get_args
 
-from FeatureCrawl.model import entries as model
+from pydantic import TypeAdapter
+
 from FeatureCrawl.model.entries import About, Entry, Run
 
 FILE_NAME = "crawl_record.sqlite"
@@ -43,7 +45,7 @@ class Record:
 
     def add(self, *entries: Entry, replace: bool = False) -> None:
         """Store entries. The first of each key stays, unless `replace` is set."""
-        rows = [(type(entry).__name__, _storable(entry.key), json.dumps(asdict(entry))) for entry in entries]
+        rows = [(type(one).__name__, _storable(one.key), json.dumps(one, default=vars)) for one in entries]
         self._write(f"INSERT OR {'REPLACE' if replace else 'IGNORE'} INTO entry VALUES (?, ?, ?)", rows)
 
     def remove(self, *entries: Entry) -> None:
@@ -89,23 +91,13 @@ class Record:
 
     def read(self) -> Run:
         unfinished = self._db.execute("SELECT key FROM work WHERE state != 'ended' ORDER BY key")
+        kinds = {
+            field.name: get_args(field.type)[0] for field in fields(Run) if field.name not in ("about", "unfinished")
+        }
         return Run(
             unfinished=tuple(key for (key,) in unfinished),
             about=self.get(About, About.key) or About(),
-            pages=self.all(model.Page),
-            checked=self.all(model.Checked),
-            findings=self.all(model.Finding),
-            posture=self.all(model.Posture),
-            unchecked=self.all(model.Unchecked),
-            access=self.all(model.Access),
-            reach=self.all(model.Reach),
-            skipped=self.all(model.Skipped),
-            blocked=self.all(model.Blocked),
-            ignored=self.all(model.Ignored),
-            journeys=self.all(model.Journey),
-            tests=self.all(model.RobotTest),
-            problems=self.all(model.Problem),
-            facts=self.all(model.Fact),
+            **{name: self.all(kind) for name, kind in kinds.items()},
         )
 
     def _write(self, statement: str, rows: list[Any]) -> None:
@@ -125,5 +117,8 @@ def _storable(key: str) -> str:
 
 
 def _entry(kind: type[E], data: str) -> E:
-    fields: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in json.loads(data).items()}
-    return kind(**fields)
+    entry: E = _reader(kind).validate_python(json.loads(data))
+    return entry
+
+
+_reader: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)

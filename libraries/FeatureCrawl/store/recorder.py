@@ -1,21 +1,24 @@
 """Writing what a worker sees into the run record, with no secret in it, and remembering it for the current test."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from FeatureCrawl.browser.tab import Tab
 from FeatureCrawl.model.entries import (
+    Access,
     Blocked,
     Checked,
+    Entry,
     Finding,
     Ignored,
+    Outcome,
     Page,
     PageId,
     Posture,
     Problem,
     Skipped,
+    TargetKind,
     Unchecked,
 )
 from FeatureCrawl.model.observation import Fault, Stopped
@@ -24,6 +27,10 @@ from FeatureCrawl.store.record import Record
 
 FILES = "crawl_files"
 LEFT_OUT = "left out of a private report"
+
+
+Camera = Callable[[Path, int | None], bool]
+"""Saves a picture of a page with an element outlined, and gives whether it could."""
 
 
 @dataclass
@@ -50,6 +57,9 @@ class Recorder:
     def url(self, url: str) -> str:
         return redact_url(url).encode(errors="replace").decode()
 
+    def add(self, *entries: Entry, replace: bool = False) -> None:
+        self.record.add(*entries, replace=replace)
+
     def problem(self, reason: str, fatal: bool = False) -> None:
         """The run is incomplete."""
         self.test.problem = self.test.problem or redact(reason)
@@ -71,28 +81,40 @@ class Recorder:
         self.record.add(Unchecked(redact(reason), persona, section, mode, check, setting))
 
     def faults(
-        self, place: PageId, faults: Iterable[Fault], url: str, tab: Tab | None = None, origin: str = ""
+        self, page: PageId, faults: Iterable[Fault], url: str, camera: Camera | None = None, origin: str = ""
     ) -> None:
-        """Record findings. With a `tab`, each gets a screenshot of it."""
-        for fault in faults:
-            parts = (*_parts(place), fault.check, self.text(fault.detail), self.url(url))
+        """Record findings, and count those with an excuse as noise. With a `camera`, each gets a screenshot."""
+        for fault in self._without_noise(page, faults):
+            parts = (*_parts(page), fault.check, self.text(fault.detail), self.url(url))
             if (key := Finding(*parts).key) in self.test.findings:
                 continue
-            picture = self._screenshot(tab, f"{place.page_id}:{fault.check}", fault.handle) if tab else ""
-            finding = Finding(*parts, self.text(fault.evidence), picture, origin if origin != place.section else "")
+            picture = self._screenshot(camera, f"{page.page_id}:{fault.check}", fault.handle) if camera else ""
+            finding = Finding(*parts, self.text(fault.evidence), picture, origin if origin != page.section else "")
             self.test.findings[key] = finding
             self.unlogged.append(finding)
             self.record.add(finding)
 
-    def posture(self, place: PageId, faults: Iterable[Fault], url: str) -> None:
-        for fault in faults:
-            broken = Posture(*_parts(place), fault.check, self.text(fault.detail), self.url(url))
+    def posture(self, page: PageId, faults: Iterable[Fault], url: str) -> None:
+        for fault in self._without_noise(page, faults):
+            broken = Posture(*_parts(page), fault.check, self.text(fault.detail), self.url(url))
             if self.test.posture.setdefault(broken.key, broken) is broken:
                 self.unlogged.append(broken)
                 self.record.add(broken)
 
-    def noise(self, place: PageId, noise: Iterable[tuple[Fault, str]]) -> None:
-        self.record.add(*(Ignored(*_parts(place), fault.check, self.url(fault.url), why) for fault, why in noise))
+    def _without_noise(self, page: PageId, faults: Iterable[Fault]) -> list[Fault]:
+        faults = list(faults)
+        self.add(*(Ignored(*_parts(page), one.check, self.url(one.url), one.excuse) for one in faults if one.excuse))
+        return [fault for fault in faults if not fault.excuse]
+
+    def access(
+        self, page: PageId, check: str, kind: TargetKind, url: str, name: str, outcome: Outcome, detail: str
+    ) -> None:
+        """Several calls to one address share an entry, and a refusal of one must not hide that another was served."""
+        probe = Access(
+            page.persona, page.section, check, kind, self.url(url), self.url(name), outcome, self.text(detail)
+        )
+        self.add(probe, replace=outcome != "refused")
+        self.checked(page, [check])
 
     def skipped(self, url: str, reason: str, label: str = "") -> None:
         named = f"'{self.text(label)}': " if label and not self._private else ""
@@ -108,11 +130,11 @@ class Recorder:
         (self._out / FILES).mkdir(exist_ok=True)
         return self._out / relative, relative
 
-    def _screenshot(self, tab: Tab, finding_id: str, handle: int | None) -> str:
+    def _screenshot(self, camera: Camera, finding_id: str, handle: int | None) -> str:
         if self._private:
             return ""
         path, relative = self.file(finding_id, "jpg")
-        return relative if path.exists() or tab.screenshot(path, handle) else ""
+        return relative if path.exists() or camera(path, handle) else ""
 
 
 def _parts(place: PageId) -> tuple[str, str, str]:

@@ -1,42 +1,46 @@
 """What a run's workers share outside the run record, because it holds page text or sessions.
 
-It lives in the stage's private folder, which goes when the run ends.
+It lives in the run's private folder, which goes when the run ends.
 """
 
-import fcntl
 import hashlib
-import pickle
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Generic, TypeVar
+
+from filelock import FileLock, ReadWriteLock
+from pydantic import ConfigDict, TypeAdapter
 
 T = TypeVar("T")
+_BYTES = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+_LOOK_AGAIN_SECONDS = 0.01
 
 
-class Shared:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+class SharedValues(Generic[T]):
+    """Values of one type, by a key such as a persona and an address. `name` tells two sets of one type apart."""
 
-    def get(self, key: str) -> Any:
-        """The value, or None."""
-        path = self._path(key, "value")
-        return pickle.loads(path.read_bytes()) if path.exists() else None
+    def __init__(self, folder: Path, shape: type[T], name: str = "") -> None:
+        self._folder, self._shape, self._name = folder, shape, f"{shape} {name}"
 
-    def put(self, key: str, value: object) -> None:
-        with self.locked(f"writing {key}"):
-            draft = self._path(key, "draft")
-            draft.write_bytes(pickle.dumps(value))
-            draft.replace(self._path(key, "value"))
+    def get(self, *key: object) -> T | None:
+        path = self._path(key, "json")
+        return self._adapter.validate_json(path.read_bytes())[0] if path.exists() else None
 
-    def once(self, key: str, compute: Callable[[], T]) -> T:
+    def put(self, value: T, *key: object) -> None:
+        with self.locked("writing", *key):
+            (draft := self._path(key, "draft")).write_bytes(self._adapter.dump_json((value,)))
+            draft.replace(self._path(key, "json"))
+
+    def once(self, compute: Callable[[], T], *key: object) -> T:
         """The value. One worker computes it while the others wait."""
-        with self.locked(key):
-            if (value := self.get(key)) is None:
-                self.put(key, value := compute())
-        return value  # type: ignore[no-any-return]
+        with self.locked(*key):
+            if (value := self.get(*key)) is None:
+                self.put(value := compute(), *key)
+        return value
 
-    def first(self, key: str) -> bool:
+    def first(self, *key: object) -> bool:
         """True for the one worker that asks first."""
         try:
             self._path(key, "first").touch(exist_ok=False)
@@ -44,19 +48,22 @@ class Shared:
             return False
         return True
 
-    @contextmanager
-    def locked(self, key: str) -> Iterator[None]:
-        with self._path(key, "lock").open("w") as file:
-            fcntl.flock(file, fcntl.LOCK_EX)
-            yield
+    def locked(self, *key: object) -> FileLock:
+        return FileLock(self._path(key, "lock"), poll_interval=_LOOK_AGAIN_SECONDS, is_singleton=True)
 
-    @contextmanager
-    def turn(self, alone: bool) -> Iterator[None]:
-        """Use the application, beside other workers or alone. One that waits to be alone is not overtaken."""
-        with self._path("application", "lock").open("w") as file:
-            with self.locked("queue"):
-                fcntl.flock(file, fcntl.LOCK_EX if alone else fcntl.LOCK_SH)
-            yield
+    @cached_property
+    def _adapter(self) -> TypeAdapter[tuple[T]]:
+        return TypeAdapter(tuple[self._shape], config=_BYTES)  # type: ignore[name-defined]
 
-    def _path(self, key: str, suffix: str) -> Path:
-        return self._folder / f"{hashlib.sha256(key.encode(errors='replace')).hexdigest()[:24]}.{suffix}"
+    def _path(self, key: tuple[object, ...], suffix: str) -> Path:
+        return self._folder / f"{hashlib.sha256(ascii((self._name, key)).encode()).hexdigest()[:24]}.{suffix}"
+
+
+@contextmanager
+def take_turn(folder: Path, alone: bool) -> Iterator[None]:
+    """Use the application, beside other workers or alone. One that waits to be alone is not overtaken."""
+    with closing(ReadWriteLock(folder / "turn.lock", is_singleton=False)) as turn:
+        with FileLock(folder / "queue.lock", poll_interval=_LOOK_AGAIN_SECONDS):
+            held = turn.acquire_write() if alone else turn.acquire_read()
+        with held:
+            yield

@@ -77,7 +77,7 @@ def _budget(run: Run, ratchet: Ratchet) -> PostureBudget:
         if places := kept | {page.page_id for page in count.pages}:
             budgets[count.rule] = len(places) if count.budget is None else min(count.budget, len(places))
             pages[count.rule] = tuple(sorted(places))
-    return PostureBudget(budgets=budgets, pages=pages)
+    return PostureBudget(budgets=budgets, pages=pages, axe=run.about.axe)
 
 
 def _refusals(run: Run, ratchet: Ratchet) -> tuple[Refusal, ...]:

@@ -7,24 +7,12 @@ from typing import Literal
 
 from FeatureCrawl.model.entries import Finding, Run
 from FeatureCrawl.verdict import files
-from FeatureCrawl.verdict.measures import (
-    Coverage,
-    RuleCount,
-    counted,
-    coverage,
-    facts,
-    journeys_run,
-    posture_counts,
-    some,
-)
+from FeatureCrawl.verdict.measures import Coverage, RuleCount, counted, coverage, journeys_run, posture_counts, some
 from FeatureCrawl.verdict.ratchet import Judged, Ratchet
 
 Result = Literal["green", "red", "incomplete"]
 
 STOPPED = "The run was stopped before it ended: run it again."
-
-SHARD_FAULT = "shard fault "
-"""Starts the name of a fact whose value says what is wrong with the set of merged shards."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +39,7 @@ def judge(run: Run, ratchet: Ratchet, today: date, also_red: Iterable[str] = ())
     stale = _stale(run, ratchet, judged) if whole and not run.about.strict else ()
     posture, covered = posture_counts(run, ratchet), coverage(run, ratchet)
 
-    red = list(facts(run, SHARD_FAULT).values())
+    red = list(run.about.shard_faults)
     if ids := sorted({each.finding.id for each in judged if each.status == "red"}):
         red.append(f"{counted(len(ids), 'finding')} {'is' if len(ids) == 1 else 'are'} not tolerated: {some(ids, 3)}.")
     red += [f"The known finding {each} no longer fails: remove it from {files.KNOWN}." for each in stale]
@@ -84,10 +72,9 @@ def _lost_work(run: Run) -> list[str]:
 
 
 def _idle_oracle(run: Run) -> list[str]:
-    known = facts(run, "")
-    if run.about.narrowed or run.about.shard or "oracle subjects" not in known or "rights differ" in known:
+    if run.about.narrowed or run.about.shard or not run.rights or any(rights.differ for rights in run.rights):
         return []
-    subjects = set(run.about.personas) - {name.strip() for name in known.get("logged-out personas", "").split(",")}
+    subjects = set(run.about.personas) - set(run.rights[0].logged_out)
     if any(access.persona in subjects for access in run.access):
         return []
     return [
@@ -97,14 +84,11 @@ def _idle_oracle(run: Run) -> list[str]:
 
 
 def _unseen_canaries(run: Run) -> Iterator[Finding]:
-    canaries = facts(run, "canary ")
-    for name, text in canaries.items():
-        is_sighting = name.startswith("seen ") and name.removeprefix("seen ") in canaries
-        persona, _, number = name.rpartition(" ")
-        if not is_sighting and number.isdecimal() and f"seen {name}" not in canaries:
-            quoted = f" ('{text}')" if text and not run.about.private else ""
-            detail = f"never_sees entry {number}{quoted} reached no entitled persona and may be a typo."
-            yield Finding(persona, f"canary-{number}", "oracle", "undecided", detail)
+    seen = {(one.persona, one.number) for one in run.canaries if one.seen}
+    for canary in (one for one in run.canaries if (one.persona, one.number) not in seen):
+        quoted = f" ('{canary.text}')" if canary.text and not run.about.private else ""
+        detail = f"never_sees entry {canary.number}{quoted} reached no entitled persona and may be a typo."
+        yield Finding(canary.persona, f"canary-{canary.number}", "oracle", "undecided", detail)
 
 
 def _stale(run: Run, ratchet: Ratchet, judged: tuple[Judged, ...]) -> tuple[str, ...]:

@@ -59,11 +59,6 @@ def journeys_run(run: Run) -> set[str]:
     return {journey.name for journey in run.journeys if journey.status in ("passed", "failed")}
 
 
-def facts(run: Run, prefix: str) -> dict[str, str]:
-    """The facts whose names start with `prefix`, by the rest of their names."""
-    return {fact.name.removeprefix(prefix): fact.value for fact in run.facts if fact.name.startswith(prefix)}
-
-
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

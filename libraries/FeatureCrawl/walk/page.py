@@ -1,29 +1,25 @@
 """The page that is open, and the checks that every page gets."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from FeatureCrawl.browser.link import PageTrouble
 from FeatureCrawl.browser.tab import Tab
-from FeatureCrawl.checks import health, posture
-from FeatureCrawl.discovery.visitor import receive
+from FeatureCrawl.checks.builtin.posture import IMPACTS
+from FeatureCrawl.checks.page_checks import PageChecks
+from FeatureCrawl.checks.registry import Needs, checks
+from FeatureCrawl.discovery.visitor import Visitor
 from FeatureCrawl.model.entries import PageId
 from FeatureCrawl.model.observation import Fault, Observation
 from FeatureCrawl.sessions.session import Session
-
-if TYPE_CHECKING:
-    from FeatureCrawl.robot.parts import Worker
 
 
 class OpenPage:
     """`session` is None for a page that the user's own suite opened."""
 
-    def __init__(self, worker: Worker, tab: Tab, place: PageId, session: Session | None = None) -> None:
-        self.worker, self.tab, self.page_id, self.session = worker, tab, place, session
-        self.visit = tab.seen
-        self.recorder = worker.recorder
-        self.leaks: list[Fault] = []
+    def __init__(
+        self, visitor: Visitor, checks: PageChecks, tab: Tab, page_id: PageId, session: Session | None = None
+    ) -> None:
+        self._visitor, self.checks, self.tab, self.page_id, self.session = visitor, checks, tab, page_id, session
+        self.seen, self.recorder = tab.seen, visitor.recorder
+        self.has_canaries = bool(visitor.canaries.of(page_id.persona))
         self.frame = session.home.view.texts.visible if session and not session.is_home(tab.seen.url) else frozenset()
         self._searched = (0, 0)
         self._health_checked = False
@@ -31,79 +27,82 @@ class OpenPage:
     @property
     def usable(self) -> bool:
         """A page that did not load, or came as an error status or a file, gets no further checks."""
-        return self.visit.loaded
+        return self.seen.loaded
 
-    def record(self, faults: list[Fault], place: PageId | None = None, tab: Tab | None = None) -> None:
+    def record(self, faults: list[Fault], page_id: PageId | None = None, tab: Tab | None = None) -> None:
         """Record what `[[ignore]]` does not silence."""
-        config, base = self.worker.config, self.worker.site.base
-        reasons = [(fault, health.ignored_by(config.ignore, fault, self.visit.url, base)) for fault in faults]
-        self.recorder.noise(place or self.page_id, [(fault, reason) for fault, reason in reasons if reason])
-        kept = [fault for fault, reason in reasons if not reason]
-        self.recorder.faults(place or self.page_id, kept, self.visit.asked, tab or self.tab, self.page_id.section)
+        faults = [self.checks.excused(fault, self.seen) for fault in faults]
+        camera = (tab or self.tab).screenshot
+        self.recorder.faults(page_id or self.page_id, faults, self.seen.asked, camera, self.page_id.section)
 
     def check_health(self) -> None:
         self._health_checked = True
         self.tab.drain()
         self._judge_health()
-        self.recorder.checked(self.page_id, health.CHECKS if self.usable else health.CHECKS[:2])
+        ran = checks(Needs.ANSWER, Needs.PAGE) if self.usable else checks(Needs.ANSWER)
+        self.recorder.checked(self.page_id, [one.name for one in ran])
         if not self.usable:
             self.recorder.unchecked("the page did not load", self.page_id.persona, self.page_id.section)
-        elif not self.worker.config.signals.error_panel:
-            self.recorder.unchecked("no selector is set", check="error_panel", setting="signals.error_panel")
+        elif not self.checks.config.signals.error_panel:
+            self.needs_setting("signals.error_panel")
 
     def check_posture(self) -> None:
         if not self.usable:
             return
-        settings = self.worker.config.posture
-        impacts = posture.IMPACTS[posture.IMPACTS.index(settings.impact) :]
+        settings = self.checks.config.posture
         try:
-            measured = self.tab.posture(impacts, settings.widths)
+            self.seen.posture = self.tab.measure_posture(IMPACTS[IMPACTS.index(settings.impact) :], settings.widths)
         except PageTrouble as trouble:
             self.recorder.problem(f"The posture of {self.page_id.page_id} could not be checked ({trouble}).")
             return
-        faults = posture.check_posture(measured, self.visit, self.worker.site)
-        rules, base = self.worker.config.ignore, self.worker.site.base
-        reasons = [(fault, health.ignored_by(rules, fault, self.visit.url, base)) for fault in faults]
-        self.recorder.noise(self.page_id, [(fault, reason) for fault, reason in reasons if reason])
-        self.recorder.posture(self.page_id, [fault for fault, reason in reasons if not reason], self.visit.asked)
-        self.recorder.checked(self.page_id, posture.CHECKS)
+        self.recorder.posture(self.page_id, self.checks.posture(self.seen, self.page_id.persona), self.seen.asked)
+        self.recorder.checked(self.page_id, [one.name for one in checks(Needs.POSTURE)])
 
-    def search(self, visit: Observation | None = None) -> list[Fault]:
+    def needs_setting(self, setting: str) -> None:
+        for one in (one for one in checks() if one.setting == setting):
+            self.recorder.unchecked("no selector is set", check=one.name, setting=setting)
+
+    def search(self, seen: Observation | None = None) -> list[Fault]:
         """Search what has come since the last search for canaries, and record the leaks."""
-        if visit is None or visit is self.visit:
-            visit, (answers, messages) = self.visit, self._searched
-            self._searched = len(visit.exchanges), len(visit.messages)
+        if seen is None or seen is self.seen:
+            seen, (answers, messages) = self.seen, self._searched
+            self._searched = len(seen.exchanges), len(seen.messages)
         else:
             answers = messages = 0
-        news = visit.exchanges[answers:] + visit.messages[messages:]
-        canaries, persona = self.worker.canaries, self.page_id.persona
-        found = receive(self.session, visit, news) if self.session else canaries.in_answers(persona, news)
-        self.leaks += found
-        self.recorder.faults(self.page_id, found, self.visit.asked, self.tab)
-        self.recorder.stopped(visit.stopped)
-        if canaries.of(persona):
-            self.recorder.checked(self.page_id, ["leak"])
+        news, visitor = seen.exchanges[answers:] + seen.messages[messages:], self._visitor
+        if self.session:
+            found = visitor.receive(self.session, seen, news)
+        else:
+            found = visitor.canaries.in_answers(self.page_id.persona, news)
+        self.recorder.faults(self.page_id, found, self.seen.asked, self.tab.screenshot)
+        self.recorder.stopped(seen.stopped)
+        self.recorder.checked(self.page_id, ["leak"] if self.has_canaries else [])
         return found
+
+    def trouble_in(self, press: Observation) -> str:
+        """What went wrong in the requests and scripts of one press, or ""."""
+        faults = self.checks.health(press, self.page_id.persona)
+        self.recorder.faults(self.page_id, [fault for fault in faults if fault.excuse], "")
+        return next((one.detail for one in faults if not one.excuse and one.check not in ("error_panel", "blank")), "")
 
     def close(self) -> None:
         """Judge what happened after the health check, as the page was scrolled, resized or tabbed through."""
-        if self.tab.seen is self.visit:
+        if self.tab.seen is self.seen:
             self.tab.drain()
         if self._health_checked:
             self._judge_health()
         self.search()
-        for url in self.visit.unanswered:
+        for url in self.seen.unanswered:
             self.recorder.skipped(
                 url, "it was not answered within limits.long_poll_seconds, and is taken for a long poll"
             )
-        for kind in {dialog.kind for dialog in self.visit.dialogs} - {"beforeunload"}:
-            self.recorder.skipped(self.visit.asked, f"a dialog ({kind}) was declined")
-        for url in self.visit.popups:
-            self.recorder.skipped(url if url.startswith("http") else self.visit.asked, "a popup was closed")
+        for kind in {dialog.kind for dialog in self.seen.dialogs} - {"beforeunload"}:
+            self.recorder.skipped(self.seen.asked, f"a dialog ({kind}) was declined")
+        for url in self.seen.popups:
+            self.recorder.skipped(url if url.startswith("http") else self.seen.asked, "a popup was closed")
 
     def _judge_health(self) -> None:
-        found = health.check_health(self.visit, self.worker.config, self.worker.site, self.frame)
-        if self.session and self.session.persona.logs_in and self.usable and self.session.shows_login(self.visit):
-            found.faults = [Fault("load", "the login form came instead, although the session lives")]
-        self.recorder.faults(self.page_id, found.faults, self.visit.asked, self.tab)
-        self.recorder.noise(self.page_id, found.noise)
+        faults = self.checks.health(self.seen, self.page_id.persona, self.frame)
+        if self.session and self.usable and self.session.is_sent_to_login(self.seen):
+            faults = [Fault("load", "the login form came instead, although the session lives")]
+        self.recorder.faults(self.page_id, faults, self.seen.asked, self.tab.screenshot)

@@ -1,43 +1,22 @@
 """`--trace`: a Playwright trace of each red section, with the secrets taken out."""
 
-import atexit
-import shutil
 import zipfile
 from pathlib import Path
 
-from FeatureCrawl.model.entries import Fact
+from FeatureCrawl.model.entries import PageId, Trace
 from FeatureCrawl.model.redaction import MASK, known_secrets
 from FeatureCrawl.sessions.session import Session
 from FeatureCrawl.store.recorder import Recorder
 
 
-def start_trace(session: Session) -> None:
-    _divert(Path(session.worker.driver.library.traces_temp), session.worker.stage.private / "traces")
-    session.tab.call("startTrace")
-
-
-def _divert(working: Path, private: Path) -> None:
-    """Browser has Playwright write its working files, secrets and all, in the output folder. No setting moves them."""
-    if working.resolve() == private.resolve():
-        return
-    private.mkdir(exist_ok=True)
-    working.parent.mkdir(parents=True, exist_ok=True)
-    if working.is_symlink():
-        working.unlink()
-    shutil.rmtree(working, ignore_errors=True)
-    working.symlink_to(private)
-    atexit.register(working.unlink, missing_ok=True)
-
-
-def stop_trace(session: Session, recorder: Recorder, red_places: set[str]) -> None:
-    """The raw trace stays in the stage's private folder."""
-    raw = session.worker.stage.private / f"trace-{session.tab.scope}-{id(session)}.zip"
-    if not session.tab.call("stopTrace", path=str(raw) if red_places else None):
-        return
-    session.credentials.collect(session.tab)
-    path, relative = recorder.file(f"trace {min(red_places)}", "zip")
-    _copy_masked(raw, path)
-    recorder.record.add(*(Fact(f"trace {place}", relative) for place in red_places))
+def stop_trace(session: Session, recorder: Recorder, private: Path, red: set[PageId]) -> None:
+    """The raw trace stays in the run's private folder."""
+    raw = private / f"trace-{session.tab.scope}-{id(session)}.zip"
+    if session.tab.stop_trace(raw if red else None):
+        session.credentials.collect(session.tab)
+        path, relative = recorder.file(f"trace {min(page.page_id for page in red)}", "zip")
+        _copy_masked(raw, path)
+        recorder.add(*(Trace(page.persona, page.section, page.mode, relative) for page in red))
 
 
 def _copy_masked(raw: Path, path: Path) -> None:

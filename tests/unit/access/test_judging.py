@@ -4,8 +4,8 @@ import gzip
 
 import pytest
 from FeatureCrawl.adapters import Request
+from FeatureCrawl.checks.builtin.components import Component, check_components
 from FeatureCrawl.checks.canary import found_in, leaked_by
-from FeatureCrawl.checks.components import Component, check_components
 from FeatureCrawl.checks.served import compare, shown_part, texts_of
 from FeatureCrawl.model.observation import Exchange, Texts
 

@@ -2,8 +2,8 @@ import json
 
 import pytest
 from FeatureCrawl.checks.api import api_error
-from FeatureCrawl.checks.health import check_health, left_undrawn
-from FeatureCrawl.checks.posture import check_posture
+from FeatureCrawl.checks.blocked import left_undrawn
+from FeatureCrawl.checks.page_checks import PageChecks
 from FeatureCrawl.config import Config
 from FeatureCrawl.model.observation import Exchange, Message, Observation, Request, Site, Stopped, Texts, View
 
@@ -15,9 +15,12 @@ def answer(status, body, asked=""):
     return Exchange(Request("POST", f"{SITE.base}/api", asked), status, body=json.dumps(body).encode())
 
 
+def page_checks(**tables):
+    return PageChecks(Config.model_validate({"app": {"url": SITE.base}, "personas": {"guest": {}}, **tables}), SITE)
+
+
 def checks(visit, **tables):
-    config = Config.model_validate({"app": {"url": SITE.base}, "personas": {"guest": {}}, **tables})
-    return [fault.check for fault in check_health(visit, config, SITE).faults]
+    return [fault.check for fault in page_checks(**tables).faults(visit)]
 
 
 @pytest.mark.parametrize(
@@ -69,5 +72,5 @@ def test_a_page_is_undrawn_only_if_it_needed_what_was_blocked(view, rule, undraw
 
 @pytest.mark.parametrize(("logged", "rules"), [("Request failed with status 500", []), ("No key", ["console_error"])])
 def test_a_console_error_counts_unless_it_repeats_a_failed_call(logged, rules):
-    visit = Observation(SITE.base, exchanges=[answer(500, {})], console=[Message(logged)])
-    assert [fault.check for fault in check_posture(SOUND_POSTURE, visit, SITE)] == rules
+    visit = Observation(SITE.base, exchanges=[answer(500, {})], console=[Message(logged)], posture=SOUND_POSTURE)
+    assert [fault.check for fault in page_checks().posture(visit)] == rules

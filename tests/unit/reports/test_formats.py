@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 from click.testing import CliRunner
 from FeatureCrawl.cli import main
-from FeatureCrawl.model.entries import About, Access, Fact, Finding, Posture, Reach, RobotTest
+from FeatureCrawl.model.entries import About, Access, Canary, Finding, Posture, Reach, RobotTest
 from FeatureCrawl.reports.conclude import conclude
 from FeatureCrawl.reports.reproduce import reproduce
 from markdown_it import MarkdownIt
@@ -125,7 +125,7 @@ def shard(folder, number, *entries, digest="d"):
 
 
 def test_three_merged_shards_equal_one_run(tmp_path):
-    entries = [*walked(9), FAULT, Fact("canary editor 1", "x"), Fact("canary seen editor 1")]
+    entries = [*walked(9), FAULT, Canary("editor", 1, "x"), Canary("editor", 1, seen=True)]
     files = {"test_points.md": "C1\tA journey works\n", "crawl_inventory.json": '{"page_floor": 9}'}
     whole = concluded(tmp_path, *entries, RobotTest("Journey", "j", "PASS", ("point:C1",)), files=files)
     shards = [shard(tmp_path / str(n), n, *entries[n - 1 :: 3]) for n in (3, 1, 2)]

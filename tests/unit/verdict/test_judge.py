@@ -7,13 +7,14 @@ import pytest
 from FeatureCrawl.model.entries import (
     About,
     Access,
+    Canary,
     Checked,
-    Fact,
     Finding,
     Journey,
     Page,
     Posture,
     Problem,
+    Rights,
     RobotTest,
     Run,
     Unchecked,
@@ -36,8 +37,8 @@ NARROWED = About(narrowed=("--only",))
 REFUSED = Access("editor", "users", "no_grant", "section", "http://127.0.0.1/u", "/u", "refused")
 FLOOR = {INVENTORY: '{"page_floor": 10}'}
 ELSEWHERE = {BUDGET: '{"budgets": {"keyboard": 1}, "pages": {"keyboard": ["editor:s1:list"]}}'}
-CANARY = Fact("canary editor 1", "Budget")
-TWO = [About(personas=("root", "editor")), Fact("oracle subjects")]
+CANARY = Canary("editor", 1, "Budget")
+TWO = [About(personas=("root", "editor")), Rights()]
 
 CASES = {
     "clean": ([], {}, "green", ""),
@@ -75,7 +76,7 @@ CASES = {
     "fatal": ([Problem("Died.", fatal=True), Problem("Noise.")], FLOOR | LISTED, "incomplete", "Died."),
     "bad ratchet": ([], {INVENTORY: "{"}, "incomplete", "not valid JSON"),
     "canary unseen": ([CANARY], {}, "red", "editor:canary-1:oracle:undecided"),
-    "canary seen": ([CANARY, Fact("canary seen editor 1")], {}, "green", ""),
+    "canary seen": ([CANARY, Canary("editor", 1, seen=True)], {}, "green", ""),
     "same rights": ([*TWO, replace(REFUSED, persona="anonymous")], {}, "incomplete", "proved nothing"),
     "other rights": ([*TWO, REFUSED], {}, "green", ""),
 }

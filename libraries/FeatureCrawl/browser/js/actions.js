@@ -28,6 +28,7 @@ async function act(tab, { handle, action, text }) {
     await keyboard.type(text);
     return true;
   }
+  if (action === 'trigger') return typeof (await tab.probe('press', handle)) === 'boolean';
   const point = await tab.probe('point', handle);
   if (!point) return false;
   if (action === 'hover') await mouse.move(point.x, point.y);

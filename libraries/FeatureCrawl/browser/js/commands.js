@@ -23,10 +23,17 @@ async function watchBrowser(link, settings, browser) {
   return network;
 }
 
-async function adopt(link, settings, page, browser) {
+// A plugin is a JSON file that names its `module`, whose `start` gives `rewrite(answer, body)` and `onPage(page)`.
+function loadPlugin(file) {
+  const data = JSON.parse(fs.readFileSync(file, 'utf8'));
+  return require(data.module).start(data);
+}
+
+async function adopt(link, options, page, browser) {
+  const settings = { ...options, plugin: options.plugin && loadPlugin(options.plugin) };
   const known = [...tabs].find(([, tab]) => tab.page === page);
   if (known) return { tab: known[0], scope: known[1].scope.id };
-  if ((settings.guarded || settings.mutant) && !networks.has(browser)) {
+  if (settings.guarded && !networks.has(browser)) {
     networks.set(browser, await watchBrowser(link, settings, browser));
   }
   const context = page.context();
@@ -40,7 +47,9 @@ async function adopt(link, settings, page, browser) {
     await scope.recall(page);
     if (!scope.network) page.on('response', (response) => scope.onResponse(response, page));
   }
-  return { tab: register(await Tab.watch(page, scope, settings)), scope: scope.id, pids: [process.pid, launched.get(link)] };
+  const tab = register(await Tab.watch(page, scope, settings));
+  await settings.plugin?.onPage?.(page);
+  return { tab, scope: scope.id, pids: [process.pid, launched.get(link)] };
 }
 
 function register(tab) {

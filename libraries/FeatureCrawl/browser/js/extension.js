@@ -4,9 +4,9 @@ const { Link } = require('./link');
 
 const links = new Map();
 
-async function featurecrawlAttach(socketPath, options, page, browser) {
-  if (!links.has(socketPath)) links.set(socketPath, new Link(socketPath, commands, abandon));
-  return adopt(links.get(socketPath), options, page, browser);
+async function featurecrawlAttach(line, options, page, browser) {
+  if (!links.has(line.secret)) links.set(line.secret, new Link(line, commands, abandon));
+  return adopt(links.get(line.secret), options, page, browser);
 }
 
 exports.__esModule = true;

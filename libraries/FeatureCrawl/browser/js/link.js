@@ -2,12 +2,15 @@
 const net = require('node:net');
 const readline = require('node:readline');
 
+const wellFormed = (_, value) => (typeof value === 'string' ? value.toWellFormed() : value);
+
 class Link {
-  constructor(socketPath, commands, onLost) {
+  constructor({ port, secret }, commands, onLost) {
     this.waiting = new Map();
     this.count = 0;
     this.lost = false;
-    this.socket = net.connect(socketPath);
+    this.socket = net.connect({ host: '127.0.0.1', port, noDelay: true });
+    this.socket.write(secret);
     this.socket.on('close', () => {
       this.lost = true;
       for (const resolve of this.waiting.values()) resolve(null);
@@ -32,7 +35,7 @@ class Link {
   }
 
   send(message) {
-    if (!this.lost) this.socket.write(`${JSON.stringify(message)}\n`);
+    if (!this.lost) this.socket.write(`${JSON.stringify(message, wellFormed)}\n`);
   }
 
   // Resolves to null once the line is lost, which every caller takes as a refusal.

@@ -2,7 +2,6 @@
 // Playwright's own routing misses shared workers, redirect hops and requests sent as a page closes,
 // and its response listener loses bodies.
 const { Pace } = require('./pace');
-const { mutate } = require('./mutant');
 const { workerGuard } = require('./sources');
 
 const ANSWERS_READ = ['Document', 'XHR', 'Fetch', 'Script', 'Stylesheet', 'Other'];
@@ -121,7 +120,7 @@ class Network {
     answer.oversize = Number(headers['content-length']) > this.settings.answerBytes;
     if (answer.oversize) return null;
     const version = headers.etag ?? headers['last-modified'];
-    if (version && ['Script', 'Stylesheet'].includes(type) && !this.settings.mutant) {
+    if (version && ['Script', 'Stylesheet'].includes(type) && !this.settings.plugin) {
       if (scope?.assets.has(request.url + version)) return null;
       scope?.assets.add(request.url + version);
     }
@@ -134,10 +133,10 @@ class Network {
   }
 
   rewrite(answer, body) {
-    const mutated = this.settings.mutant && mutate(this.settings.mutant, answer, body);
-    if (mutated) answer.body = mutated.toString('base64');
-    if (!startsWorker(answer.headers, answer.type)) return mutated;
-    const source = mutated || body;
+    const changed = this.settings.plugin?.rewrite?.(answer, body);
+    if (changed) answer.body = changed.toString('base64');
+    if (!startsWorker(answer.headers, answer.type)) return changed;
+    const source = changed || body;
     const strict = /^\s*(\/\/.*\s*|\/\*[^]*?\*\/\s*)?["']use strict/.test(source.subarray(0, 2000)) ? "'use strict';" : '';
     return Buffer.concat([Buffer.from(strict + workerGuard), source]);
   }

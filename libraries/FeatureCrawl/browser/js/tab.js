@@ -17,7 +17,7 @@ class Tab {
     await Promise.all([
       cdp.send('Page.enable'),
       cdp.send('Network.enable', { maxTotalBufferSize: 10_000_000, maxPostDataSize: 10_000 }),
-      settings.mutant && cdp.send('Network.setCacheDisabled', { cacheDisabled: true }),
+      settings.plugin && cdp.send('Network.setCacheDisabled', { cacheDisabled: true }),
       inject(sources.mainWorld(settings), undefined, true),
       inject(sources.probe, WORLD, true),
       inject(sources.axe(settings.axe), WORLD, page.url() !== 'about:blank'),

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from FeatureCrawl.cli.diagnosis import diagnosis, sightings_of
+from FeatureCrawl.cli.diagnosis import diagnosis, examined_of
 from FeatureCrawl.cli.options import config_from, config_option
 from FeatureCrawl.config import Options
 from FeatureCrawl.reports.console import plain
@@ -36,11 +36,11 @@ def command(config_path: Path | None, **given: Any) -> None:
         launch(config, options, out := Path(folder), more, quiet=True)
         with Record(out / FILE_NAME) as record:
             run = record.read()
-    sightings = sightings_of(run)
-    for line in diagnosis(config, run, sightings):
+    examined = examined_of(run)
+    for line in diagnosis(config, run, examined):
         click.echo(plain(line))
     troubles = [problem.reason for problem in run.problems if problem.fatal]
     troubles = troubles or [f"The examination failed: {test.message}" for test in run.tests if test.unexplained]
     for trouble in troubles:
         click.echo(plain(trouble), err=True)
-    raise SystemExit(2 if troubles or any(seen.stopped for seen in sightings) else 0)
+    raise SystemExit(2 if troubles or any(seen.stopped for seen in examined) else 0)

@@ -51,7 +51,7 @@ def _kept_report(failed: str | None, out: Path | None) -> Iterator[str | None]:
     if not failed or Path(failed).resolve() not in (chosen_folder(out), chosen_folder(out) / "crawl_report.json"):
         yield failed
         return
-    from FeatureCrawl.robot.selection import red_work, report_in  # Other runs start faster without it.
+    from FeatureCrawl.reports.json_report import red_work, report_in  # Other runs start faster without it.
 
     red_work(Path(failed))
     with tempfile.TemporaryDirectory(prefix="featurecrawl-failed-") as folder:

@@ -1,6 +1,6 @@
-// The Browser library extension of a mutation campaign.
+// A mutation campaign's part in the browser: a plugin of the crawl's extension, and an extension for a suite's own browser.
 const fs = require('node:fs');
-const { mutate, note } = require('../../browser/js/mutant');
+const { mutate, note } = require('./mutant');
 
 const PLANT = fs.readFileSync(require.resolve('./plant.js'), 'utf8');
 const UNREACHABLE = 'featurecrawl-planted-failure';
@@ -33,7 +33,7 @@ async function readable(cdp, { requestId, responseHeaders }) {
 }
 
 // The built-in faults of one tab. `plant.pages` maps an address to the names of its faults.
-async function featurecrawlPlant(mutant, page) {
+async function plant(mutant, page) {
   const { pages } = mutant.plant;
   await page.exposeFunction('featurecrawlNote', (state, name) => note(mutant, state, name));
   await page.addInitScript(`(() => { ${PLANT}; plant(${JSON.stringify({ ...mutant.plant, unreachable: UNREACHABLE })}); })()`);
@@ -57,4 +57,7 @@ async function featurecrawlPlant(mutant, page) {
 
 exports.__esModule = true;
 exports.featurecrawlInject = featurecrawlInject;
-exports.featurecrawlPlant = featurecrawlPlant;
+// Browser makes a keyword of each export that it can list.
+Object.defineProperty(exports, 'start', {
+  value: (mutant) => ({ rewrite: (answer, body) => mutate(mutant, answer, body), onPage: (page) => mutant.plant && plant(mutant, page) }),
+});

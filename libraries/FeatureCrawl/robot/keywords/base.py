@@ -4,11 +4,13 @@ import functools
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
+from robot.api import SkipExecution
 from robot.api.deco import keyword
 
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.robot.listener import Listener
-from FeatureCrawl.robot.parts import Worker
+from FeatureCrawl.robot.parts import Parts
+from FeatureCrawl.store.shared import take_turn
 from FeatureCrawl.walk.page import OpenPage
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -19,14 +21,19 @@ class Keywords:
     _page: OpenPage | None = None
 
     @property
-    def _worker(self) -> Worker:
-        return self._listener.crawl.worker
+    def _parts(self) -> Parts:
+        return self._listener.crawl.parts
 
-    def _take_turn(self, alone: bool = False) -> Worker:
+    def _take_turn(self, alone: bool = False) -> Parts:
         """Use the application until this test ends: beside the other workers, or alone."""
-        worker = self._worker
-        self._listener.during_test.enter_context(worker.shared.turn(alone))
-        return worker
+        parts = self._parts
+        self._listener.during_test.enter_context(take_turn(parts.stage.private, alone))
+        return parts
+
+    def _skip_unless_walking(self) -> None:
+        crawl = self._listener.crawl
+        if crawl.config and not crawl.stopped and not crawl.selection.walks:
+            raise SkipExecution("The run is narrowed to journeys.")
 
 
 def crawl_keyword(*tags: str) -> Callable[[F], F]:

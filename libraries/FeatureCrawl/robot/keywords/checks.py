@@ -51,7 +51,7 @@ class CheckKeywords(WalkKeywords, JourneyKeywords):
         | `Check Components` |
         """
         if page := self._current_page(persona, section):
-            inspect_components(page)
+            inspect_components(page, self._parts.grants)
 
     @crawl_keyword("check")
     def check_inspector(self, *, persona: str = "", section: str = "") -> None:
@@ -75,7 +75,7 @@ class CheckKeywords(WalkKeywords, JourneyKeywords):
         | `Check Tools` |
         """
         if page := self._current_page(persona, section):
-            inspect_tools(page)
+            inspect_tools(page, self._parts.grants, self._parts.done.first, self._parts.options.audit)
 
     @crawl_keyword("check")
     def record_check(self, check: str, passed: bool, detail: str = "", *, persona: str = "", section: str = "") -> None:
@@ -108,13 +108,12 @@ class CheckKeywords(WalkKeywords, JourneyKeywords):
         """The walk's page, which is None where there is nothing to check, or else the page that Browser has open."""
         if self._section:
             return self._page
-        worker = self._worker
-        journey = self._journey
-        tab = journey.seat.tab if journey else worker.driver.adopt()
+        parts, journey = self._parts, self._journey
+        tab = journey.seat.tab if journey else parts.driver().adopt()
         tab.settle(scroll=True, may_be_empty=False)
-        persona = persona or (journey.seat.session.name if journey else next(iter(worker.personas)))
+        persona = persona or (journey.seat.session.name if journey else next(iter(parts.accounts.personas)))
         place = PageId(as_name(persona), as_name(section) or route(tab.seen.url), "area")
         tab.seen.asked = tab.seen.url
         if tab.seen.url.startswith("http"):
-            worker.recorder.page(place, tab.seen.url, tab.seen.view.title, 0)
-        return OpenPage(worker, tab, place)
+            parts.recorder.page(place, tab.seen.url, tab.seen.view.title, 0)
+        return OpenPage(parts.visitor, parts.checks, tab, place)

@@ -18,7 +18,7 @@ WITHIN = timedelta(seconds=5)
 class DatabaseKeywords(Keywords):
     @property
     def _database(self) -> SuiteDatabase:
-        if (database := self._worker.stage.database) is None:
+        if (database := self._parts.stage.database) is None:
             raise SkipExecution(
                 "Skipped: this run has no suite database; set [database], and run 'featurecrawl db setup'."
             )
@@ -91,9 +91,9 @@ class DatabaseKeywords(Keywords):
         Example:
         | `Sweep Table` | ${mark} |
         """
-        if not self._worker.stage.owns_server:
-            self._worker.recorder.skipped(
-                self._worker.site.base, "a table was not swept, as the run did not start this server"
+        if not self._parts.stage.owns_server:
+            self._parts.recorder.skipped(
+                self._parts.site.base, "a table was not swept, as the run did not start this server"
             )
             return 0
         return sweep(self._database, mark)

@@ -12,7 +12,7 @@ from FeatureCrawl.model import entries as model
 from FeatureCrawl.model.observation import Request
 from FeatureCrawl.robot.keywords.base import Keywords, crawl_keyword
 from FeatureCrawl.robot.listener import OTHER_SHARD
-from FeatureCrawl.robot.parts import Worker
+from FeatureCrawl.sessions.accounts import Accounts
 from FeatureCrawl.sessions.credentials import NAMES_A_CSRF_TOKEN
 
 
@@ -52,22 +52,24 @@ class JourneyKeywords(Keywords):
         """
         listener = self._listener
         name = self._select_journey(personas := listener.repeat_for(personas))
-        worker = self._worker
-        persona = personas[0] if personas else _default_persona(worker)
+        parts = self._parts
+        persona = personas[0] if personas else parts.config.journeys.persona or _default_persona(parts.accounts)
         self._select_journey((persona,) if persona else ())
         table, _, key = needs.partition(".")
         if not persona:
             self._skip(name, "no persona logs in with a password: set password_env for one")
-        elif needs and not getattr(getattr(worker.config, table), key):
+        elif needs and not getattr(getattr(parts.config, table), key):
             self._skip(name, f"set {needs} in the config")
-        elif writes and not worker.may_write:
+        elif writes and not parts.may_write:
             self._skip(name, "it writes, and this run only looks: set [database], or app.disposable")
-        worker.persona(persona)
+        parts.accounts[persona]
         self._take_turn(alone=writes or alone)
-        for session in worker.sessions:
-            session.rest()
-        self._journey = journey = Journey(worker, name, persona, writes)
+        for session in parts.visitor.sessions.values():
+            parts.logins.rest(session)
+        replay = parts.write_replay() if writes else None
+        self._journey = journey = Journey(name, persona, writes, parts.visitor, parts.checks, replay)
         listener.result.tags.add(f"persona:{persona}")
+        self._server_alive = parts.stage.server_alive
         listener.endings.append(self._end_journey)
         journey.bring_in(persona, form_login, logged_in)
 
@@ -89,7 +91,7 @@ class JourneyKeywords(Keywords):
         Example:
         | `Visit` | /orders/17 |
         """
-        self._frame.visit(self._frame.worker.url(address))
+        self._frame.visit(self._parts.site.url(address))
 
     @crawl_keyword("journey")
     def wait_until_settled(self) -> None:
@@ -119,7 +121,7 @@ class JourneyKeywords(Keywords):
         | ${second}= | `Open Second Tab` | /orders/17 |
         """
         number = self._frame.second_tab()
-        self.visit(address or self._frame.worker.config.app.home)
+        self.visit(address or self._parts.config.app.home)
         return number
 
     @crawl_keyword("journey")
@@ -168,7 +170,7 @@ class JourneyKeywords(Keywords):
         """
         self._frame.take_stock()
         self._frame.dialogs.clear()
-        self._frame.seat.tab.call("configure", acceptDialogs=accept)
+        self._frame.seat.tab.answer_dialogs(accept)
 
     @crawl_keyword("journey", "assertion")
     def dialog_should_have_appeared(self, kind: str = "") -> None:
@@ -208,8 +210,8 @@ class JourneyKeywords(Keywords):
         journey.take_stock()
         session = journey.session
         session.credentials.collect(session.tab)
-        url = journey.worker.url(address)
-        if not journey.worker.site.owns(url):
+        url = self._parts.site.url(address)
+        if not self._parts.site.owns(url):
             raise ValueError(f"'{address}' is not the application's: add its origin to app.origins.")
         headers = {"referer": session.tab.seen.url, **session.credentials.headers}
         if (token := session.credentials.csrf_token()) and not any(map(NAMES_A_CSRF_TOKEN.search, headers)):
@@ -220,7 +222,7 @@ class JourneyKeywords(Keywords):
         if not (answer := session.tab.fetch(Request(method.upper(), url, body, headers))):
             raise AssertionError(f"The write guard stopped {method} {address}: start the journey with writes=True.")
         journey.note_answers(session, [answer], session.tab.seen.url)
-        journey.record(session, journey.worker.canaries.in_answers(session.name, [answer]), url)
+        journey.record(session, self._parts.canaries.in_answers(session.name, [answer]), url)
         return {"status": answer.status, "json": answer.json, "text": answer.text, "bytes": answer.body}
 
     @crawl_keyword("journey")
@@ -236,7 +238,7 @@ class JourneyKeywords(Keywords):
         if not file.request.url.startswith("http"):
             # A file that a script put together was in no answer.
             session = journey.seat.session
-            made = journey.worker.canaries.in_answers(session.name, [replace(file, request=Request("GET", f"/{name}"))])
+            made = self._parts.canaries.in_answers(session.name, [replace(file, request=Request("GET", f"/{name}"))])
             journey.record(session, made, journey.seat.tab.seen.url)
         return {"name": name, "text": file.text, "bytes": file.body}
 
@@ -248,7 +250,7 @@ class JourneyKeywords(Keywords):
         | `Expect Fault`    | request_failed | error_panel |
         | `Cut The Network` |
         """
-        self._frame.seat.tab.call("offline", offline=True)
+        self._frame.seat.tab.set_offline(True)
 
     @crawl_keyword("journey")
     def restore_the_network(self) -> None:
@@ -257,7 +259,7 @@ class JourneyKeywords(Keywords):
         Example:
         | `Restore The Network` |
         """
-        self._frame.seat.tab.call("offline", offline=False)
+        self._frame.seat.tab.set_offline(False)
 
     def _dialogs(self) -> list[str]:
         journey = self._frame
@@ -286,19 +288,19 @@ class JourneyKeywords(Keywords):
 
     def _end_journey(self, result: Any) -> None:
         journey, self._journey = self._frame, None
-        recorder = journey.worker.recorder
+        recorder = self._listener.crawl.recorder
         first_line = result.message.strip().partition("\n")[0] or "it failed with no message"
         cut_short = result.skipped or bool(self._listener.crawl.stopped)
-        journey.end(None if cut_short else first_line if result.failed else "")
+        journey.end(None if cut_short else first_line if result.failed else "", self._server_alive)
         status: Any = "skipped" if cut_short else "failed" if result.failed else "passed"
         recorder.record.add(
             model.Journey(journey.name, journey.persona, status, "" if result.passed else recorder.text(first_line))
         )
 
 
-def _default_persona(worker: Worker) -> str:
-    def has_password(name: str) -> bool:
-        persona = worker.personas[name]
-        return bool(persona.password_env or persona.username in worker.stage.passwords) and not persona.basic_auth
-
-    return worker.config.journeys.persona or next(filter(has_password, reversed(worker.personas)), "")
+def _default_persona(accounts: Accounts) -> str:
+    """The last one who logs in with a password."""
+    for name, persona in reversed(list(accounts.personas.items())):
+        if (persona.password_env or persona.username in accounts.passwords) and not persona.basic_auth:
+            return name
+    return ""

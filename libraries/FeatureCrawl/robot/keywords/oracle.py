@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from robot.api import SkipExecution, logger
+from robot.api import logger
 
-from FeatureCrawl.access.plan import plan_oracle, subjects_of
+from FeatureCrawl.access.plan import OracleItem
 from FeatureCrawl.access.section import SectionOracle
-from FeatureCrawl.model.entries import PageId
+from FeatureCrawl.model.entries import PageId, Rights
 from FeatureCrawl.robot.keywords.base import Keywords, crawl_keyword
 from FeatureCrawl.robot.listener import Phase
 
@@ -23,15 +23,29 @@ class OracleKeywords(Keywords):
         Example:
         | `Plan The Oracle` | Probe Section |
         """
-        crawl = self._listener.crawl
-        if crawl.config and not crawl.stopped and not crawl.selection.walks:
-            raise SkipExecution("The run is narrowed to journeys.")
-        worker = self._take_turn()
-        for persona in subjects_of(worker):
-            for section, fault in worker.grants.disagreements(persona):
-                if crawl.selection.wants(persona, section):
-                    worker.recorder.faults(PageId(persona, section, "oracle"), [fault], worker.site.base)
-        plan = plan_oracle(worker, crawl.selection, crawl.ratchet)
+        self._skip_unless_walking()
+        parts, selection = self._take_turn(), self._listener.crawl.selection
+        recorder, personas = parts.recorder, parts.accounts.personas
+        logged_out = tuple(name for name, persona in personas.items() if not persona.logs_in)
+        if len(personas) > 1:
+            recorder.add(Rights(logged_out, differ=bool(logged_out) and len(personas) - len(logged_out) == 1))
+        plan: dict[str, OracleItem] = {}
+        for subject in filter(selection.wants_persona, parts.accounts.restricted):
+            for section, fault in parts.grants.disagreements(subject):
+                if selection.wants(subject, section):
+                    recorder.faults(PageId(subject, section, "oracle"), [fault], parts.site.base)
+            theirs = parts.access_plan(subject, self._listener.crawl.ratchet.refusals)
+            if theirs.rights_differ:
+                recorder.add(Rights(logged_out, differ=True))
+            for name in theirs.unknown:
+                if parts.options.audit:
+                    recorder.skipped(parts.site.base, f"'{name}' is not probed: it is in no audited persona's menu")
+                else:
+                    recorder.problem(
+                        f"The section '{name}' is denied to '{subject}', but is in nobody's menu: mend its name."
+                    )
+            wanted = [one for one in theirs.items.values() if selection.wants(subject, one.section, one.url, one.title)]
+            plan |= {f"{subject}: {item.section}": item for item in selection.first(wanted)}
         self._listener.begin_phase(Phase("oracle", keyword, plan, lambda: None))
         logger.info(f"{len(plan)} sections are planned.")
 
@@ -74,7 +88,11 @@ class OracleKeywords(Keywords):
 
     def _oracle_of(self, section: int) -> SectionOracle:
         if not self._oracle:
-            self._oracle = SectionOracle(self._take_turn(), self._listener.items[section])
+            parts, item = self._take_turn(), self._listener.items[section]
+            parts.check_limits()
+            self._oracle = SectionOracle(
+                item, parts.gatherer, parts.lists, parts.config.app.public, parts.subjects, parts.options.audit
+            )
             self._listener.endings.append(self._end_oracle)
         return self._oracle
 

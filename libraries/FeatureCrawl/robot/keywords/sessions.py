@@ -11,13 +11,11 @@ from FeatureCrawl.browser.link import BrowserGone
 from FeatureCrawl.checks.canary import found_in
 from FeatureCrawl.checks.danger import SESSION_ENDS, address_danger
 from FeatureCrawl.checks.reads import SAFE_METHODS
-from FeatureCrawl.discovery.menu import menu_of
 from FeatureCrawl.model.errors import CrawlError, quoted
 from FeatureCrawl.model.observation import Exchange
 from FeatureCrawl.model.redaction import keep_secret
 from FeatureCrawl.robot.keywords.base import crawl_keyword
 from FeatureCrawl.robot.keywords.journeys import JourneyKeywords
-from FeatureCrawl.sessions.session import Session
 
 PAGES_TRIED = 5
 
@@ -35,15 +33,15 @@ class SessionKeywords(JourneyKeywords):
         """
         journey = self._frame
         session = journey.session
-        here = session.shows_login(session.tab.seen)
+        here = session.signs.shows_login(session.tab.seen)
         journey.take_stock()
         try:
-            session.submit_login(password.value if isinstance(password, Secret) else password, here)
+            self._parts.logins.submit(session, password.value if isinstance(password, Secret) else password, here)
         except CrawlError as error:
             # Explicit steps, or a keyword, fail at the step that a wrong password never leads to.
             if password is None or isinstance(error, BrowserGone):
                 raise
-        if (accepted := session.confirm()) and password is not None:
+        if (accepted := self._parts.logins.confirm(session)) and password is not None:
             self._skip_if_strangers_look_logged_in()
         session.tab.observe_anew()
         return accepted
@@ -57,7 +55,7 @@ class SessionKeywords(JourneyKeywords):
         """
         journey = self._frame
         journey.take_stock()
-        if not journey.session.log_out():
+        if not self._parts.logins.log_out(journey.session):
             raise AssertionError("Nothing to log out with shows on the home page: check login.logout.")
         blocked = [stop for stop in journey.seat.tab.seen.stopped if stop.rule and stop.type != "Ping"]
         if blocked and not any(map(_may_end_a_session, journey.seat.tab.seen.exchanges)) and journey.session.alive():
@@ -109,7 +107,7 @@ class SessionKeywords(JourneyKeywords):
         journey.take_stock()
         # The server still holds the session, and it is ours to end.
         journey.lost_sessions.append((journey.session.name, journey.session.saved()))
-        journey.session.forget()
+        self._parts.logins.forget(journey.session)
 
     @crawl_keyword("session", "assertion")
     def private_page_should_ask_for_login(self) -> str:
@@ -121,19 +119,18 @@ class SessionKeywords(JourneyKeywords):
         | `Lose The Session` |
         | ${page}=           | `Private Page Should Ask For Login` |
         """
-        journey = self._frame
-        worker, session = journey.worker, journey.session
-        named = worker.config.journeys.private_page
-        sections = [] if named else menu_of(worker, session.name).sections
-        worker.driver.activate(session.tab)
-        pages = [worker.url(named)] if named else [one.url for one in sections if not one.steps][:PAGES_TRIED]
+        parts, session = self._parts, self._frame.session
+        named = parts.config.journeys.private_page
+        sections = [] if named else parts.menus.of(session.name).sections
+        parts.driver().activate(session.tab)
+        pages = [parts.site.url(named)] if named else [one.url for one in sections if not one.steps][:PAGES_TRIED]
         for url in [*pages, *([] if named else [session.home_url])]:
             visit = session.tab.open(url)
             session.tab.observe_anew()
             refused = visit.status in (401, 403, 404) and any(
-                session.is_login_url(link.url) for link in visit.view.links
+                session.signs.is_login_url(link.url) for link in visit.view.links
             )
-            if session.shows_login(visit) or refused:
+            if session.signs.shows_login(visit) or refused:
                 return url
         if named:
             raise AssertionError(f"With the session gone, '{named}' does not ask for a login.")
@@ -150,9 +147,9 @@ class SessionKeywords(JourneyKeywords):
         """
         session = self._frame.session
         self._frame.take_stock()
-        visit = session.tab.open(self._frame.worker.url(address))
+        visit = session.tab.open(self._parts.site.url(address))
         session.tab.observe_anew()
-        if visit.status == 401 or session.shows_login(visit):
+        if visit.status == 401 or session.signs.shows_login(visit):
             raise AssertionError("After the login, the page asks for a login again.")
         logger.info("The page opened.")
 
@@ -166,13 +163,13 @@ class SessionKeywords(JourneyKeywords):
         """
         session = self._frame.session
         wanted = dict.fromkeys(session.credentials.tokens(), "a session token")
-        if (password := session.password()) != session.persona.username and len(password) >= 8:
+        if (password := self._parts.accounts.password(session.name)) != session.persona.username and len(password) >= 8:
             wanted[password] = "the password"
-        stores = session.tab.probe("storage")
+        stores = session.tab.storage.of_page()
         places = {
             "sessionStorage": json.dumps(stores["session"]),
-            "localStorage or IndexedDB": json.dumps(session.tab.call("state")["origins"]),
-            "the page": session.tab.probe("source"),
+            "localStorage or IndexedDB": json.dumps(session.tab.storage.state()["origins"]),
+            "the page": session.tab.source(),
         }
         for place, content in places.items():
             if found := found_in(content.encode(), wanted):
@@ -196,7 +193,7 @@ class SessionKeywords(JourneyKeywords):
         | ${password}= | `Persona Password` |
         | Type Secret  | id=current         | $password |
         """
-        return Secret(self._frame.seat.session.password())
+        return Secret(self._parts.accounts.password(self._frame.seat.session.name))
 
     @crawl_keyword("session")
     def new_password(self) -> Secret:
@@ -211,22 +208,20 @@ class SessionKeywords(JourneyKeywords):
     def _looks_logged_in(self, saved: dict[str, Any] | None) -> bool:
         """Open the home page in a fresh context, which holds this session or none."""
         journey = self._frame
-        other = Session(journey.worker, journey.seat.session.name)
+        other = self._parts.logins.new_session(journey.seat.session.name)
         try:
             other.home = journey.seat.session.home
             if saved:
                 other.restore(saved)
             return other.alive()
         finally:
-            other.close()
-            journey.worker.driver.activate(journey.seat.tab)
+            self._parts.logins.close(other)
+            self._parts.driver().activate(journey.seat.tab)
 
     def _skip_if_strangers_look_logged_in(self) -> None:
         """The control of each "logged in": with no session at all, the home page must give another answer."""
-        worker, name = self._frame.worker, self._frame.seat.session.name
-        if not worker.config.login.logged_in and worker.shared.once(
-            f"stranger {name}", lambda: self._looks_logged_in(None)
-        ):
+        parts, name = self._parts, self._frame.seat.session.name
+        if not parts.config.login.logged_in and parts.done.once(lambda: self._looks_logged_in(None), "stranger", name):
             raise SkipExecution("Skipped: the home page does not show whether one is logged in; set login.logged_in.")
 
 

@@ -1,16 +1,18 @@
 """Keywords that plan the walk and open its pages."""
 
+from collections.abc import Iterator
 from datetime import date
 from typing import Any
 
-from robot.api import SkipExecution, logger
+from robot.api import logger
 
-from FeatureCrawl.access.plan import known_sections
-from FeatureCrawl.discovery.visitor import clear_last_page
+from FeatureCrawl.model.entries import PageId
+from FeatureCrawl.model.urls import section_names
 from FeatureCrawl.robot.keywords.base import Keywords, crawl_keyword
 from FeatureCrawl.robot.listener import Phase
-from FeatureCrawl.walk.section import SectionWalk, plan_walk
-from FeatureCrawl.walk.traces import start_trace, stop_trace
+from FeatureCrawl.walk.plan import check_menu, plan_walk
+from FeatureCrawl.walk.section import SectionWalk
+from FeatureCrawl.walk.traces import stop_trace
 
 
 class WalkKeywords(Keywords):
@@ -25,13 +27,17 @@ class WalkKeywords(Keywords):
         Example:
         | `Plan The Walk` | Inspect Section |
         """
-        crawl = self._listener.crawl
-        if crawl.config and not crawl.stopped and not crawl.selection.walks:
-            raise SkipExecution("The run is narrowed to journeys.")
-        worker = self._take_turn()
-        plan = plan_walk(worker, crawl.selection)
-        crawl.selection.refuse_unknown(known_sections(worker, crawl.ratchet))
-        self._listener.begin_phase(Phase("walk", keyword, plan, self._end_walk))
+        self._skip_unless_walking()
+        parts, selection = self._take_turn(), self._listener.crawl.selection
+        if not parts.done.first("planning the walk"):
+            parts.driver().warm_up()  # while another worker reads the menus
+        plan = plan_walk(parts.accounts.personas, parts.sections, selection)
+        for name, persona in parts.accounts.personas.items():
+            if selection.wants_persona(name) and parts.done.first("checking the menu", name):
+                check_menu(name, persona.logs_in, parts.menus.of(name), parts.checks, parts.recorder, selection)
+        parts.check_limits(len(plan))
+        selection.refuse_unknown(self._known_sections())
+        self._listener.begin_phase(Phase("walk", keyword, plan, parts.visitor.rest))
         logger.info(f"{len(plan)} sections are planned.")
 
     @crawl_keyword("walk")
@@ -43,15 +49,16 @@ class WalkKeywords(Keywords):
         Example:
         | `Open List Of` | ${section} |
         """
-        worker, item = self._take_turn(), self._listener.items[section]
-        for other in worker.sessions:
-            if other.name != item.persona:
-                clear_last_page(other)
-                other.rest()
-        self._section = walk = SectionWalk(worker, item)
-        if worker.options.trace and not worker.options.private:
-            start_trace(session := worker.session(item.persona))
-            self._listener.endings.append(lambda _: stop_trace(session, worker.recorder, self._red_places()))
+        parts, (persona, place) = self._take_turn(), self._listener.items[section]
+        parts.visitor.rest(but=persona)
+        parts.check_limits()
+        menu, level = parts.menus.of(persona).identities, parts.grants.levels(persona).get(place.name)
+        self._section = walk = SectionWalk(parts.visitor, parts.checks, persona, place, menu, level)
+        if parts.options.trace and not parts.options.private:
+            (session := parts.visitor.session(persona)).tab.start_trace()
+            self._listener.endings.append(
+                lambda _: stop_trace(session, parts.recorder, parts.stage.private, self._red_pages())
+            )
         self._listener.endings.append(self._end_section)
         walk.open_list()
         self._show_page(walk)
@@ -85,7 +92,7 @@ class WalkKeywords(Keywords):
     def _show_page(self, walk: SectionWalk) -> None:
         self._page = page = walk.page
         if page:
-            logger.info(f"{page.page_id.page_id} is {page.recorder.url(page.visit.asked)}")
+            logger.info(f"{page.page_id.page_id} is {page.recorder.url(page.seen.asked)}")
         else:
             logger.info("This is no page to check. The report lists it as skipped, with the reason.")
 
@@ -94,12 +101,18 @@ class WalkKeywords(Keywords):
         if walk:
             walk.close()
 
-    def _end_walk(self) -> None:
-        for session in self._worker.sessions:
-            clear_last_page(session)
-            session.rest()
+    def _known_sections(self) -> Iterator[tuple[str, str, str]]:
+        """All that `--only` may name, as (name, address, title). The cheap ones come first."""
+        parts = self._parts
+        yield section_names([home := parts.logins.signs.home_url])[0], home, ""
+        for persona in parts.accounts.personas:
+            yield from ((one.name, one.url, one.title) for one in parts.sections.of(persona))
+        for subject in parts.accounts.restricted:
+            items = parts.access_plan(subject, self._listener.crawl.ratchet.refusals).items.values()
+            yield from ((item.section, item.url, item.title) for item in items)
 
-    def _red_places(self) -> set[str]:
+    def _red_pages(self) -> set[PageId]:
         crawl = self._listener.crawl
         findings = crawl.recorder.test.findings.values()
-        return {one.page_id for one in findings if crawl.ratchet.status_of(one, crawl.about, date.today()) == "red"}
+        red = (one for one in findings if crawl.ratchet.status_of(one, crawl.about, date.today()) == "red")
+        return {PageId(one.persona, one.section, one.mode) for one in red}

@@ -1,18 +1,20 @@
 """Which of the work a narrowed run does."""
 
 from collections.abc import Iterable
-from pathlib import Path
+from typing import TypeVar
 
-from FeatureCrawl.config import Options
+from FeatureCrawl.config.options import Options
 from FeatureCrawl.model.errors import CrawlError, suggest
 from FeatureCrawl.model.urls import as_name, identity, matches
-from FeatureCrawl.reports.json_report import read_report
+
+T = TypeVar("T")
 
 
 class Selection:
-    def __init__(self, options: Options) -> None:
-        self._options = options
-        self._failed = red_work(Path(options.failed)) if options.failed else None
+    """`failed` holds the personas and sections that `--failed` repeats."""
+
+    def __init__(self, options: Options, failed: set[tuple[str, str]] | None = None) -> None:
+        self._options, self._failed = options, failed
 
     @property
     def walks(self) -> bool:
@@ -27,6 +29,10 @@ class Selection:
         if not self.wants_persona(persona) or (self._failed is not None and (persona, section) not in self._failed):
             return False
         return not self._options.only or any(_names(word, section, url, title) for word in self._options.only)
+
+    def first(self, work: list[T]) -> list[T]:
+        """As much of one persona's work as `--max` allows."""
+        return work[: self._options.max or None]
 
     def why_not_journey(self, name: str, persona: str) -> str:
         options = self._options
@@ -49,19 +55,6 @@ class Selection:
             unknown = [word for word in unknown if not _names(word, *section)]
         if unknown:
             raise CrawlError(f"Unknown section '{unknown[0]}'; {suggest(unknown[0], names)}")
-
-
-def report_in(folder: Path) -> Path:
-    return folder if folder.suffix == ".json" else folder / "crawl_report.json"
-
-
-def red_work(folder: Path) -> set[tuple[str, str]] | None:
-    """The personas and sections that were red in the run whose reports are in `folder`."""
-    if not (work := read_report(report_in(folder)).red_work):
-        raise CrawlError(f"No page or journey was red in {folder}: run without --failed.")
-    red = {(each.persona, each.section) for each in work}
-    # An unseen canary, or the stage's own finding, shows only in a run of everything.
-    return None if any(persona == "stage" or section.startswith("canary-") for persona, section in red) else red
 
 
 def _names(word: str, section: str, url: str, title: str) -> bool:

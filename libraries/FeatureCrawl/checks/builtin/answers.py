@@ -1,0 +1,56 @@
+"""Requests that were answered with an error, or not at all."""
+
+from collections.abc import Iterator
+
+from FeatureCrawl.checks.api import failed_check
+from FeatureCrawl.checks.reads import call_of
+from FeatureCrawl.checks.registry import CheckedPage, Needs, check
+from FeatureCrawl.model.observation import Exchange, Fault, Site
+from FeatureCrawl.model.urls import address
+
+FAILED_REQUESTS = ("http", "api", "request_failed")
+_CANCELLED, _BLOCKED = "net::ERR_ABORTED", "net::ERR_BLOCKED_BY_CLIENT"
+_WATCHED = ("document", "script", "stylesheet", "xhr", "fetch")
+
+
+@check("http", needs=Needs.ANSWER, means="A request got an error status.", advice="Look it up in the server's log.")
+def http(page: CheckedPage) -> Iterator[Fault]:
+    if (document := page.seen.document) and document.status >= 400:
+        yield _fault(f"http:{document.status}", document)
+    elif page.seen.loaded or page.seen.is_download:
+        yield from _failed("http:", page)
+
+
+@check("api", means="An API answered with an error.", advice="Look the call up in the server's log.")
+def api(page: CheckedPage) -> Iterator[Fault]:
+    return _failed("api:", page)
+
+
+@check("request_failed", means="A request got no answer.", advice="Check its address, and that its server runs.")
+def request_failed(page: CheckedPage) -> Iterator[Fault]:
+    answered = {one.request.url for one in page.seen.exchanges if one.status >= 400}
+    for failure in page.seen.failures:
+        if failure.kind in _WATCHED and failure.url not in answered and _BLOCKED not in failure.message:
+            excuse = "the request was cancelled" if _CANCELLED in failure.message else stranger(failure.url, page.site)
+            yield Fault("request_failed", f"{address(failure.url)}: {failure.message}", failure.url, excuse=excuse)
+
+
+def failed_urls(page: CheckedPage) -> set[str]:
+    return {fault.url for fault in page.found if fault.check.partition(":")[0] in FAILED_REQUESTS}
+
+
+def stranger(url: str, site: Site) -> str:
+    return "" if site.owns(url) else "a third party's; if it is yours, add it to app.origins"
+
+
+def _failed(kind: str, page: CheckedPage) -> Iterator[Fault]:
+    for exchange in page.exchanges:
+        if (name := failed_check(exchange, page.config.signals.api_error)).startswith(kind):
+            yield _fault(name, exchange, stranger(exchange.request.url, page.site))
+
+
+def _fault(name: str, exchange: Exchange, excuse: str = "") -> Fault:
+    request = exchange.request
+    said = f" with {name.removeprefix('api:')}" if name.startswith("api:") else ""
+    evidence = f"{request.method} {request.url}\n{request.body[:1000]}\n\n{exchange.status}\n{exchange.text[:2000]}"
+    return Fault(name, f"{call_of(request)} answered {exchange.status}{said}", request.url, evidence, excuse=excuse)

@@ -1,0 +1,93 @@
+"""What the crawl may request, and what it may press. The write guard decides by these rules."""
+
+from collections.abc import Callable, Iterable
+from enum import Enum
+from fnmatch import fnmatchcase
+from urllib.parse import urlsplit
+
+from FeatureCrawl.checks import reads
+from FeatureCrawl.checks.danger import SESSION_ENDS, address_danger, danger
+from FeatureCrawl.config.rules import RequestRule
+from FeatureCrawl.config.schema import Login, Walk
+from FeatureCrawl.model.observation import Control, Request, Site, Stopped
+from FeatureCrawl.model.urls import identity, origin
+
+LEAVES = "it leaves the application"
+
+
+class Mode(Enum):
+    """What a browser context may send beyond reads and its session's upkeep."""
+
+    LOOK = "nothing"
+    SESSION = "a login or a logout"
+    WRITE = "anything"
+
+
+class GuardRules:
+    """`adapter_says` is the adapter's `is_read`."""
+
+    def __init__(self, site: Site, walk: Walk, login: Login, adapter_says: Callable[[Request], bool | None]) -> None:
+        self.site, self.walk, self._adapter_says = site, walk, adapter_says
+        self._login_path = urlsplit(login.url or "").path
+        self._reads = [RequestRule.parse(line) for line in walk.reads]
+        self._upkeep = [RequestRule.parse(line) for line in login.upkeep]
+        self.harmful: dict[str, str] = {}
+        """The identities of links that a page showed to be harmful, with the reason."""
+        self.login_origins: set[str] = set()
+
+    def stops(self, request: Request, mode: Mode, top: bool = False, carries_login: bool = False) -> Stopped | None:
+        """Why a request is blocked, or None if it passes. `top`: it is for a tab's own document."""
+        if mode is Mode.SESSION and self._is_session_work(request, top, carries_login):
+            return None
+        if reason := self.forbids(request.url, top, mode):
+            return Stopped(request, reason)
+        if mode is Mode.WRITE or self.is_read(request) or self.is_upkeep(request):
+            return None
+        return Stopped(request, "it may write", reads.rule_for(request, self._reads, self.site.base))
+
+    def forbids(self, url: str, top: bool = False, mode: Mode = Mode.LOOK) -> str:
+        """Why this address is never requested, by any method, or ""."""
+        if not self.site.owns(url):
+            return LEAVES if top and mode is Mode.LOOK and origin(url) not in self.login_origins else ""
+        if self.site.matches(self.walk.skip, url):
+            return "it matches walk.skip"
+        if mode is Mode.WRITE or self.site.matches(self.walk.safe, url):
+            return ""
+        return self.harmful.get(identity(url)) or address_danger(url)
+
+    def why_not(self, control: Control) -> str:
+        """Why a link or button is left alone, or ""."""
+        if control.url and not self.site.owns(control.url):
+            return LEAVES
+        if control.url and (reason := self.forbids(control.url)):
+            return reason
+        if control.url and self.site.matches(self.walk.safe, control.url):
+            return ""
+        if any(fnmatchcase(control.label.casefold(), glob.casefold()) for glob in self.walk.skip_labels):
+            return "it matches walk.skip_labels"
+        return danger(control)
+
+    def safe(self, controls: Iterable[Control]) -> list[Control]:
+        return [control for control in controls if not self.why_not(control)]
+
+    def is_read(self, request: Request) -> bool:
+        said = self._adapter_says(request) if self.site.owns(request.url) else None
+        return reads.is_read(request, self._reads, self.site.base) if said is None else said
+
+    def is_upkeep(self, request: Request) -> bool:
+        declared = reads.matches_rules(self._upkeep, request, self.site.base)
+        at_home = self.site.owns(request.url) or origin(request.url) in self.login_origins
+        return declared or (at_home and reads.is_upkeep(request))
+
+    def _is_session_work(self, request: Request, top: bool, carries_login: bool) -> bool:
+        """The page that a login ends on may write as it loads, so being in a login is not enough."""
+        if not self.site.owns(request.url):
+            return (request.method == "POST" and carries_login) or origin(request.url) in self.login_origins
+        names = " ".join(reads.call_names(request)).lower()
+        if SESSION_ENDS in (address_danger(request.url), self.harmful.get(identity(request.url))) or "logout" in names:
+            return True
+        if request.method in reads.SAFE_METHODS:
+            return top and reads.names_a_login(request)
+        returns = top and not self.site.owns(request.headers.get("origin", request.url))
+        on_login_page = top and bool(self._login_path) and self.site.matches([self._login_path], request.url)
+        return carries_login or returns or on_login_page or reads.names_a_login(request)
