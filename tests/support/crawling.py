@@ -23,10 +23,13 @@ def environment(**more):
 
 
 def write_config(folder, site, **tables):
-    """A config for a `Site`: each user is a persona, and `root` is unrestricted. `tables` are merged into it."""
+    """A config for a `Site`: each user is a persona, and `root` is unrestricted. `tables` are merged into it.
+
+    The reach is `menu`, the quickest, unless `tables` name another.
+    """
     personas = {user: {"username": user, "password_env": "CRAWL_PASSWORD"} for user in site.users}
     personas.get("root", {})["unrestricted"] = True
-    config = {"app": {"url": site.url}, "login": {"url": "/login"}, "personas": personas}
+    config = {"app": {"url": site.url}, "login": {"url": "/login"}, "walk": {"reach": "menu"}, "personas": personas}
     folder.mkdir(parents=True, exist_ok=True)
     (path := folder / "featurecrawl.toml").write_text(tomlkit.dumps(_merged(config, tables)), encoding="utf-8")
     return path

@@ -7,6 +7,7 @@ from dataclasses import dataclass, fields
 from typing import Any, Self
 
 from FeatureCrawl.config.schema import Config, web_address
+from FeatureCrawl.model.coverage import DEPTHS, Depth
 from FeatureCrawl.model.errors import CrawlError, suggest
 
 _YES, _NO = ("true", "yes", "on", "1"), ("false", "no", "off", "0", "none")
@@ -33,6 +34,9 @@ class Options:
     trace: bool = False
     failed: str = ""
     mutant: str = ""
+    reach: Depth | None = None
+    at: str = ""
+    press: str = ""
 
     @classmethod
     def parse(cls, lookup: Callable[[str], object]) -> Self:
@@ -58,7 +62,7 @@ class Options:
     @property
     def narrowing(self) -> tuple[str, ...]:
         """The flags that narrow this run, the shard aside."""
-        names = ("persona", "only", "max", "journey", "no_journeys", "failed", "mutant")
+        names = ("persona", "only", "max", "journey", "no_journeys", "failed", "mutant", "at", "press")
         return tuple(f"--{name.replace('_', '-')}" for name in names if getattr(self, name))
 
     def in_shard(self, work: str) -> bool:
@@ -84,6 +88,14 @@ class Options:
         for name in self.as_:
             if name not in users:
                 raise CrawlError(f"Unknown persona '{name}' in --as; {suggest(name, users)}")
+        if (self.at or self.press) and len(self.only) != 1:
+            raise CrawlError("--at and --press repeat a finding in one section: name it with --only.")
+        if (
+            (self.reach or config.walk.reach) == "writes"
+            and not self.audit
+            and not (config.database or config.app.disposable)
+        ):
+            raise CrawlError("The reach 'writes' changes data: set [database], or app.disposable.")
         if self.journey and self.no_journeys:
             raise CrawlError("--journey and --no-journeys contradict each other: leave one out.")
 
@@ -94,6 +106,8 @@ def _convert(flag: str, text: str, default: object) -> object:
         if not match or not 1 <= int(match[1]) <= int(match[2]):
             raise CrawlError(f"--shard '{text}' is not a shard: write it as I/N, such as 1/3.")
         return int(match[1]), int(match[2])
+    if flag == "--reach" and text not in DEPTHS:
+        raise CrawlError(f"--reach '{text}' is not a reach: give {', '.join(DEPTHS[:-1])} or {DEPTHS[-1]}.")
     if flag == "--url":
         try:
             return web_address(text)

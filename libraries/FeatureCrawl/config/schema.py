@@ -11,6 +11,7 @@ from pydantic import AfterValidator, Field, PrivateAttr, field_validator, model_
 from FeatureCrawl.config.base import JmesPath, Table
 from FeatureCrawl.config.rules import RequestRule
 from FeatureCrawl.config.stage import Database, Server
+from FeatureCrawl.model.coverage import Depth
 from FeatureCrawl.model.entries import ANONYMOUS
 from FeatureCrawl.model.errors import suggest
 
@@ -122,6 +123,8 @@ class Login(Table):
 class Walk(Table):
     """What is opened."""
 
+    reach: Depth | None = None
+    """How far a run goes: `menu`, `controls` or `writes`. Default: the bank's, or `controls` if nothing is banked."""
     menu: str | None = None
     """Selector of the menu. Default: the page's navigation landmarks."""
     records: str | None = None
@@ -275,6 +278,14 @@ class Limits(Table):
     """How long a drawn page's unanswered request is awaited."""
     probes_per_list: int = Field(default=3, ge=1)
     """How many foreign records of each list the oracle tries."""
+    routes: int = Field(default=300, ge=1)
+    """How many routes beyond the menu each persona opens."""
+    presses: int = Field(default=80, ge=1)
+    """How many controls are pressed on one route."""
+    steps: int = Field(default=4, ge=1)
+    """How many presses may follow each other, as in a tab, its dialog, and that dialog's list."""
+    like_controls: int = Field(default=12, ge=3)
+    """Of up to this many like controls, options or records, each is used. Of more, the first two and the last."""
 
 
 class Browser(Table):

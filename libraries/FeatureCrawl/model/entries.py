@@ -7,6 +7,7 @@ another worker, changes no count.
 from dataclasses import dataclass, field
 from typing import Literal
 
+from FeatureCrawl.model.coverage import Depth, Tally
 from FeatureCrawl.model.examination import Examined
 
 ANONYMOUS = "anonymous"
@@ -65,6 +66,8 @@ class Finding(PageId):
     evidence: str = ""
     screenshot: str = ""
     origin: str = ""
+    steps: tuple[str, ...] = ()
+    """What was pressed and typed after opening `url`."""
 
     @property
     def id(self) -> str:
@@ -290,6 +293,7 @@ class About:
     sampling: str = ""
     axe: str = ""
     shard_faults: tuple[str, ...] = ()
+    reach: Depth = "menu"
 
     key = "about"
 
@@ -300,7 +304,7 @@ class About:
 
 Entry = (
     Page | Checked | Finding | Posture | Unchecked | Access | Reach | Skipped | Blocked | Ignored
-    | Journey | RobotTest | Problem | Canary | Rights | Trace | WrittenTestRan | Examined | About
+    | Journey | RobotTest | Problem | Canary | Rights | Trace | WrittenTestRan | Examined | Tally | About
 )  # fmt: skip
 
 
@@ -326,4 +330,5 @@ class Run:
     rights: tuple[Rights, ...] = ()
     traces: tuple[Trace, ...] = ()
     examined: tuple[Examined, ...] = ()
+    tallies: tuple[Tally, ...] = ()
     unfinished: tuple[str, ...] = ()

@@ -60,7 +60,7 @@ def _assess(run: Run, config: Config | None, out: Path, today: date) -> Report:
         banked = bank(config.engineering, run, ratchet, verdict, automated) if run.about.update else []
     except CrawlError as error:
         return _stopped(run, str(error), ratchet, today)
-    return Report(run, verdict, tuple(banked), points)
+    return Report(run, verdict, tuple(banked), points, ratchet.budget.axe if ratchet.budget else "")
 
 
 def _review_points(

@@ -28,7 +28,7 @@ def console_text(report: Report) -> str:
         _blocked(report),
         [f"{label}: {text}" for label, text in report.totals.items() if label != "Verdict"],
         [*report.notices, *report.banked],
-        [f"Verdict: {report.totals['Verdict']}", *(f"- {reason}" for reason in report.verdict.reasons)],
+        [f"Verdict: {report.headline}", *(f"- {reason}" for reason in report.verdict.reasons)],
     ]
     return "\n\n".join("\n".join(map(plain, block)) for block in blocks if block) + "\n"
 

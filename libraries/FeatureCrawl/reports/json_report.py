@@ -10,6 +10,7 @@ from FeatureCrawl.model.entries import PageId
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.reports.report import Report
 from FeatureCrawl.reports.reproduce import reproduce, work_of
+from FeatureCrawl.verdict.coverage import as_skipped
 
 FILE_NAME = "crawl_report.json"
 
@@ -33,7 +34,7 @@ def json_text(report: Report) -> str:
         "checksRun": len(run.checked),
         "pages": [_pick(page, "persona section mode url") for page in run.pages],
         "findings": [
-            _pick(each.finding, "id detail persona section mode check url origin screenshot")
+            _pick(each.finding, "id detail persona section mode check url origin screenshot steps")
             | {"status": each.status, "details": details[each.finding.id]}
             | {"reproduce": reproduce(each.finding, run.about)}
             for each in sorted(report.findings, key=lambda each: each.finding.id)
@@ -43,7 +44,11 @@ def json_text(report: Report) -> str:
         "reach": [_pick(each, "persona kind target read_only") for each in run.reach],
         "stale": verdict.stale,
         "auditBlocked": [_pick(each, "method url") for each in run.blocked],
-        "skipped": [_pick(each, "url reason") for each in run.skipped],
+        "coverage": {"reach": run.about.reach} | {one.kind: _pick(one, "found done") for one in report.covered},
+        "skipped": [
+            _pick(each, "url reason")
+            for each in (*run.skipped, *(as_skipped(left) for one in report.covered for left in one.left))
+        ],
         "ignored": [_pick(each, "persona section mode check url reason") for each in run.ignored],
         "unchecked": [_pick(each, "persona section mode check reason setting") for each in run.unchecked],
         "journeys": [_pick(each, "name persona status reason") for each in run.journeys],

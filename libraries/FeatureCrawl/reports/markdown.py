@@ -9,6 +9,7 @@ from FeatureCrawl.reports.report import Report
 def markdown_text(report: Report) -> str:
     blocks = [
         f"## FeatureCrawl: {report.totals['Verdict']}",
+        f"Coverage: {', '.join(map(str, report.covered))}.",
         "\n".join(f"- {_code(plain(reason))}" for reason in report.verdict.reasons),
         *(f"> {_escaped(notice)}" for notice in (*report.notices, *report.banked)),
         " · ".join(f"**{label}** {text}" for label, text in report.totals.items() if label != "Verdict"),

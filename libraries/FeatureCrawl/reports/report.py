@@ -6,6 +6,7 @@ from functools import cached_property
 
 from FeatureCrawl.model.entries import Run
 from FeatureCrawl.verdict.bank import why_not
+from FeatureCrawl.verdict.coverage import Covered, covered
 from FeatureCrawl.verdict.judge import Verdict
 from FeatureCrawl.verdict.measures import counted
 from FeatureCrawl.verdict.points.state import PointState
@@ -18,6 +19,7 @@ class Report:
     verdict: Verdict
     banked: tuple[str, ...] = ()
     points: tuple[PointState, ...] = ()
+    banked_axe: str = ""
 
     @cached_property
     def findings(self) -> list[Judged]:
@@ -32,6 +34,15 @@ class Report:
                 finding = replace(finding, evidence="", screenshot="")
             joined.append(replace(first, finding=finding))
         return joined
+
+    @cached_property
+    def covered(self) -> tuple[Covered, ...]:
+        return covered(self.run)
+
+    @property
+    def headline(self) -> str:
+        """The verdict with how much it rests on."""
+        return f"{self.totals['Verdict']}: {', '.join(map(str, self.covered))}"
 
     @cached_property
     def notices(self) -> list[str]:
@@ -51,6 +62,13 @@ class Report:
         if about.narrowed:
             notices.append(
                 f"This run is narrowed by {', '.join(about.narrowed)}: floors and stale entries are not judged."
+            )
+        if about.reach == "menu" and self.run.pages:
+            notices.append("Only the menu's pages and their first records were opened: --reach controls uses the rest.")
+        if about.axe and self.banked_axe not in ("", about.axe):
+            notices.append(
+                f"The posture budget was measured with axe-core {self.banked_axe}, and this run uses {about.axe}:"
+                " a rule may be rated differently."
             )
         if about.strict:
             notices.append("This run is strict: no listed finding is tolerated.")

@@ -29,6 +29,7 @@ from FeatureCrawl.robot.workers import STAGE_OWNER, Runner
 from FeatureCrawl.sessions.accounts import personas_of
 from FeatureCrawl.store.recorder import Recorder
 from FeatureCrawl.verdict.ratchet import Ratchet, load_ratchet
+from FeatureCrawl.verdict.reach import banked_reach, choose_reach
 
 Variables = Callable[[str], Any]
 
@@ -79,6 +80,12 @@ class Crawl:
         options.check(config)
         self.selection = Selection(options, red_work(Path(options.failed)) if options.failed else None)
         load_own_checks(config.engineering)
+        reach, shallower = choose_reach(options.reach or config.walk.reach, banked_reach(config.engineering))
+        self.options = replace(options, reach="controls" if options.audit and reach == "writes" else reach)
+        narrowed = self.about.narrowed + (
+            ("a reach shallower than the bank's",) if shallower and not options.audit else ()
+        )
+        self.about = replace(self.about, reach=self.options.reach or reach, narrowed=narrowed)
         walk = config.walk
         sample = "the first record" if walk.records_per_route == 1 else f"the first {walk.records_per_route} records"
         sampling = f"Of each list, {sample} was opened. Links were followed to a depth of {walk.depth}."

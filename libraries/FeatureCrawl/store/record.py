@@ -48,6 +48,13 @@ class Record:
         rows = [(type(one).__name__, _storable(one.key), json.dumps(one, default=vars)) for one in entries]
         self._write(f"INSERT OR {'REPLACE' if replace else 'IGNORE'} INTO entry VALUES (?, ?, ?)", rows)
 
+    def add_least(self, *entries: Entry) -> None:
+        """Store entries. Of each key the one that sorts first stays, whichever worker comes first."""
+        rows = [(type(one).__name__, _storable(one.key), json.dumps(one, default=vars)) for one in entries]
+        self._write(
+            "INSERT INTO entry VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET data = min(data, excluded.data)", rows
+        )
+
     def remove(self, *entries: Entry) -> None:
         rows = [(type(entry).__name__, _storable(entry.key)) for entry in entries]
         self._write("DELETE FROM entry WHERE kind = ? AND key = ?", rows)
@@ -84,7 +91,10 @@ class Record:
     def absorb(self, other: Path) -> None:
         """Add another record's entries and plan, as when shards are merged."""
         self._db.execute("ATTACH ? AS other", (str(other),))
-        self._db.execute("INSERT OR IGNORE INTO entry SELECT * FROM other.entry")
+        self._db.execute(
+            "INSERT INTO entry SELECT * FROM other.entry WHERE true"
+            " ON CONFLICT DO UPDATE SET data = min(data, excluded.data) WHERE kind = 'Tally'"
+        )
         self._db.execute("INSERT OR REPLACE INTO work SELECT * FROM other.work WHERE state != 'ended'")
         self._db.execute("INSERT OR IGNORE INTO work SELECT * FROM other.work")
         self._db.execute("DETACH other")

@@ -2,9 +2,10 @@
 
 import hashlib
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from FeatureCrawl.model.coverage import Tally
 from FeatureCrawl.model.entries import (
     Access,
     Blocked,
@@ -81,7 +82,13 @@ class Recorder:
         self.record.add(Unchecked(redact(reason), persona, section, mode, check, setting))
 
     def faults(
-        self, page: PageId, faults: Iterable[Fault], url: str, camera: Camera | None = None, origin: str = ""
+        self,
+        page: PageId,
+        faults: Iterable[Fault],
+        url: str,
+        camera: Camera | None = None,
+        origin: str = "",
+        steps: Iterable[str] = (),
     ) -> None:
         """Record findings, and count those with an excuse as noise. With a `camera`, each gets a screenshot."""
         for fault in self._without_noise(page, faults):
@@ -90,7 +97,7 @@ class Recorder:
                 continue
             picture = self._screenshot(camera, f"{page.page_id}:{fault.check}", fault.handle) if camera else ""
             finding = Finding(*parts, self.text(fault.evidence), picture, origin if origin != page.section else "")
-            self.test.findings[key] = finding
+            self.test.findings[key] = finding = replace(finding, steps=tuple(map(self.text, steps)))
             self.unlogged.append(finding)
             self.record.add(finding)
 
@@ -115,6 +122,16 @@ class Recorder:
         )
         self.add(probe, replace=outcome != "refused")
         self.checked(page, [check])
+
+    def tally(self, *entries: Tally) -> None:
+        """Count things toward the run's coverage. A private run keeps no label."""
+
+        def kept(one: Tally) -> Tally:
+            labelled = self._private and one.kind in ("controls", "forms")
+            name = hashlib.sha256(one.name.encode(errors="replace")).hexdigest()[:8] if labelled else self.url(one.name)
+            return replace(one, name=name, url=self.url(one.url), reason=redact(one.reason))
+
+        self.record.add_least(*map(kept, entries))
 
     def skipped(self, url: str, reason: str, label: str = "") -> None:
         named = f"'{self.text(label)}': " if label and not self._private else ""

@@ -56,6 +56,7 @@ def tightened(run: Run, ratchet: Ratchet, automated_points: int = 0) -> Ratchet:
         **_floors(whole).model_dump(),
         personas=old.personas | {row.persona: _floors(row) for row in personas},
         journeys=tuple(sorted({*old.journeys, *journeys_run(run)})),
+        reach=run.about.reach,
         automated_points=max(old.automated_points, automated_points),
     )
     return replace(ratchet, inventory=inventory, budget=_budget(run, ratchet), refusals=_refusals(run, ratchet))

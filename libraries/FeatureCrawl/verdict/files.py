@@ -11,6 +11,7 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, NonNegativeInt, model_validator
 
 from FeatureCrawl.config.base import Table
+from FeatureCrawl.model.coverage import Depth
 from FeatureCrawl.model.entries import Finding, TargetKind
 from FeatureCrawl.model.errors import CrawlError
 
@@ -69,6 +70,7 @@ class Inventory(Floors):
     personas: dict[str, Floors] = {}  # noqa: RUF012
     journeys: tuple[str, ...] = ()
     automated_points: NonNegativeInt = 0
+    reach: Depth = "menu"
 
 
 class PostureBudget(Table):

@@ -1,0 +1,76 @@
+"""The reach of a run, and its coverage."""
+
+import pytest
+from FeatureCrawl.model.coverage import Tally
+from FeatureCrawl.model.entries import Access
+from FeatureCrawl.store.record import Record
+from FeatureCrawl.verdict.coverage import as_skipped, covered
+from FeatureCrawl.verdict.reach import banked_reach, choose_reach
+from hypothesis import given, seed
+from hypothesis import strategies as st
+
+TALLIES = st.builds(
+    Tally,
+    st.sampled_from(["routes", "controls", "forms", "probes"]),
+    st.sampled_from(["root", "editor"]),
+    st.sampled_from("abc"),
+    st.sampled_from(["found", "left", "done"]),
+    st.sampled_from(["/1", "/2"]),
+    st.sampled_from(["too deep", "it deletes"]),
+)
+
+
+def coverage_of(tallies, *more):
+    with Record(":memory:") as record:
+        for one in tallies:
+            record.add_least(one)
+        record.add(*more)
+        return covered(record.read())
+
+
+@seed(14)
+@given(st.lists(TALLIES))
+def test_all_that_was_found_is_done_or_listed_with_its_reason_in_any_order(tallies):
+    result = coverage_of(tallies)
+    things = {(one.kind, one.persona, one.name) for one in tallies}
+    done = {(one.kind, one.persona, one.name) for one in tallies if one.state == "done"}
+    left = [one for kind in result for one in kind.left]
+    assert {(one.kind, one.persona, one.name) for one in left} == things - done
+    assert sum(kind.found for kind in result) == len(things)
+    assert len(set(map(as_skipped, left))) == len(left)
+    for one in left:
+        own = [
+            other for other in tallies if (other.kind, other.persona, other.name) == (one.kind, one.persona, one.name)
+        ]
+        assert one in ([other for other in own if other.state == "left"] or own)
+    assert coverage_of(reversed(tallies)) == result
+
+
+@pytest.mark.parametrize(
+    ("outcomes", "said"),
+    [
+        ([], "no permission was tested"),
+        (["undecided"], "no permission was tested"),
+        (["refused", "undecided"], "1 of 2 probes decided"),
+    ],
+)
+def test_only_a_decided_probe_tests_a_permission(outcomes, said):
+    probes = [Access("editor", "s", "no_grant", "section", f"/{one}", f"/{one}", one) for one in outcomes]
+    assert str(coverage_of([], *probes)[-1]) == said
+
+
+@pytest.mark.parametrize(
+    ("asked", "inventory", "reach", "shallower"),
+    [
+        (None, None, "controls", False),
+        (None, '{"page_floor": 3}', "menu", False),
+        (None, '{"reach": "controls"}', "controls", False),
+        (None, '{"reach": "writes"}', "controls", True),
+        ("menu", '{"reach": "controls"}', "menu", True),
+        ("writes", '{"page_floor": 3}', "writes", False),
+    ],
+)
+def test_the_reach_is_what_was_asked_or_else_the_banks(tmp_path, asked, inventory, reach, shallower):
+    if inventory:
+        (tmp_path / "crawl_inventory.json").write_text(inventory)
+    assert choose_reach(asked, banked_reach(tmp_path)) == (reach, shallower)
