@@ -104,10 +104,21 @@ def mutants(_: Context, case: str = "") -> None:
     run("featurecrawl", "mutate", "--out", "results/mutants", *(["--case", case] if case else []))
 
 
-@task(pre=[setup], help={"pages": "How many pages.", "scale": "Crawl the grown demo instead."})
-def bench(_: Context, pages: int = 160, scale: bool = False) -> None:
+@task(
+    pre=[setup],
+    help={
+        "pages": "How many pages.",
+        "scale": "Crawl the grown demo instead.",
+        "writes": "Time the undoing of a write instead.",
+    },
+)
+def bench(_: Context, pages: int = 160, scale: bool = False, writes: bool = False) -> None:
     """Measure the crawl beside pa11y-ci and bare page loads."""
-    run(sys.executable, "-m", *(["bench.scale"] if scale else ["bench.compare", str(pages)]))
+    run(
+        sys.executable,
+        "-m",
+        *(["bench.writes"] if writes else ["bench.scale"] if scale else ["bench.compare", str(pages)]),
+    )
 
 
 @task

@@ -1,6 +1,7 @@
 """Settings for throwaway data on loopback. The key is public and the hasher is fast: do not deploy them."""
 
 import os
+from urllib.parse import unquote, urlsplit
 
 SECRET_KEY = "an example key that protects nothing"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
@@ -9,13 +10,24 @@ ROOT_URLCONF = "recordsite.urls"
 STATIC_URL = "/static/"
 DEFAULT_AUTO_FIELD = "django.db.models.AutoField"
 
-DATABASES = {
-    "default": {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": os.environ["SITE_DATABASE_URL"].removeprefix("sqlite:///"),
-        "OPTIONS": {"timeout": 20, "transaction_mode": "IMMEDIATE", "init_command": "PRAGMA synchronous = OFF"},
+_url = urlsplit(os.environ["SITE_DATABASE_URL"])
+if _url.scheme == "sqlite":
+    _options = {"timeout": 20, "transaction_mode": "IMMEDIATE", "init_command": "PRAGMA synchronous = OFF"}
+    _database = {"ENGINE": "django.db.backends.sqlite3", "NAME": _url.path[1:], "OPTIONS": _options}
+else:
+    _database = {
+        "ENGINE": f"django.db.backends.{_url.scheme}",
+        "NAME": _url.path[1:],
+        "HOST": _url.hostname,
+        "PORT": _url.port,
+        "USER": _url.username,
+        "PASSWORD": unquote(_url.password or ""),
     }
-}
+if _url.scheme == "mysql":
+    import pymysql
+
+    pymysql.install_as_MySQLdb()
+DATABASES = {"default": _database}
 
 INSTALLED_APPS = [
     "django.contrib.admin",

@@ -75,6 +75,10 @@ class Adapter:
         """Records that must be in the user's lists, and records of other projects that must be refused."""
         return []
 
+    def routes(self) -> list[str] | None:
+        """Addresses that the application has, linked or not: `GET /jobs/{id}/history`, or a bare path."""
+        return None
+
     def cast(self, passwords: Mapping[str, str]) -> list[tuple[str, dict[str, Any]]]:
         """Rows to install, as (table, columns), parents first. `passwords` has this run's, by username."""
         return []

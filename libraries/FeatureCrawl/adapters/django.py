@@ -2,7 +2,9 @@
 
 import os
 import pkgutil
+import re
 import sys
+from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -85,6 +87,14 @@ class DjangoAdapter(Adapter):
             for key in (*own, *list(foreign)[:_A_FEW]):
                 records.append(KnownRecord(section, self._address(admin, "change", key), key in own))
         return records
+
+    def routes(self) -> list[str] | None:
+        """The URLconf, which names no methods."""
+        if not self.database:
+            return None
+        from django.urls import get_resolver
+
+        return sorted(set(_routes(get_resolver().url_patterns, "/")))
 
     def mint_session(self, username: str) -> Minted | None:
         if not (request := self._request(username)):
@@ -179,6 +189,22 @@ def _start_django(config: Config, database: SuiteDatabase) -> Any:
     django.setup()
     get_resolver().check()  # Some projects register their models as their URLs load.
     return pkgutil.resolve_name(options["site"])
+
+
+def _routes(patterns: list[Any], prefix: str) -> Iterator[str]:
+    from django.utils.regex_helper import normalize
+
+    for entry in patterns:
+        # A pattern that Django cannot reverse either, such as one with alternatives, gives no text.
+        regex = entry.pattern.regex.pattern
+        for text, names in normalize(regex):
+            if not text and re.sub(r"\\Z|[$^]", "", regex):
+                continue
+            path = prefix + re.sub(r"%\((\w+)\)s", r"{\1}", text) if names else prefix + text
+            if hasattr(entry, "url_patterns"):
+                yield from _routes(entry.url_patterns, path)
+            elif getattr(entry.callback, "__name__", "") != "catch_all_view":
+                yield path
 
 
 def _listed(admin: Any, request: Any, count: int) -> list[Any]:

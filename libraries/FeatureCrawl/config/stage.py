@@ -20,7 +20,7 @@ class Database(Table):
     """The suite database. Without this table a run only looks."""
 
     url: str | None = Field(default=None, repr=False)
-    """`postgresql://…` or `sqlite:///…`. The suite database is its `<name>_test`."""
+    """`postgresql://…`, `mysql://…` (also for MariaDB) or `sqlite:///…`. The suite database is its `<name>_test`."""
     url_env: str | None = None
     """The environment variable that holds the URL. If it is set, it wins over `url`."""
     setup: list[str] = []
@@ -38,4 +38,4 @@ class Database(Table):
     expected_changes: list[str] = []
     """Each table, or `table.column`, that changes when someone only looks, such as sessions and logs."""
     max_rows: int = Field(default=200_000, ge=1)
-    """The most rows in the suite database. A run holds a copy of them to compare and restore."""
+    """The most rows that a run copies, from the tables that its change log does not follow."""

@@ -106,8 +106,7 @@ class StageOwner:
     def _cast(self, config: Config, database: SuiteDatabase, proven: bool) -> dict[str, str]:
         passwords = Passwords(config)
         cast = read_cast(config, self._adapter(config), passwords)
-        with database.door(steady=True):
-            installed = InstalledRows.begin(database, cast, alone=self.server is not None)
+        with InstalledRows.begin(database, cast, alone=self.server is not None) as installed:
             used = {name: password for name, password in passwords.used.items() if installed.casts(name)}
             if not (proven or used):
                 raise CrawlError(

@@ -19,6 +19,29 @@ class Location:
     label: str
     path: Path | None = None
 
+    @property
+    def on_mysql(self) -> bool:
+        return self.url.startswith(("mysql:", "mariadb:"))
+
+
+@dataclass(frozen=True)
+class Change:
+    """One row that differs. `before` is None for a new row, and `after` for one that is gone.
+
+    `key` is empty in a table without a primary key. Values are text or None, but in SQLite are as it holds them.
+    """
+
+    table: str
+    key: tuple[Any, ...]
+    before: Params | None
+    after: Params | None
+
+    @property
+    def columns(self) -> list[str]:
+        """Those whose value differs, in a row that stayed."""
+        before, after = self.before, self.after
+        return [name for name in before if before[name] != after[name]] if before and after else []
+
 
 class SuiteDatabase(Protocol):
     """SQL takes `:name` parameters."""

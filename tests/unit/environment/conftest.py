@@ -17,11 +17,11 @@ from FeatureCrawl.environment.database.setup import set_up
 from FeatureCrawl.environment.database.suite import open_suite_database
 from FeatureCrawl.robot.workers import STAGE_OWNER
 from FeatureCrawl.store.record import FILE_NAME, Record
+from support.mariadb import mariadb_url  # noqa: F401
 from support.postgres import postgres_url  # noqa: F401
 
 HERE = Path(__file__).parent
 APP = runpy.run_path(str(HERE / "tiny_app.py"))
-TABLES = ("users", "notes", "history", "tags", "sessions", '"odd ""%:log"')
 CAST = """
 [[users]]
 id = 9001
@@ -76,14 +76,26 @@ class Project:
         """Statements that do not go through the stage. Gives the last one's rows."""
         with closing(APP["connect"](url or self.url)) as connection:
             cursor = [connection.execute(statement) for statement in statements][-1]
-            return cursor.fetchall() if cursor.description else []
+            return list(cursor.fetchall()) if cursor.description else []
 
     def dump(self):
         if self.url.startswith("sqlite"):
             with closing(APP["connect"](self.url)) as connection:
                 return sorted(line for line in connection.iterdump() if "sqlite_sequence" not in line)
-        rows = [f"SELECT '{name}' || t::text FROM {name} t" for name in TABLES]
-        return sorted(self.sql(" UNION ALL ".join([*rows, "SELECT tablename::text FROM pg_tables"])))
+        if self.url.startswith("mysql"):
+            names = [name for (name,) in self.sql("SHOW TABLES")]
+            read = 'SELECT * FROM "{}"'.format
+            return sorted(map(repr, [*names, *self.sql("SHOW TRIGGERS"), *self._rows(read, names)]))
+        listed = (
+            "SELECT relname::text FROM pg_class WHERE relnamespace = 'public'::regnamespace AND relkind IN ('r', 'm')"
+        )
+        names = [name for (name,) in self.sql(listed)]
+        triggers = self.sql("SELECT tgname FROM pg_trigger WHERE NOT tgisinternal")
+        return sorted(map(repr, [*names, *triggers, *self._rows('SELECT t::text FROM ONLY "{}" t'.format, names)]))
+
+    def _rows(self, read, names):
+        with closing(APP["connect"](self.url)) as connection:
+            return [(name, row) for name in names for row in connection.execute(read(name.replace('"', '""')))]
 
     def new_record(self, out):
         out.mkdir(exist_ok=True)
@@ -120,11 +132,11 @@ class Project:
         return f"http{'s' if tls else ''}://127.0.0.1:{server.server_port}"
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
+@pytest.fixture(params=["sqlite", "postgresql", "mariadb"])
 def unbuilt(request, tmp_path):
     url = "sqlite:///var/app.sqlite"
-    if request.param == "postgresql":
-        url = f"{request.getfixturevalue('postgres_url')}{uuid.uuid4().hex[:8]}"
+    if server := {"postgresql": "postgres_url", "mariadb": "mariadb_url"}.get(request.param):
+        url = f"{request.getfixturevalue(server)}{uuid.uuid4().hex[:8]}"
     with ExitStack() as stack:
         yield Project(tmp_path, url, stack)
 

@@ -33,6 +33,7 @@ if __name__ == "__main__":
         "levels": adapter.levels("editor"),
         "fields": adapter.field_levels("editor", "archive.record"),
         "records": [(one.own, status(one.url)) for one in adapter.records("editor") if one.section == "archive.record"],
+        "routes": adapter.routes(),
         "static": status("/static/admin/css/base.css"),
     }
     adapter.end_session(session)

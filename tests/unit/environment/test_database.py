@@ -1,6 +1,7 @@
 import shutil
 
 import pytest
+from FeatureCrawl.environment.database.change_log import end_log, start_log
 from FeatureCrawl.environment.database.location import locate
 from FeatureCrawl.environment.database.setup import set_up
 from FeatureCrawl.environment.database.snapshot import Snapshot
@@ -18,7 +19,12 @@ def test_the_suite_database_is_the_test_twin_and_the_environment_wins(looking, m
         monkeypatch.setenv("STAGE_URL", f"postgresql://me:s%40crets@127.0.0.1/{name}?sslmode=disable")
         assert locate(config).url == "postgresql://me:s%40crets@127.0.0.1/shop_test?sslmode=disable"
     assert redact("s@crets") == "***"
-    for bad in ("mysql://me:hush@127.0.0.1/a", "postgresql://me:hush/x@127.0.0.1/a", "postgresql:///a?dbname=b"):
+    for bad in (
+        "oracle://me:hush@127.0.0.1/a",
+        "mysql://me:hush@127.0.0.1",
+        "postgresql://me:hush/x@127.0.0.1/a",
+        "postgresql:///a?dbname=b",
+    ):
         monkeypatch.setenv("STAGE_URL", bad)
         with pytest.raises(CrawlError, match="write it as") as refusal:
             locate(config)
@@ -42,7 +48,9 @@ def test_set_up_builds_rebuilds_and_survives_a_failure(unbuilt):
     assert len(tokens) == 2
 
 
-@pytest.mark.parametrize("damage", ["DROP TABLE featurecrawl_marker", "UPDATE featurecrawl_marker SET database = 'x'"])
+@pytest.mark.parametrize(
+    "damage", ["DROP TABLE featurecrawl_marker", "UPDATE featurecrawl_marker SET \"database\" = 'x'"]
+)
 def test_without_its_own_marker_nothing_is_written_or_dropped(project, damage):
     database = project.open()
     mark, snapshot = note(database, "notes"), Snapshot.take(database)
@@ -66,6 +74,10 @@ def test_a_copy_under_another_name_is_refused(project):
     location = locate(project.config)
     if location.path:
         shutil.copy(location.path, location.path.with_name("copy_test.sqlite"))
+    elif location.on_mysql:
+        project.sql(
+            "CREATE DATABASE copy_test", "CREATE TABLE copy_test.featurecrawl_marker SELECT * FROM featurecrawl_marker"
+        )
     else:
         admin = project.url.replace(location.name, "postgres")
         project.sql(f"CREATE DATABASE copy_test TEMPLATE {location.name}", url=admin)
@@ -79,6 +91,7 @@ def test_query_cannot_write(project):
     for sql in (
         "DELETE FROM tags",
         "COMMIT; DELETE FROM tags",
+        "DROP TABLE tags",
         "WITH gone AS (DELETE FROM tags RETURNING id) SELECT * FROM gone",
         f"VACUUM INTO '{project.folder}/copy'",
     ):
@@ -94,7 +107,7 @@ def test_values_and_names_stay_text(project):
     assert database.select(ODD, {"line": text, "data": None}) == [{"line": text, "data": None}]
     sql = "SELECT ':a 5%' AS a, :b AS a /* :c */ FROM users WHERE name LIKE 'ro%' -- it's :d"
     assert [list(row.values()) for row in database.query(sql, {"b": text})] == [[":a 5%", text]]
-    if not database.location.path:
+    if database.url.startswith("postgresql"):
         assert database.query("SELECT :n::int + 1 AS n, $q$:x$q$ AS q", {"n": "2"}) == [{"n": 3, "q": ":x"}]
     for mistake in (lambda: database.select("users", {"nmae": "nmae"}), lambda: database.query("SELECT :missing")):
         with pytest.raises(CrawlError, match=r"nmae|missing"):
@@ -119,12 +132,20 @@ def test_a_sweep_takes_new_rows_with_their_dependents_and_no_others(project):
     assert project.dump() == before
 
 
-@pytest.mark.parametrize("privileged", [True, False])
-def test_a_snapshot_restores_exactly(project, privileged, monkeypatch):
+@pytest.mark.parametrize("logged", [True, False])
+@pytest.mark.parametrize(
+    ("unbuilt", "privileged"),
+    [("sqlite", True), ("postgresql", True), ("postgresql", False), ("mariadb", True)],
+    indirect=["unbuilt"],
+)
+def test_a_snapshot_restores_exactly(project, privileged, logged, monkeypatch):
     if not privileged:
         monkeypatch.setattr("FeatureCrawl.environment.database.engine_postgresql.PostgreSQL.quieten", lambda _: None)
     database, before = project.open(), project.dump()
+    if logged:
+        start_log(database)
     snapshot = Snapshot.take(database, ["sessions", "users.seen"])
+    assert bool(snapshot.contents) != logged
     project.sql("UPDATE users SET seen = 'now'")
     assert snapshot.changed() == []
     project.sql(
@@ -140,7 +161,9 @@ def test_a_snapshot_restores_exactly(project, privileged, monkeypatch):
     )
     assert snapshot.changed() == ["notes", ODD, "tags", "users"]
     snapshot.restore()
-    assert (project.dump(), snapshot.changed()) == (before, [])
+    assert snapshot.changed() == []
+    end_log(database)
+    assert project.dump() == before
     assert project.sql("INSERT INTO users (name) VALUES ('next') RETURNING id") == [(4,)]
 
 

@@ -42,6 +42,8 @@ def test_the_adapter_says_what_the_site_does_and_only_on_the_marked_database(loo
     assert said["fields"] == {"id": 0, "project": 2, "title": 2, "notes": 2, "shelfmark": 1, "valuation": 0}
     assert said["records"] == [[True, 200]] * 3 + [[False, 302]] * 2
     assert (said["static"], said["after the session"]) == (200, 302)
+    assert {"/admin/", "/admin/archive/record/{object_id}/history/", "/admin/autocomplete/"} <= set(said["routes"])
+    assert "/admin/{url}" not in said["routes"]
     run = looking.recorded()
     assert (run.findings, run.problems, looking.dump()) == ((), (), before)
 

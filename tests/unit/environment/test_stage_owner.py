@@ -126,11 +126,15 @@ def test_of_two_runs_started_together_exactly_one_goes_on(project):
     assert f"pid {runners[errors.index(None)].pid}" in next(filter(None, errors))
 
 
-@pytest.mark.parametrize("unbuilt", ["postgresql"], indirect=True)
-def test_a_run_on_another_machine_holds_the_database_too(project):
+@pytest.mark.parametrize(
+    ("unbuilt", "holder"),
+    [("postgresql", "on another machine"), ("mariadb", "that connects from")],
+    indirect=["unbuilt"],
+)
+def test_a_run_on_another_machine_holds_the_database_too(project, holder):
     with project.open().door() as engine:
         assert engine.claim("a crawl on another machine") is None
-    with pytest.raises(CrawlError, match="in use by a crawl on another machine"):
+    with pytest.raises(CrawlError, match=f"in use by a crawl {holder}"):
         project.join()
 
 
@@ -167,7 +171,9 @@ def test_when_the_run_is_stopped_the_stage_is_cleaned_and_the_report_written(pro
 
 
 @pytest.mark.parametrize(
-    ("unbuilt", "owner_too"), [("sqlite", True), ("postgresql", True), ("sqlite", False)], indirect=["unbuilt"]
+    ("unbuilt", "owner_too"),
+    [("sqlite", True), ("postgresql", True), ("mariadb", True), ("sqlite", False)],
+    indirect=["unbuilt"],
 )
 def test_after_kill_9_the_next_run_just_works(project, owner_too):
     before, runner = project.dump(), project.spawn()

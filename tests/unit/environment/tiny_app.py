@@ -5,15 +5,16 @@ import os
 import sqlite3
 import sys
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from urllib.parse import urlsplit
 
 URL = os.environ.get("APP_URL", "")
 SCHEMA = """
-CREATE TABLE users (id {key}, name TEXT NOT NULL UNIQUE, password TEXT, seen TEXT);
-CREATE TABLE notes (id {key}, user_id INTEGER REFERENCES users, parent INTEGER REFERENCES notes, body TEXT,
+CREATE TABLE users (id {key}, name VARCHAR(50) NOT NULL UNIQUE, password TEXT, seen TEXT);
+CREATE TABLE notes (id {key}, user_id INTEGER REFERENCES users (id), parent INTEGER REFERENCES notes (id), body TEXT,
                     data {json}, file {bytes});
 CREATE TABLE history (id {key}, note_id INTEGER);
-CREATE TABLE tags (id TEXT PRIMARY KEY, note_id INTEGER REFERENCES notes ON DELETE CASCADE);
-CREATE TABLE sessions (token TEXT PRIMARY KEY, user_id INTEGER REFERENCES users);
+CREATE TABLE tags (id VARCHAR(50) PRIMARY KEY, note_id INTEGER REFERENCES notes (id) ON DELETE CASCADE);
+CREATE TABLE sessions (token VARCHAR(50) PRIMARY KEY, user_id INTEGER REFERENCES users (id));
 CREATE TABLE "odd ""%:log" (line TEXT, data {json});
 INSERT INTO users (name) VALUES ('root'), ('old');
 INSERT INTO notes (user_id, body, data, file) VALUES (1, 'Café', '{{"b": 1,  "a": [2]}}', {blob});
@@ -23,9 +24,29 @@ INSERT INTO "odd ""%:log" VALUES ('twice', '[]'), ('twice', '[]'), (NULL, NULL)
 """
 
 
+class MariaDB:
+    """A connection that reads and answers as the other two do."""
+
+    def __init__(self, url):
+        import pymysql
+
+        parts = urlsplit(url)
+        where = {"host": parts.hostname, "port": parts.port, "database": parts.path[1:]}
+        login = {"user": parts.username, "password": parts.password}
+        self.connection = pymysql.connect(**where, **login, autocommit=True, sql_mode="ANSI_QUOTES,PIPES_AS_CONCAT")
+        self.close = self.connection.close
+
+    def execute(self, statement):
+        cursor = self.connection.cursor()
+        cursor.execute(statement)
+        return cursor
+
+
 def connect(url):
     if url.startswith("sqlite"):
         return sqlite3.connect(url.removeprefix("sqlite:///"), isolation_level=None)
+    if url.startswith("mysql"):
+        return MariaDB(url)
     import psycopg
 
     return psycopg.connect(url, autocommit=True)
@@ -34,6 +55,8 @@ def connect(url):
 def seed(url):
     if url.startswith("sqlite"):
         kinds = {"key": "INTEGER PRIMARY KEY AUTOINCREMENT", "json": "TEXT", "bytes": "BLOB", "blob": "x'00ff'"}
+    elif url.startswith("mysql"):
+        kinds = {"key": "INTEGER AUTO_INCREMENT PRIMARY KEY", "json": "JSON", "bytes": "BLOB", "blob": "x'00ff'"}
     else:
         key = "INTEGER GENERATED ALWAYS AS IDENTITY PRIMARY KEY"
         kinds = {"key": key, "json": "JSON", "bytes": "BYTEA", "blob": r"'\x00ff'"}

@@ -1,9 +1,9 @@
 """What the stage needs of a database driver."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from FeatureCrawl.model.database import Params
@@ -30,11 +30,17 @@ class Result:
 
 @dataclass(frozen=True)
 class Table:
-    """`columns` leaves out the generated ones. `key` is the primary key, and is empty if there is none."""
+    """`columns` leaves out the generated ones. `key` is the primary key, and is empty if there is none.
+
+    `aliases` are other names that stand for it, such as its partitions'. A `derived` one is an index of others.
+    """
 
     name: str
     columns: tuple[str, ...]
     key: tuple[str, ...]
+    types: dict[str, str] = field(default_factory=dict, compare=False)
+    aliases: tuple[str, ...] = ()
+    derived: bool = False
 
     def pick(self, row: Row, columns: tuple[str, ...]) -> Row:
         return tuple(row[self.columns.index(column)] for column in columns)
@@ -69,10 +75,9 @@ def translated(*errors: type[Exception]) -> Iterator[None]:
 class Engine(ABC):
     """One connection in autocommit. Statements take `:name` parameters."""
 
-    row_id: str
-    """The hidden column that tells equal rows apart."""
-    as_stored = ""
-    """Follows a column to read it in a form that can be compared and written back exactly."""
+    no_values = "DEFAULT VALUES"
+    """Ends an INSERT that names no column."""
+    long_text = "TEXT"
     overriding = ""
     """Lets an INSERT set a column that the database would count itself."""
 
@@ -99,8 +104,43 @@ class Engine(ABC):
     @abstractmethod
     def close(self) -> None: ...
 
+    @abstractmethod
+    def just_one(self, table: Table, condition: str) -> str:
+        """What follows WHERE, to change only one of the equal rows that meet the condition."""
+
+    def alter(self, statements: Iterable[str]) -> None:
+        """Change the schema. MySQL commits the open transaction when it does."""
+        with self.transaction():
+            for statement in statements:
+                self.run_script(statement)
+
+    def quote(self, identifier: str) -> str:
+        return quote(identifier)
+
     def table_name(self, table: str) -> str:
-        return quote(table)
+        return self.quote(table)
+
+    def own_rows(self, table: Table) -> str:
+        """The table in a FROM, without the tables that inherit from it."""
+        return self.table_name(table.name)
+
+    def stored(self, table: Table, column: str, row: str) -> str:
+        """SQL for a column of `row`, in a form that can be compared and written back exactly."""
+        return f"{row}.{self.quote(column)}"
+
+    def revived(self, table: Table, column: str, value: str) -> str:
+        """SQL that turns the stored form back into the column's own."""
+        return value
+
+    def must_see_every_row(self) -> None:  # noqa: B027
+        """Refuse to go on if the database hides rows from this user."""
+
+    def view_digests(self) -> dict[str, str]:
+        """Each materialized view, with a digest of its rows."""
+        return {}
+
+    def refresh_views(self, digests: dict[str, str]) -> None:  # noqa: B027
+        """Refresh the materialized views that no longer have these digests."""
 
     def for_columns(self, table: str, values: Params) -> Params:
         """The values as this table's columns take them."""

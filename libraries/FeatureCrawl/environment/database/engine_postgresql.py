@@ -9,6 +9,7 @@ import psycopg
 
 from FeatureCrawl.environment.database.engine import DatabaseError, Engine, Link, Result, Table, quote, translated
 from FeatureCrawl.model.database import Params
+from FeatureCrawl.model.errors import CrawlError
 
 _LOCK_KEY = 0x46437277
 _PARTS = re.compile(
@@ -19,7 +20,7 @@ _PARTS = re.compile(
 _NAMED = """WITH named AS (
     SELECT c.oid, CASE WHEN pg_table_is_visible(c.oid) THEN c.relname::text ELSE nspname || '.' || c.relname END AS name
     FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-    WHERE c.relkind = 'r' AND nspname !~ '^(pg_|information_schema$)'
+    WHERE c.relkind IN ('r', 'p') AND NOT c.relispartition AND nspname !~ '^(pg_|information_schema$)'
       AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype = 'e'))
 """
 _COLUMNS = """ARRAY(SELECT attname::text FROM unnest({1}) WITH ORDINALITY u (number, place)
@@ -27,8 +28,6 @@ _COLUMNS = """ARRAY(SELECT attname::text FROM unnest({1}) WITH ORDINALITY u (num
 
 
 class PostgreSQL(Engine):
-    row_id = "ctid"
-    as_stored = "::text"
     overriding = "OVERRIDING SYSTEM VALUE"
 
     def __init__(self, url: str, database: str | None = None) -> None:
@@ -67,11 +66,16 @@ class PostgreSQL(Engine):
         sql = f"""{_NAMED} SELECT name,
             ARRAY(SELECT attname::text FROM pg_attribute
                   WHERE attrelid = named.oid AND attnum > 0 AND NOT attisdropped AND attgenerated = '' ORDER BY attnum),
-            {_COLUMNS.format("named.oid", "k.conkey")}
+            {_COLUMNS.format("named.oid", "k.conkey")},
+            ARRAY(SELECT CASE WHEN pg_table_is_visible(c.oid) THEN relname::text ELSE nspname || '.' || relname END
+                  FROM pg_partition_tree(named.oid) JOIN pg_class c ON c.oid = relid
+                  JOIN pg_namespace n ON n.oid = relnamespace WHERE level > 0)
             FROM named LEFT JOIN pg_constraint k ON k.conrelid = named.oid AND k.contype = 'p' ORDER BY name"""
         rows = self.run(sql).rows
         return [
-            Table(name, tuple(all_), tuple(key) if set(key) <= set(all_) else ()) for name, all_, key in rows if all_
+            Table(name, tuple(all_), tuple(key) if set(key) <= set(all_) else (), aliases=tuple(partitions))
+            for name, all_, key, partitions in rows
+            if all_
         ]
 
     def foreign_keys(self) -> list[Link]:
@@ -86,6 +90,37 @@ class PostgreSQL(Engine):
 
     def table_name(self, table: str) -> str:
         return ".".join(map(quote, table.split(".", 1)))
+
+    def own_rows(self, table: Table) -> str:
+        return self.table_name(table.name) if table.aliases else f"ONLY {self.table_name(table.name)}"
+
+    def stored(self, table: Table, column: str, row: str) -> str:
+        return f"{row}.{quote(column)}::text"
+
+    def just_one(self, table: Table, condition: str) -> str:
+        return f"(tableoid, ctid) = (SELECT tableoid, ctid FROM {self.own_rows(table)} WHERE {condition} LIMIT 1)"
+
+    def must_see_every_row(self) -> None:
+        for name, user in self.run(
+            f"{_NAMED} SELECT name, current_user FROM named WHERE row_security_active(oid)"
+        ).rows:
+            raise CrawlError(
+                f"Row-level security hides rows of '{name}' from the database user '{user}', so writes could be"
+                " neither seen nor undone: put a superuser or a role with BYPASSRLS in the database's URL."
+            )
+
+    def view_digests(self) -> dict[str, str]:
+        sql = "SELECT oid::regclass::text, relispopulated FROM pg_class WHERE relkind = 'm' ORDER BY oid"
+        return {name: self._digest(name) if filled else "" for name, filled in self.run(sql).rows}
+
+    def refresh_views(self, digests: dict[str, str]) -> None:
+        if digests:
+            for name, now in self.view_digests().items():
+                if digests.get(name, now) != now:
+                    self.run_script(f"REFRESH MATERIALIZED VIEW {name} WITH {'' if digests[name] else 'NO'} DATA")
+
+    def _digest(self, view: str) -> str:
+        return str(self.run(f"SELECT count(*), sum(hashtextextended((v.*)::text, 0)) FROM {view} v").rows[0])
 
     def for_columns(self, table: str, values: Params) -> Params:
         if not any(isinstance(value, list) for value in values.values()):

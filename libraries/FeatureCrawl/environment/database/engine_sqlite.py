@@ -14,15 +14,16 @@ from uuid import UUID
 from FeatureCrawl.environment.database.engine import Engine, Link, Result, Table, translated
 from FeatureCrawl.model.database import Params
 
-_TABLES = "SELECT name FROM pragma_table_list WHERE schema = 'main' AND type = 'table' AND name NOT GLOB 'sqlite_*'"
+# A virtual table, such as one of FTS5, keeps all that it holds in shadow tables.
+_TABLES = """SELECT name, type, wr FROM pragma_table_list
+             WHERE schema = 'main' AND type IN ('table', 'shadow') AND name NOT GLOB 'sqlite_*'"""
 # A read-only connection could still write to another file, or hold a lock.
 _NOT_FOR_READERS = (sqlite3.SQLITE_ATTACH, sqlite3.SQLITE_TRANSACTION, sqlite3.SQLITE_SAVEPOINT)
 
 
 class SQLite(Engine):
-    row_id = "rowid"
-
     def __init__(self, path: Path) -> None:
+        self._path, self._stale = path, False
         with translated(sqlite3.Error):
             self._writer, self._reader = _connect(path, "rw"), _connect(path, "ro")
         self._reader.set_authorizer(lambda action, *_: sqlite3.SQLITE_DENY if action in _NOT_FOR_READERS else 0)
@@ -54,15 +55,36 @@ class SQLite(Engine):
                 for statement in ("ROLLBACK TO step", "RELEASE step") if nested else ("ROLLBACK",):
                     self.run(statement)
             raise
+        finally:
+            if self._stale and not nested:
+                self._writer.close()
+                self._writer, self._stale = _connect(self._path, "rw"), False
 
     def tables(self) -> list[Table]:
-        sql = f"SELECT t.name, c.name, c.pk FROM ({_TABLES}) t, pragma_table_info(t.name) c ORDER BY t.name, c.cid"
+        sql = f"""SELECT t.name, t.type, t.wr, c.name, c.pk, upper(c.type)
+                  FROM ({_TABLES}) t, pragma_table_info(t.name) c ORDER BY t.name, c.cid"""
+        found = self.run(sql).rows
+        indexed = any(row[1] == "shadow" for row in found)
         tables = []
-        for name, group in groupby(self.run(sql).rows, key=lambda row: row[0]):
-            places = {column: place for _, column, place in group}
-            key = sorted((column for column in places if places[column]), key=places.__getitem__)
-            tables.append(Table(name, tuple(places), tuple(key)))
+        for (name, kind, without_rowid), group in groupby(found, key=lambda row: row[:3]):
+            columns = {column: (place, type_) for *_, column, place, type_ in group}
+            key = tuple(sorted((column for column in columns if columns[column][0]), key=columns.__getitem__))
+            # A full-text index names rows by their rowid, so a row that is put back must get its old one.
+            if indexed and not without_rowid and [columns[column][1] for column in key] != ["INTEGER"]:
+                columns.setdefault("rowid", (0, "INTEGER"))
+            virtual, _, part = name.rpartition("_")
+            aliases = (virtual,) if kind == "shadow" else ()
+            tables.append(
+                Table(name, tuple(columns), key, aliases=aliases, derived=bool(aliases) and part != "content")
+            )
         return tables
+
+    def just_one(self, table: Table, condition: str) -> str:
+        return f"rowid = (SELECT rowid FROM {self.table_name(table.name)} WHERE {condition} LIMIT 1)"
+
+    def quieten(self) -> None:
+        # FTS5 notices only what other connections write to its shadow tables, so this one must be replaced.
+        self._stale = bool(self.run("SELECT 1 FROM sqlite_schema WHERE type = 'table' AND rootpage = 0").rows)
 
     def foreign_keys(self) -> list[Link]:
         sql = f"""SELECT t.name, k.id, k."table", k."from", k."to"

@@ -1,16 +1,20 @@
 """A run's stay in the suite database: moving the cast in, and leaving all as it was found.
 
 The journal is a table that is written with the cast and dropped with it. If a run is killed, the next one
-reads there what to undo.
+reads there, and in the change log, what to undo.
 """
 
 import json
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from typing import Any, Self
 
 from FeatureCrawl.environment.database.cast import Cast
+from FeatureCrawl.environment.database.change_log import end_log, followed_tables, start_log
+from FeatureCrawl.environment.database.engine import Engine, Row, Table
 from FeatureCrawl.environment.database.rows import JOURNAL, Contents, Rows
-from FeatureCrawl.environment.database.snapshot import Snapshot
+from FeatureCrawl.environment.database.snapshot import Snapshot, cannot_restore
 from FeatureCrawl.environment.database.suite import SuiteDatabase
 from FeatureCrawl.model.entries import Entry, Finding, Skipped, Unchecked
 
@@ -25,20 +29,34 @@ class InstalledRows:
     alone: bool
 
     @classmethod
-    def begin(cls, database: SuiteDatabase, cast: Cast, *, alone: bool) -> Self:
-        with database.door(steady=True) as engine:
-            rows = Rows(engine, database.settings)
-            _ = rows.links  # A mistake in database.dependents shows now, not at the end.
-            before = Snapshot.take(database)
-            cast.insert(engine)
-            added = {name: rows.added(name, then, rows.read(name)) for name, then in before.contents.items()}
-            added = {name: held for name, held in added.items() if held}
-            for name in added:
-                engine.raise_counters(name)
-            journal = {"before": before.contents, "columns": before.columns, "cast": added, "alone": alone}
-            engine.run(f"CREATE TABLE {JOURNAL} (entry TEXT NOT NULL)")
-            engine.run(f"INSERT INTO {JOURNAL} VALUES (:entry)", {"entry": json.dumps(journal, default=_from_bytes)})
-            return cls(before, Snapshot.take(database, database.settings.expected_changes), added, alone)
+    @contextmanager
+    def begin(cls, database: SuiteDatabase, cast: Cast, *, alone: bool) -> Iterator[Self]:
+        """If the block fails, nothing stays."""
+        with database.door() as engine:
+            engine.must_see_every_row()
+            _ = Rows(engine, database.settings).links  # A mistake in database.dependents shows now, not at the end.
+            engine.alter([f"CREATE TABLE {JOURNAL} (entry {engine.long_text} NOT NULL)"])
+        try:
+            if alone:  # Others' transactions could hold up the making and dropping of triggers.
+                start_log(database)
+            with database.door(steady=True) as engine, ExitStack() as on_failure:
+                before = Snapshot.take(database)
+                if alone and database.location.on_mysql:  # MyISAM tables know no rollback.
+                    on_failure.callback(before.restore)
+                before.without(database.settings.expected_changes)  # So does one in database.expected_changes.
+                counts = {name: before.rows.count(name) for name in before.followed.values()}
+                cast.insert(engine)
+                differences = before.differences().items()
+                added = {name: before.rows.added(name, one.missing, one.extra) for name, one in differences}
+                added = {name: held for name, held in added.items() if held and not before.is_index(name)}
+                for name in added:
+                    engine.raise_counters(name)
+                _Journal.of(before, added, counts, alone).write(engine)
+                yield cls(before, Snapshot.take(database), added, alone)
+                on_failure.pop_all()
+        except BaseException:
+            clear_leftovers(database, alone=alone)
+            raise
 
     def casts(self, username: str) -> bool:
         """Whether one of the cast's rows holds this name."""
@@ -49,18 +67,23 @@ class InstalledRows:
         """Findings on what became of the rows. An interrupted journey had no time to undo its writes."""
         if interrupted:
             return [Unchecked("the run was interrupted", persona="stage")]
-        database = self.before.database
-        with database.door(steady=True) as engine:
-            rows = Rows(engine, database.settings)
-            lost = {name: rows.added(name, rows.read(name), held) for name, held in self.cast.items()}
-            entries: list[Entry] = []
-            if names := [_describe(rows, name, row) for name, held in lost.items() for row in held]:
-                detail = f"cast rows were already gone: {', '.join(names[:5])}{', …' if len(names) > 5 else ''}"
-                entries.append(Finding("stage", "cast", "teardown", "sweep", detail))
-            if not self.alone:
-                return [*entries, Unchecked("the run did not start the server", "stage", check="walk_wrote")]
-            kept = {name: rows.added(name, lost.get(name, []), held) for name, held in self.with_cast.contents.items()}
-        for name in replace(self.with_cast, contents=kept).changed():
+        database, rows = self.before.database, self.before.rows
+        is_cast = rows.among(self.cast)
+        lost = [
+            (rows.table(name), row)
+            for name, one in self.with_cast.differences().items()
+            for row in rows.added(name, one.extra, one.missing)
+            if is_cast(name, row)
+        ]
+        entries: list[Entry] = []
+        if names := [_describe(table, row) for table, row in lost]:
+            detail = f"cast rows were already gone: {', '.join(names[:5])}{', …' if len(names) > 5 else ''}"
+            entries.append(Finding("stage", "cast", "teardown", "sweep", detail))
+        if not self.alone:
+            return [*entries, Unchecked("the run did not start the server", "stage", check="walk_wrote")]
+        told = {(table.name, table.pick(row, table.key)) for table, row in lost}
+        changes = self.with_cast.without(database.settings.expected_changes).changes()
+        for name in sorted({one.table for one in changes if one.after or (one.table, one.key) not in told}):
             detail = (
                 f"'{name}' changed while the run only looked; if that is meant, add it to database.expected_changes"
             )
@@ -68,37 +91,70 @@ class InstalledRows:
         return entries
 
     def end(self) -> list[Entry]:
-        _vacate(self.before, self.cast, alone=self.alone)
+        clear_leftovers(self.before.database, alone=self.alone)
         reason = "changed during the run and left so: others may be writing through a server that the run did not start"
         return [] if self.alone else [Skipped(f"table {name}", reason) for name in self.before.changed()]
 
 
+@dataclass(frozen=True)
+class _Journal:
+    """`before` holds the tables that the log does not follow, and `counts` the sizes of those that it does."""
+
+    before: Contents
+    columns: dict[str, list[str]]
+    cast: Contents
+    alone: bool
+    counts: dict[str, int]
+    views: dict[str, str]
+
+    @classmethod
+    def of(cls, before: Snapshot, cast: Contents, counts: dict[str, int], alone: bool) -> Self:
+        columns = {name: list(table.columns) for name, table in before.rows.tables.items()}
+        return cls(before.contents, columns, cast, alone, counts, before.views)
+
+    @classmethod
+    def read(cls, entry: str) -> Self:
+        said = {"counts": {}, "views": {}} | json.loads(entry, object_hook=_to_bytes)
+        for part in ("before", "cast"):
+            said[part] = {name: [tuple(row) for row in held] for name, held in said[part].items()}
+        return cls(**said)
+
+    def write(self, engine: Engine) -> None:
+        engine.run(f"INSERT INTO {JOURNAL} VALUES (:entry)", {"entry": json.dumps(vars(self), default=_from_bytes)})
+
+
 def clear_leftovers(database: SuiteDatabase, *, alone: bool) -> None:
-    """Undo what a killed run left."""
+    """Undo what this run, or a killed one, left."""
     with database.door() as engine:
-        if all(table.name != JOURNAL for table in engine.tables()):
+        rows = Rows(engine, database.settings)
+        if JOURNAL not in rows.ours:
             return
-        journal = json.loads(engine.run(f"SELECT entry FROM {JOURNAL}").rows[0][0], object_hook=_to_bytes)
-        contents, cast = (
-            {name: [tuple(row) for row in held] for name, held in journal[part].items()} for part in ("before", "cast")
-        )
-        before = Snapshot(database, contents, {name: tuple(each) for name, each in journal["columns"].items()})
-        _vacate(before, cast, alone=alone and journal["alone"])
+        for (entry,) in engine.run(f"SELECT entry FROM {JOURNAL}").rows:
+            _vacate(database, engine, rows, _Journal.read(entry), alone=alone)
+        engine.run(f"DELETE FROM {JOURNAL}")
+    end_log(database)
+    with database.door() as engine:
+        engine.alter([f"DROP TABLE {JOURNAL}"])
 
 
-def _vacate(before: Snapshot, cast: Contents, *, alone: bool) -> None:
-    with before.database.door() as engine:
-        rows = Rows(engine, before.database.settings)
-        if alone or before.reshaped(rows):
-            before.restore()  # It refuses a reshaped table, with the mend.
-        else:
-            rows.remove(cast, before.contents)
-        engine.run(f"DROP TABLE {JOURNAL}")
+def _vacate(database: SuiteDatabase, engine: Engine, rows: Rows, journal: _Journal, *, alone: bool) -> None:
+    for name, columns in journal.columns.items():
+        if name not in rows.tables or list(rows.table(name).columns) != columns:
+            raise cannot_restore(f"the columns of '{name}' have changed")
+    before = Snapshot(database, rows, journal.before, followed_tables(engine, rows), 0, journal.views)
+    if not (alone and journal.alone):
+        differences = before.differences().items()
+        is_new = rows.among({name: rows.added(name, one.missing, one.extra) for name, one in differences})
+        rows.remove(journal.cast, lambda name, row: name in journal.columns and not is_new(name, row))
+        return
+    before.restore()
+    for name, count in journal.counts.items():
+        if rows.count(name) != count:
+            raise cannot_restore(f"rows of '{name}' changed without firing a trigger")
 
 
-def _describe(rows: Rows, name: str, row: tuple[Any, ...]) -> str:
-    table = rows.table(name)
-    return f"{name} {'/'.join(map(str, table.identify(row)))}" if table.key else f"a row of {name}"
+def _describe(table: Table, row: Row) -> str:
+    return f"{table.name} {'/'.join(map(str, table.identify(row)))}" if table.key else f"a row of {table.name}"
 
 
 def _from_bytes(value: bytes) -> dict[str, str]:

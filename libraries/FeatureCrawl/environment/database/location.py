@@ -11,6 +11,7 @@ from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.model.redaction import keep_secret
 
 SUFFIX = "_test"
+_PORTS = {"postgresql": 5432, "postgres": 5432, "mysql": 3306, "mariadb": 3306}
 
 
 def settings_of(config: Config) -> Database:
@@ -30,19 +31,22 @@ def locate(config: Config) -> Location:
         path = config.folder / file
         path = path.with_stem(path.stem.removesuffix(SUFFIX) + SUFFIX).resolve()
         return Location(f"sqlite:///{path}", path.name, str(path), path)
-    if url.startswith(("postgresql://", "postgres://")):
-        return _on_postgresql(url)
-    raise CrawlError("The database URL cannot be used: write it as postgresql://user@host/name or sqlite:///path.")
+    if (scheme := url.partition("://")[0]) in _PORTS:
+        return _on_server(url, scheme)
+    raise CrawlError(
+        "The database URL cannot be used: write it as postgresql://user@host/name, mysql://user@host/name"
+        " or sqlite:///path."
+    )
 
 
-def _on_postgresql(url: str) -> Location:
+def _on_server(url: str, scheme: str) -> Location:
     unreadable = CrawlError(
-        "The database URL cannot be read: write it as postgresql://user:password@host:port/name,"
+        f"The database URL cannot be read: write it as {scheme}://user:password@host:port/name,"
         " with any special character percent-encoded."
     )
     try:
         parts = urlsplit(url)
-        port = parts.port or 5432
+        port = parts.port or _PORTS[scheme]
     except ValueError:
         raise unreadable from None
     query = parse_qs(parts.query)
@@ -52,7 +56,7 @@ def _on_postgresql(url: str) -> Location:
     path = parts.path.removesuffix(SUFFIX) + SUFFIX
     name = unquote(path[1:])
     if len(name.encode()) > 63:
-        raise CrawlError(f"PostgreSQL would cut the name '{name}' short: choose one of at most 63 bytes.")
+        raise CrawlError(f"The database name '{name}' is too long: choose one of at most 63 bytes.")
     host = query.get("host", [parts.hostname or "localhost"])[0]
     host = "localhost" if host in ("127.0.0.1", "::1") else host
     suite_url = f"{parts.scheme}://{parts.netloc}{path}" + (f"?{parts.query}" if parts.query else "")

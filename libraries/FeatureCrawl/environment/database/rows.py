@@ -1,27 +1,34 @@
 """Reading and changing whole rows behind the door, with what depends on them."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from functools import cached_property, partial
 
 from FeatureCrawl.config.stage import Database
-from FeatureCrawl.environment.database.engine import DatabaseError, Engine, Link, Row, Table, quote
-from FeatureCrawl.environment.database.suite import insert_row, matching
+from FeatureCrawl.environment.database.engine import DatabaseError, Engine, Link, Row, Table
+from FeatureCrawl.environment.database.triggers.base import LOG
 from FeatureCrawl.model.database import MARKER, Params
 from FeatureCrawl.model.errors import CrawlError, suggest
 
 JOURNAL = "featurecrawl_journal"
+FOLLOWED = "featurecrawl_followed"
 
 Contents = dict[str, list[Row]]
 Step = Callable[[], None]
 
 
 class Rows:
-    """The application's tables, for the length of one transaction."""
+    """The application's tables, as they were shaped when it was made. Use it only behind the door."""
 
     def __init__(self, engine: Engine, settings: Database) -> None:
         self._engine, self._settings = engine, settings
-        self.tables = {table.name: table for table in engine.tables() if table.name not in (MARKER, JOURNAL)}
+        found = engine.tables()
+        self.ours = {table.name for table in found} & {MARKER, JOURNAL, LOG, FOLLOWED}
+        self.tables = {table.name: table for table in found if table.name not in self.ours}
+
+    def named(self, name: str) -> list[str]:
+        """The tables that a name in the config stands for."""
+        return [table.name for table in self.tables.values() if name == table.name or name in table.aliases]
 
     def table(self, name: str) -> Table:
         if name not in self.tables:
@@ -46,10 +53,14 @@ class Rows:
         return links
 
     def read(self, name: str, where: Params | None = None, limit: int | None = None) -> list[Row]:
-        columns = ", ".join(f"t.{quote(column)}{self._engine.as_stored}" for column in self.table(name).columns)
-        condition, params = matching(where or {})
-        sql = f"SELECT {columns} FROM {self._engine.table_name(name)} AS t WHERE {condition}"
-        return self._engine.run(sql + (f" LIMIT {limit}" if limit else ""), params).rows
+        table, engine = self.table(name), self._engine
+        columns = ", ".join(engine.stored(table, column, engine.table_name(name)) for column in table.columns)
+        condition, params = self._matching(table, where or {})
+        sql = f"SELECT {columns} FROM {engine.own_rows(table)} WHERE {condition}"
+        return engine.run(sql + (f" LIMIT {limit}" if limit else ""), params).rows
+
+    def count(self, name: str) -> int:
+        return int(self._engine.run(f"SELECT count(*) FROM {self._engine.own_rows(self.table(name))}").rows[0][0])
 
     def read_all(self, names: Iterable[str]) -> Contents:
         """Whole tables, unless they hold more than `database.max_rows`."""
@@ -73,40 +84,52 @@ class Rows:
                 added.append(row)
         return added
 
+    def among(self, contents: Contents) -> Callable[[str, Row], bool]:
+        """A test of whether a table's row has its key in `contents`."""
+        keys = {
+            name: set(map(self.table(name).identify, held)) for name, held in contents.items() if name in self.tables
+        }
+        return lambda name, row: self.table(name).identify(row) in keys.get(name, ())
+
     def insert(self, name: str, row: Row) -> None:
-        insert_row(self._engine, name, dict(zip(self.table(name).columns, row, strict=True)))
+        table, engine = self.table(name), self._engine
+        columns = ", ".join(map(engine.quote, table.columns))
+        values = ", ".join(engine.revived(table, column, f":v{place}") for place, column in enumerate(table.columns))
+        params = {f"v{place}": value for place, value in enumerate(row)}
+        engine.run(f"INSERT INTO {engine.table_name(name)} ({columns}) {engine.overriding} VALUES ({values})", params)
 
     def update(self, name: str, old: Row, new: Row) -> None:
-        values = {column: b for column, a, b in zip(self.table(name).columns, old, new, strict=True) if a != b}
-        changes = ", ".join(f"{quote(column)} = :v{place}" for place, column in enumerate(values))
-        condition, params = self._only(name, old)
-        params |= {f"v{place}": value for place, value in enumerate(values.values())}
-        self._engine.run(f"UPDATE {self._engine.table_name(name)} AS t SET {changes} WHERE {condition}", params)
+        table, engine = self.table(name), self._engine
+        differing = {place: column for place, column in enumerate(table.columns) if old[place] != new[place]}
+        changes = ", ".join(
+            f"{engine.quote(column)} = {engine.revived(table, column, f':v{place}')}"
+            for place, column in differing.items()
+        )
+        condition, params = self._only(table, old)
+        params |= {f"v{place}": new[place] for place in differing}
+        engine.run(f"UPDATE {engine.own_rows(table)} SET {changes} WHERE {condition}", params)
 
     def delete(self, name: str, row: Row) -> None:
-        condition, params = self._only(name, row)
-        self._engine.run(f"DELETE FROM {self._engine.table_name(name)} AS t WHERE {condition}", params)
+        condition, params = self._only(self.table(name), row)
+        self._engine.run(f"DELETE FROM {self._engine.own_rows(self.table(name))} WHERE {condition}", params)
 
-    def referring(self, name: str, row: Row) -> list[tuple[Link, list[Row]]]:
-        """The rows that name this one, for each link."""
+    def referring(self, name: str, row: Row, among: Container[str]) -> list[tuple[Link, list[Row]]]:
+        """The rows of these tables that name this one, for each link."""
         found = []
-        for link in self.links:
+        for link in (link for link in self.links if link.child in among):
             if link.parent == name and None not in (values := self.table(name).pick(row, link.targets)):
                 found.append((link, self.read(link.child, dict(zip(link.columns, values, strict=True)))))
         return found
 
-    def remove(self, doomed: Contents, older: Contents) -> int:
-        """Delete rows with all that depends on them, but no row of `older`. Gives how many went."""
-        spared = {
-            name: set(map(self.table(name).identify, rows)) for name, rows in older.items() if name in self.tables
-        }
+    def remove(self, doomed: Contents, is_older: Callable[[str, Row], bool]) -> int:
+        """Delete rows with all that depends on them, but no older row. Gives how many went."""
         queue = [(name, row) for name, rows in doomed.items() for row in rows]
         seen = set(queue)
         for name, row in queue:
-            for link, children in self.referring(name, row):
+            for link, children in self.referring(name, row, self.tables):
                 fresh = [child for child in children if (link.child, child) not in seen]
                 for child in fresh:
-                    if self.table(link.child).identify(child) not in spared.get(link.child, ()):
+                    if not is_older(link.child, child):
                         seen.add((link.child, child))
                         queue.append((link.child, child))
                     elif link.enforced:
@@ -134,10 +157,20 @@ class Rows:
             steps = [step for step, _ in reversed(failed)]
         return None
 
-    def _only(self, name: str, row: Row) -> tuple[str, dict[str, object]]:
-        table, engine = self.table(name), self._engine
+    def _only(self, table: Table, row: Row) -> tuple[str, dict[str, object]]:
         if table.key:
-            return matching(dict(zip(table.key, table.identify(row), strict=True)))
-        condition, params = matching(dict(zip(table.columns, row, strict=True)), engine.as_stored)
-        first = f"SELECT t.{engine.row_id} FROM {engine.table_name(name)} AS t WHERE {condition} LIMIT 1"
-        return f"t.{engine.row_id} = ({first})", params
+            return self._matching(table, dict(zip(table.key, table.identify(row), strict=True)))
+        condition, params = self._matching(table, dict(zip(table.columns, row, strict=True)), as_stored=True)
+        return self._engine.just_one(table, condition), params
+
+    def _matching(self, table: Table, values: Params, *, as_stored: bool = False) -> tuple[str, dict[str, object]]:
+        """Compared `as_stored`, no index helps, but every type can be compared."""
+        engine, name, tests = self._engine, self._engine.table_name(table.name), []
+        for place, (column, value) in enumerate(values.items()):
+            if value is None:
+                tests.append(f"{name}.{engine.quote(column)} IS NULL")
+            elif as_stored:
+                tests.append(f"{engine.stored(table, column, name)} = :w{place}")
+            else:
+                tests.append(f"{name}.{engine.quote(column)} = {engine.revived(table, column, f':w{place}')}")
+        return " AND ".join(tests) or "1 = 1", {f"w{place}": value for place, value in enumerate(values.values())}

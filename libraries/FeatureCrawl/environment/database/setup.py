@@ -29,7 +29,8 @@ def set_up(config: Config) -> Location:
     with exit_on_sigterm(), hold_alone(config, "featurecrawl db setup", Identity.of(os.getpid())):
         clear_dead_runs("")
         try:
-            with _new_file(location, location.path) if location.path else _new_database(location):
+            on_server = _new_mysql_database if location.on_mysql else _new_database
+            with _new_file(location, location.path) if location.path else on_server(location):
                 _fill(config, location)
                 _mark(location)
         except DatabaseError as error:
@@ -83,6 +84,29 @@ def _new_database(location: Location) -> Iterator[None]:
             raise
 
 
+@contextmanager
+def _new_mysql_database(location: Location) -> Iterator[None]:
+    """MySQL keeps no comment on a database, and a table would be in the set-up's way. A procedure is the sign."""
+    from FeatureCrawl.environment.database.engine_mysql import MySQL
+
+    with closing(MySQL(location.url, in_database=False)) as server:
+        name, named = server.quote(location.name), {"name": location.name, "sign": "featurecrawl_unfinished"}
+        if server.run("SELECT 1 FROM information_schema.schemata WHERE schema_name = :name", named).rows:
+            sql = "SELECT 1 FROM information_schema.routines WHERE routine_schema = :name AND routine_name = :sign"
+            if not server.run(sql, named).rows:
+                _must_be_marked(location)
+            server.run(f"DROP DATABASE {name}")
+        server.run(f"CREATE DATABASE {name} CHARACTER SET utf8mb4")
+        try:
+            server.run(f"CREATE PROCEDURE {name}.{named['sign']}() BEGIN END")
+            yield
+            server.run(f"DROP PROCEDURE IF EXISTS {name}.{named['sign']}")
+        except BaseException:
+            with suppress(DatabaseError):
+                server.run(f"DROP DATABASE {name}")
+            raise
+
+
 def _must_be_marked(location: Location) -> None:
     with closing(connect(location)) as engine:
         if not read_token(engine, location):
@@ -129,6 +153,6 @@ def _mark(location: Location) -> None:
                 " hand it {database_url} in database.setup or database.env."
             )
         engine.run(f"DROP TABLE IF EXISTS {MARKER}")  # The command may have loaded a dump that holds one.
-        engine.run(f"CREATE TABLE {MARKER} (database TEXT NOT NULL, token TEXT NOT NULL)")
+        engine.run(f"CREATE TABLE {MARKER} ({engine.quote('database')} TEXT NOT NULL, token TEXT NOT NULL)")
         marker = {"name": location.name, "token": secrets.token_hex(16)}
         engine.run(f"INSERT INTO {MARKER} VALUES (:name, :token)", marker)

@@ -1,84 +1,134 @@
-"""A copy of the suite database's rows, to compare with and to go back to."""
+"""A moment in the suite database, to compare with and to go back to."""
 
 import secrets
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Self
 
-from FeatureCrawl.environment.database.engine import Row
+from FeatureCrawl.environment.database.change_log import Difference, followed_tables, last_place, read_log
+from FeatureCrawl.environment.database.engine import Engine, Row, Table
 from FeatureCrawl.environment.database.rows import Contents, Rows, Step
 from FeatureCrawl.environment.database.suite import SuiteDatabase
+from FeatureCrawl.model.database import Change
 from FeatureCrawl.model.errors import CrawlError
 
 _PASSES = 6
 
 
-@dataclass(frozen=True)
+@dataclass
 class Snapshot:
-    """`columns` holds each table's columns when it was taken. A change to an `unwatched` one is not reported."""
+    """A `place` in the change log for the tables that it has `followed`, and the `contents` of the others.
+
+    A change to an `unwatched` column is undone but not reported.
+    """
 
     database: SuiteDatabase
+    rows: Rows = field(repr=False)
     contents: Contents = field(repr=False)
-    columns: dict[str, tuple[str, ...]]
+    followed: dict[int, str]
+    place: int
+    views: dict[str, str]
     unwatched: frozenset[tuple[str, str]] = frozenset()
 
     @classmethod
     def take(cls, database: SuiteDatabase, leave_out: Iterable[str] = ()) -> Self:
-        """Copy all but `leave_out`, whose entries are tables or `table.column`. The limit is `database.max_rows`."""
-        leave_out = set(leave_out)
+        """Of all but `leave_out`, whose entries are tables or `table.column`. `database.max_rows` limits the copy."""
         with database.door(steady=True) as engine:
+            engine.must_see_every_row()
             rows = Rows(engine, database.settings)
-            unwatched = frozenset(rows.column(name) for name in leave_out - rows.tables.keys())
-            contents = rows.read_all(name for name in rows.tables if name not in leave_out)
-            return cls(database, contents, {name: rows.table(name).columns for name in contents}, unwatched)
+            followed = followed_tables(engine, rows)
+            copied: Contents = {name: [] for name in rows.tables if name not in followed.values()}
+            place = last_place(engine) if followed else 0
+            taken = cls(database, rows, copied, followed, place, engine.view_digests()).without(leave_out)
+            taken.contents = rows.read_all(taken.contents)
+            return taken
+
+    def without(self, leave_out: Iterable[str]) -> Self:
+        named = {entry: self.rows.named(entry) for entry in leave_out}
+        gone = {name for names in named.values() for name in names}
+        return replace(
+            self,
+            contents={name: held for name, held in self.contents.items() if name not in gone},
+            followed={number: name for number, name in self.followed.items() if name not in gone},
+            unwatched=self.unwatched | {self.rows.column(entry) for entry, names in named.items() if not names},
+        )
+
+    def changes(self) -> list[Change]:
+        """The rows that differ now."""
+        found = [
+            change
+            for name, difference in sorted(self.differences().items())
+            if not self.rows.table(name).derived
+            for change in self._as_changes(self.rows.table(name), difference)
+        ]
+        return sorted(found, key=lambda change: (change.table, str(change.key)))
 
     def changed(self) -> list[str]:
         """The tables that differ now."""
-        with self.database.door(steady=True) as engine:
-            rows = Rows(engine, self.database.settings)
-            reshaped = self.reshaped(rows)
-            return sorted(
-                name
-                for name, then in self.contents.items()
-                if name in reshaped or self._watched(name, then) != self._watched(name, rows.read(name))
-            )
+        return sorted({change.table for change in self.changes()})
 
-    def reshaped(self, rows: Rows) -> list[str]:
-        """The tables that are gone, or whose columns are no longer the same."""
-        now = {name: table.columns for name, table in rows.tables.items()}
-        return [name for name, columns in self.columns.items() if now.get(name) != columns]
+    def differences(self) -> dict[str, Difference]:
+        with self.database.door(steady=True) as engine:
+            return self._compare(engine)[0]
 
     def restore(self) -> None:
         """Put every row back, in one transaction. Id counters stay where they are."""
         with self.database.door() as engine:
-            rows = Rows(engine, self.database.settings)
-            if reshaped := self.reshaped(rows):
-                raise _cannot_restore(f"the columns of '{reshaped[0]}' have changed")
             engine.quieten()
-            error = None
-            # A trigger or a cascade can undo a step, so look again after each pass.
-            for done in range(_PASSES):
-                steps = {name: self._steps(rows, name, done) for name in self.contents}
-                if not (differing := [name for name in steps if steps[name]]):
-                    return
-                error = rows.attempt([step for name in differing for step in steps[name]])
-            raise _cannot_restore(error.cause if error else f"'{differing[0]}' keeps changing")
+            place = self._settle(engine, indexes=False)
+            # The application's triggers write to a full-text index while its rows go back, so the index goes last.
+            if any(self.is_index(name) for name in self.contents):
+                place = self._settle(engine, indexes=True)
+            engine.refresh_views(self.views)
+        self.place = place
 
-    def _watched(self, name: str, rows: list[Row]) -> Counter[Row]:
-        places = [place for place, column in enumerate(self.columns[name]) if (name, column) not in self.unwatched]
-        if len(places) == len(self.columns[name]):
-            return Counter(rows)
-        return Counter(tuple(row[place] for place in places) for row in rows)
+    def _settle(self, engine: Engine, *, indexes: bool) -> int:
+        """A trigger or a cascade can undo a step, so look again after each pass. Gives the log's place."""
+        error = None
+        for done in range(_PASSES):
+            differences, place = self._compare(engine)
+            if not (differing := [name for name in differences if self.is_index(name) == indexes]):
+                return place
+            error = self.rows.attempt(
+                [step for name in differing for step in self._steps(name, differences[name], done)]
+            )
+        raise cannot_restore(error.cause if error else f"'{differing[0]}' keeps changing")
 
-    def _steps(self, rows: Rows, name: str, done: int) -> list[Step]:
+    def is_index(self, name: str) -> bool:
+        """Whether the table holds a part of one of SQLite's virtual tables."""
+        return bool(self.database.location.path and self.rows.table(name).aliases)
+
+    def _compare(self, engine: Engine) -> tuple[dict[str, Difference], int]:
+        found, place = read_log(engine, self.rows, self.followed, self.place) if self.followed else ({}, 0)
+        for name, then in self.contents.items():
+            found[name] = Difference.between(Counter(then), Counter(self.rows.read(name)))
+        return {name: difference for name, difference in found.items() if difference}, place
+
+    def _as_changes(self, table: Table, difference: Difference) -> list[Change]:
+        watched = tuple(column for column in table.columns if (table.name, column) not in self.unwatched)
+
+        def named(row: Row | None) -> dict[str, object] | None:
+            return None if row is None else dict(zip(watched, table.pick(row, watched), strict=True))
+
+        if not table.key:
+            then, now = (
+                Counter(table.pick(row, watched) for row in one) for one in (difference.missing, difference.extra)
+            )
+            return [
+                Change(table.name, (), dict(zip(watched, row, strict=True)), None) for row in (then - now).elements()
+            ] + [Change(table.name, (), None, dict(zip(watched, row, strict=True))) for row in (now - then).elements()]
+        before, after = ({table.identify(row): row for row in one} for one in (difference.missing, difference.extra))
+        changes = (Change(table.name, key, named(before.get(key)), named(after.get(key))) for key in before | after)
+        return [change for change in changes if change.before != change.after]
+
+    def _steps(self, name: str, difference: Difference, done: int) -> list[Step]:
         """An altered row is updated. If passes are `done` and it still differs, it is deleted and added again."""
-        table, then, now = rows.table(name), Counter(self.contents[name]), Counter(rows.read(name))
-        missing, extra = list((then - now).elements()), list((now - then).elements())
+        rows, table, missing, extra = self.rows, self.rows.table(name), difference.missing, difference.extra
         wanted = {table.identify(row): row for row in missing}
         altered = {row: wanted[key] for row in extra if (key := table.identify(row)) in wanted}
-        steps: list[Step] = [partial(self._delete, rows, name, row) for row in extra if row not in altered]
+        steps: list[Step] = [partial(self._delete, name, row) for row in extra if row not in altered]
         if done == 1:
             steps += [partial(_step_aside, rows, name, old, new) for old, new in altered.items()]
         if done < 3:
@@ -88,13 +138,13 @@ class Snapshot:
             steps += [partial(rows.delete, name, old) for old in altered]
         return steps + [partial(rows.insert, name, row) for row in missing]
 
-    def _delete(self, rows: Rows, name: str, row: Row) -> None:
+    def _delete(self, name: str, row: Row) -> None:
         """A row of a table that was left out cannot stay without the row that it names."""
-        if rows.tables.keys() - self.contents.keys():
-            for link, children in rows.referring(name, row):
-                if children and link.child not in self.contents:
-                    rows.remove({link.child: children}, {})
-        rows.delete(name, row)
+        if left_out := self.rows.tables.keys() - self.contents.keys() - set(self.followed.values()):
+            for link, children in self.rows.referring(name, row, among=left_out):
+                if children:
+                    self.rows.remove({link.child: children}, lambda *_: False)
+        self.rows.delete(name, row)
 
 
 def _step_aside(rows: Rows, name: str, old: Row, new: Row) -> None:
@@ -105,5 +155,5 @@ def _step_aside(rows: Rows, name: str, old: Row, new: Row) -> None:
                 rows.attempt([partial(rows.update, name, old, (*old[:place], spare, *old[place + 1 :]))])
 
 
-def _cannot_restore(cause: str) -> CrawlError:
+def cannot_restore(cause: str) -> CrawlError:
     return CrawlError(f"The suite database cannot be put back ({cause}): rebuild it with 'featurecrawl db setup'.")

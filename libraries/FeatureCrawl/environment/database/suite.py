@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from FeatureCrawl.config import Config
 from FeatureCrawl.config.stage import Database
-from FeatureCrawl.environment.database.engine import DatabaseError, Engine, quote
+from FeatureCrawl.environment.database.engine import DatabaseError, Engine
 from FeatureCrawl.environment.database.location import locate, settings_of
 from FeatureCrawl.model.database import MARKER, Location, Params
 from FeatureCrawl.model.errors import CrawlError
@@ -41,7 +41,7 @@ class SuiteDatabase:
 
     def select(self, table: str, where: Params | None = None) -> list[dict[str, Any]]:
         """The rows whose columns have these values. None matches NULL."""
-        condition, params = matching(where or {})
+        condition, params = _matching(self._engine, where or {})
         return self.query(f"SELECT * FROM {self._engine.table_name(table)} AS t WHERE {condition}", params)
 
     def execute(self, sql: str, params: Params | None = None) -> int:
@@ -85,6 +85,10 @@ def connect(location: Location) -> Engine:
         from FeatureCrawl.environment.database.engine_sqlite import SQLite
 
         return SQLite(location.path)
+    if location.on_mysql:
+        from FeatureCrawl.environment.database.engine_mysql import MySQL
+
+        return MySQL(location.url)
     from FeatureCrawl.environment.database.engine_postgresql import PostgreSQL
 
     return PostgreSQL(location.url)
@@ -93,16 +97,16 @@ def connect(location: Location) -> Engine:
 def read_token(engine: Engine, location: Location) -> str | None:
     """The marker's token, if there is a marker and it names this database."""
     try:
-        rows = engine.run(f"SELECT database, token FROM {MARKER}").rows
+        rows = engine.run(f"SELECT {engine.quote('database')}, token FROM {MARKER}").rows
     except DatabaseError:
         return None
     return str(rows[0][1]) if len(rows) == 1 and rows[0][0] == location.name else None
 
 
-def matching(values: Params, suffix: str = "") -> tuple[str, dict[str, Any]]:
+def _matching(engine: Engine, values: Params) -> tuple[str, dict[str, Any]]:
     """A condition on the table called `t`. Unqualified, SQLite would read a mistyped column as a string."""
     tests = [
-        f"t.{quote(column)}{suffix} " + ("IS NULL" if value is None else f"= :w{place}")
+        f"t.{engine.quote(column)} " + ("IS NULL" if value is None else f"= :w{place}")
         for place, (column, value) in enumerate(values.items())
     ]
     return " AND ".join(tests) or "1 = 1", {f"w{place}": value for place, value in enumerate(values.values())}
@@ -110,8 +114,8 @@ def matching(values: Params, suffix: str = "") -> tuple[str, dict[str, Any]]:
 
 def insert_row(engine: Engine, table: str, columns: Params) -> None:
     params = {f"v{place}": value for place, value in enumerate(engine.for_columns(table, columns).values())}
-    names, places = ", ".join(map(quote, columns)), ", ".join(f":{name}" for name in params)
-    values = f"({names}) {engine.overriding} VALUES ({places})" if columns else "DEFAULT VALUES"
+    names, places = ", ".join(map(engine.quote, columns)), ", ".join(f":{name}" for name in params)
+    values = f"({names}) {engine.overriding} VALUES ({places})" if columns else engine.no_values
     engine.run(f"INSERT INTO {engine.table_name(table)} {values}", params)
 
 

@@ -28,5 +28,5 @@ def sweep(database: SuiteDatabase, mark: Mark) -> int:
     with database.door() as engine:
         rows = Rows(engine, database.settings)
         added = rows.added(mark.table, mark.older[mark.table], rows.read(mark.table))
-        rows.remove({mark.table: added}, mark.older)
+        rows.remove({mark.table: added}, rows.among(mark.older))
         return len(added)

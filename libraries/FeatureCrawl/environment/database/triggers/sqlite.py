@@ -1,0 +1,49 @@
+"""SQLite fires no trigger for the row that REPLACE removes, so rows in a new row's way are noted beforehand."""
+
+from collections.abc import Mapping
+from itertools import groupby
+
+from FeatureCrawl.environment.database.engine import Table, quote
+from FeatureCrawl.environment.database.triggers.base import LOG, SEEN, Triggers
+
+Unique = list[tuple[str, str]]
+"""The columns of a unique index, each with its collation."""
+
+
+class SQLiteTriggers(Triggers):
+    counter = "INTEGER PRIMARY KEY"
+    value = ""
+
+    def create(self, tables: Mapping[int, Table], width: int) -> tuple[list[str], list[int]]:
+        statements, followed = [], []
+        for number, table in tables.items():
+            uniques = self._uniques(table)
+            on_expression = any(not column for unique in uniques for column, _ in unique)
+            if not (table.aliases or on_expression or (uniques and not table.key) or len(table.columns) > width):
+                statements += self._create(number, table, uniques)
+                followed.append(number)
+        return statements, followed
+
+    def drop(self) -> list[str]:
+        sql = f"SELECT name FROM sqlite_schema WHERE type = 'trigger' AND name GLOB '{LOG}_*'"
+        return [f"DROP TRIGGER {quote(name)}" for (name,) in self.engine.run(sql).rows]
+
+    def _uniques(self, table: Table) -> list[Unique]:
+        sql = """SELECT i.name, i.origin, c.name, c.coll FROM pragma_index_list(:table) i, pragma_index_xinfo(i.name) c
+                 WHERE i."unique" AND c.key ORDER BY i.name, c.seqno"""
+        found = self.engine.run(sql, {"table": table.name}).rows
+        uniques: list[Unique] = [[(row[2], row[3]) for row in group] for _, group in groupby(found, lambda row: row[0])]
+        if table.key and all(row[1] != "pk" for row in found):
+            uniques.append([(table.key[0], "BINARY")])
+        return uniques
+
+    def _create(self, number: int, table: Table, uniques: list[Unique]) -> list[str]:
+        def in_the_way(unique: Unique, also: str) -> str:
+            same = " AND ".join(f"t.{quote(one)} = NEW.{quote(one)} COLLATE {quote(order)}" for one, order in unique)
+            return self.note(number, table, SEEN, "t", f"{quote(table.name)} AS t WHERE {same}{also}")
+
+        itself = " AND ".join(f"t.{quote(column)} IS OLD.{quote(column)}" for column in table.key)
+        bodies = {f"AFTER {event}": body for event, body in self.after(number, table).items()}
+        bodies["BEFORE INSERT"] = " ".join(in_the_way(unique, "") for unique in uniques)
+        bodies["BEFORE UPDATE"] = " ".join(in_the_way(unique, f" AND NOT ({itself})") for unique in uniques)
+        return self.for_each_row(number, table, bodies)
