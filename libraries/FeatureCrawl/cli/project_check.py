@@ -91,12 +91,10 @@ class _Project:
         ratchet = load_ratchet(self.config.engineering)
         entries = (*ratchet.known, *ratchet.intermittent)
         self.outcome.seen.append(counted(len(entries), "listed finding"))
-        personas = {*self.config.personas, ANONYMOUS, "stage"}
+        yield from ratchet.strangers(self.config.personas).values()
         for (finding_id, _), times in Counter((entry.id, entry.match) for entry in entries).items():
             if times > 1:
                 yield f"{files.KNOWN} lists '{finding_id}' {times} times: keep one."
-            if (persona := finding_id.partition(":")[0]) not in personas:
-                yield f"{files.KNOWN} lists '{finding_id}', whose persona is unknown; {suggest(persona, personas)}"
         for name in sorted(set(ratchet.inventory.journeys) & set(self.names(pending=True))):
             yield f"The banked journey '{name}' is pending: build it, or remove it from {files.INVENTORY}."
 
@@ -119,9 +117,11 @@ class _Project:
     def points(self) -> list[str]:
         return check_points(self.config.engineering, (tag for test in self.tests for tag in test.tags))
 
-    def mutants(self) -> tuple[()]:
-        self.outcome.seen.append(counted(len(load_mutants(self.config.engineering).mutant), "mutant"))
-        return ()
+    def mutants(self) -> Iterator[str]:
+        listed, personas = load_mutants(self.config.engineering), {*self.config.personas, ANONYMOUS}
+        self.outcome.seen.append(counted(len(listed.mutants), "mutant"))
+        for name in sorted({listed.case_of(mutant)[1].persona or ANONYMOUS for mutant in listed.mutants} - personas):
+            yield f"mutants.toml names the persona '{name}', which the config does not have; {suggest(name, personas)}"
 
 
 def _restricted(persona: Persona, inferred: bool) -> bool:

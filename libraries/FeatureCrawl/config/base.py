@@ -58,7 +58,7 @@ def read_text(path: Path) -> str:
 
 def read_file(path: Path, shape: type[M]) -> M:
     """Read a `.json` or TOML file as `shape`."""
-    kind, parse = ("JSON", json.loads) if path.suffix.lower() == ".json" else ("TOML", tomllib.loads)
+    kind, parse = ("JSON", _json) if path.suffix.lower() == ".json" else ("TOML", tomllib.loads)
     try:
         return shape.model_validate(parse(read_text(path)))
     except ValidationError as error:
@@ -69,6 +69,20 @@ def read_file(path: Path, shape: type[M]) -> M:
         raise CrawlError(f"{path} is nested too deeply: check that it is the right file.") from None
     except ValueError as error:
         raise CrawlError(f"{path} is not valid {kind}: {error}; mend that line.") from None
+
+
+def _json(text: str) -> Any:
+    return json.loads(text, object_pairs_hook=_each_key_once)
+
+
+def _each_key_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """`json` keeps the last of two equal keys, and so would lose what a merge left in the first."""
+    table: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in table:
+            raise ValueError(f"the key '{key}' is given twice, as after a merge, and only one could count")
+        table[key] = value
+    return table
 
 
 def _explain(problem: Mapping[str, Any], shape: type[BaseModel]) -> str:

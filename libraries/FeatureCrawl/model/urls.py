@@ -6,6 +6,8 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 from urllib.parse import quote, unquote, urlsplit
 
+from FeatureCrawl.model.text import shortened
+
 _NUMBER = r"\d+"
 _OPAQUE = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=[a-f]*\d)[0-9a-f]{12,}|(?=[a-z]*\d[a-z]*\d)[0-9a-z]{20,}"
 _CODE = r"(?-i:[A-Z]{1,6})[-_]\d+|[a-z]{1,6}[-_]\d{3,}|\d+(?:-\w+)+|\d{4}-\d\d(?:-\d\d)?"
@@ -118,7 +120,7 @@ def section_names(urls: Iterable[str]) -> list[str]:
 
 def as_name(text: str) -> str:
     """Text that can be part of a finding's id, and of a comma-separated `--only`."""
-    return re.sub(r"[:,\s\x00-\x1f\x7f]", lambda character: quote(character[0], safe=""), text)
+    return shortened(re.sub(r"[:,\s\x00-\x1f\x7f]", lambda character: quote(character[0], safe=""), text))
 
 
 def matches(globs: Iterable[str], url: str, base: str) -> bool:

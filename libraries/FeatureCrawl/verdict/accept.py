@@ -10,6 +10,7 @@ import tomlkit
 from FeatureCrawl.config.base import read_text
 from FeatureCrawl.model.entries import About, Finding
 from FeatureCrawl.model.errors import CrawlError
+from FeatureCrawl.model.text import visible
 from FeatureCrawl.verdict import files
 from FeatureCrawl.verdict.ratchet import load_ratchet
 
@@ -42,9 +43,13 @@ def accept(
         entries = document.setdefault(kind, tomlkit.aot())
         fields = {"id": finding_id, "reason": reason.strip(), "match": match, "expires": expires}
         entry = tomlkit.inline_table() if isinstance(entries, tomlkit.items.Array) else tomlkit.table()
-        entry.update({key: value for key, value in fields.items() if value})
+        entry.update({key: _written(value) for key, value in fields.items() if value})
         # Inserting in order would part a comment from the entry below it.
         entries.append(entry)
     if new:
         files.write_files(engineering, {files.KNOWN: tomlkit.dumps(document)})
     return sorted({finding_id for finding_id, _ in new})
+
+
+def _written(value: str | date) -> object:
+    return tomlkit.value(visible(tomlkit.item(value).as_string()))

@@ -14,6 +14,7 @@ from FeatureCrawl.config.base import Table
 from FeatureCrawl.model.coverage import Depth
 from FeatureCrawl.model.entries import Finding, TargetKind
 from FeatureCrawl.model.errors import CrawlError
+from FeatureCrawl.model.text import visible
 
 KNOWN = "known_findings.toml"
 INVENTORY = "crawl_inventory.json"
@@ -95,7 +96,7 @@ class Refusals(Table):
 
 
 def as_json(table: Table) -> str:
-    return json.dumps(table.model_dump(mode="json"), indent=2, sort_keys=True, ensure_ascii=False) + "\n"
+    return visible(json.dumps(table.model_dump(mode="json"), indent=2, sort_keys=True, ensure_ascii=False)) + "\n"
 
 
 def write_files(folder: Path, texts: Mapping[str, str]) -> None:

@@ -42,7 +42,10 @@ def judge(run: Run, ratchet: Ratchet, today: date, also_red: Iterable[str] = ())
     red = list(run.about.shard_faults)
     if ids := sorted({each.finding.id for each in judged if each.status == "red"}):
         red.append(f"{counted(len(ids), 'finding')} {'is' if len(ids) == 1 else 'are'} not tolerated: {some(ids, 3)}.")
-    red += [f"The known finding {each} no longer fails: remove it from {files.KNOWN}." for each in stale]
+    strangers = _strangers(run, ratchet, whole)
+    red += strangers.values()
+    mended = (each for each in stale if (files.KNOWN, each.partition(":")[0]) not in strangers)
+    red += [f"The known finding {each} no longer fails: remove it from {files.KNOWN}." for each in mended]
     red += [_overrun(count, ratchet) for count in posture if count.overruns]
     if not any(problem.fatal for problem in run.problems):
         red += [
@@ -56,6 +59,15 @@ def judge(run: Run, ratchet: Ratchet, today: date, also_red: Iterable[str] = ())
     incomplete = lost or _idle_oracle(run)
     result: Result = "incomplete" if incomplete else "red" if red else "green"
     return Verdict(result, (*incomplete, *red), judged, stale, posture, covered)
+
+
+def _strangers(run: Run, ratchet: Ratchet, whole: bool) -> dict[tuple[str, str], str]:
+    """A user's own suite may give its pages any persona's name, which only a whole run is sure to have met."""
+    if not run.about.personas:
+        return {}
+    met = {each.persona for each in (*run.pages, *run.checked, *run.findings)}
+    strangers = ratchet.strangers({*run.about.personas, *met})
+    return {key: said for key, said in strangers.items() if whole or key[0] == files.ACCESS}
 
 
 def _lost_work(run: Run) -> list[str]:

@@ -1,12 +1,14 @@
 """The ratchet: known findings, floors, posture budgets and banked refusals."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 from typing import Literal
 
 from FeatureCrawl.config.base import M, read_file
-from FeatureCrawl.model.entries import About, Finding, Posture
+from FeatureCrawl.model.entries import ANONYMOUS, About, Finding, Posture
+from FeatureCrawl.model.errors import suggest
 from FeatureCrawl.verdict import files
 from FeatureCrawl.verdict.files import Inventory, KnownFindings, Listed, PostureBudget, Refusal, Refusals
 
@@ -56,6 +58,23 @@ class Ratchet:
             return True
         pages = self.budget.pages.get(posture.rule)
         return pages is not None and posture.page_id not in pages
+
+    def strangers(self, personas: Iterable[str]) -> dict[tuple[str, str], str]:
+        """A sentence for each file and persona in it that is none of these."""
+        known = {*personas, ANONYMOUS}
+        pages = [page for pages in self.budget.pages.values() for page in pages] if self.budget else []
+        named = {
+            files.ACCESS: {each.persona for each in self.refusals},
+            files.KNOWN: {each.id.partition(":")[0] for each in (*self.known, *self.intermittent)} - {"stage"},
+            files.INVENTORY: set(self.inventory.personas),
+            files.BUDGET: {page.partition(":")[0] for page in pages},
+        }
+        return {
+            (file, name): f"{file} names the persona '{name}', which the config does not have, so its entries count"
+            f" for nobody: rename or remove them; {suggest(name, known)}"
+            for file, names in named.items()
+            for name in sorted(names - known)
+        }
 
 
 def load_ratchet(engineering: Path) -> Ratchet:

@@ -8,6 +8,7 @@ import click
 from FeatureCrawl.cli.options import config_from, config_option
 from FeatureCrawl.model.entries import Finding
 from FeatureCrawl.model.errors import CrawlError, suggest
+from FeatureCrawl.model.text import visible
 from FeatureCrawl.reports.console import plain
 from FeatureCrawl.reports.json_report import last_output, read_report
 from FeatureCrawl.verdict.accept import accept
@@ -33,7 +34,8 @@ def command(
     if not (out := out or last_output(config.folder)):
         raise CrawlError("There is no report to take the findings from: run the crawl, or name its folder with --out.")
     reported = {finding.id: finding.details or (finding.detail,) for finding in read_report(out).findings}
-    findings = []
+    as_printed = {visible(finding_id): finding_id for finding_id in reported}
+    ids, findings = tuple(as_printed.get(each, each) for each in ids), []
     for finding_id in ids:
         if finding_id not in reported or finding_id.count(":") < 3:
             raise CrawlError(plain(f"The run in {out} has no finding '{finding_id}'; {suggest(finding_id, reported)}"))

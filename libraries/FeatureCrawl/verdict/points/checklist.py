@@ -21,7 +21,7 @@ _GAPS = re.compile(
 _ID_TITLES = {"id", "#", "no", "no.", "ref", "key"}
 _LONGEST_TITLE = 80
 
-Line = tuple[Literal["heading", "prose", "header", "row"], list[str]]
+Line = tuple[Literal["heading", "prose", "header", "row", "loose row"], list[str]]
 
 
 def read_checklist(path: Path) -> list[Point]:
@@ -30,6 +30,11 @@ def read_checklist(path: Path) -> list[Point]:
     header: list[str] = []
     for kind, cells in _lines(read_text(path)):
         at = _id_column(cells, header) if kind in ("header", "row") else None
+        if kind == "loose row":
+            raise CrawlError(
+                f"{path}, line {cells[0]}: the row '{cells[1]}' is in no table, so it would not count:"
+                " remove the blank line or the text above it, or give it a header."
+            )
         if kind == "heading":
             component, in_gaps, header = cells[0], bool(_GAPS.fullmatch(cells[0])), []
         elif in_gaps and (at is None or cells[at].casefold() in points):
@@ -59,6 +64,8 @@ def _lines(text: str) -> Iterator[Line]:
     for node in SyntaxTreeNode(MarkdownIt().enable("table").parse(text)).walk():
         lines = source[slice(*node.map)] if not node.is_root and node.map else []
         pasted = any("\t" in line.strip() for line in lines)
+        if node.type in ("paragraph", "code_block") and node.map:
+            yield from _loose_rows(lines, node.map[0] + 1)
         if node.type == "tr":
             yield "header" if node.children[0].type == "th" else "row", [_text(cell) for cell in node.children]
         elif node.type in ("paragraph", "code_block", "heading") and pasted:
@@ -71,6 +78,14 @@ def _lines(text: str) -> Iterator[Line]:
                 yield from _pasted(lines)
             else:
                 yield "prose", [_text(node)]
+
+
+def _loose_rows(lines: list[str], first: int) -> Iterator[Line]:
+    """A blank line ends a Markdown table, and makes prose of the rows after it."""
+    for number, line in enumerate(lines, first):
+        cells = [cell.strip(" *_`") for cell in line.strip().strip("|").split("|")]
+        if len(cells) > 1 and "\t" not in line.strip() and (at := _id_column(cells, [])) is not None:
+            yield "loose row", [str(number), cells[at]]
 
 
 def _pasted(lines: list[str]) -> Iterator[Line]:
