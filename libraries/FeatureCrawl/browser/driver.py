@@ -10,6 +10,7 @@ from FeatureCrawl.browser.executable import FLAGS, find_axe, find_browser
 from FeatureCrawl.browser.guard import Guard
 from FeatureCrawl.browser.link import BrowserGone, Link
 from FeatureCrawl.browser.tab import Tab
+from FeatureCrawl.checks import words
 from FeatureCrawl.checks.guard_rules import Mode
 from FeatureCrawl.config import Config, Options
 from FeatureCrawl.model.errors import CrawlError
@@ -155,6 +156,7 @@ def _settings(config: Config, options: Options, site: Site) -> dict[str, Any]:
         "answerBytes": limits.answer_mb * 1_000_000,
         "requestsPerSecond": config.audit.requests_per_second / (options.concurrency or 1) if options.audit else 0,
         "dismiss": config.walk.dismiss,
+        "words": words.sources(),
         "selectors": {
             "menu": config.walk.menu,
             "records": config.walk.records,

@@ -2,12 +2,10 @@
 
 import re
 
+from FeatureCrawl.checks.words import says
 from FeatureCrawl.model.observation import Observation, Site, Stopped
 
 _READS_BY_NAME = re.compile(r"query|search|list|fetch|find|read(?!_?$)|\.read$|load|get|graphql|report|select", re.I)
-_SAYS_FAILURE = re.compile(
-    r"error|fail|could ?n.t|cannot|unable|unavailable|went wrong|try again|offline|no (data|results)", re.I
-)
 
 
 def forbidden_calls(visit: Observation) -> list[Stopped]:
@@ -31,7 +29,7 @@ def left_undrawn(visit: Observation, site: Site, frame: frozenset[str] = frozens
     if not rules:
         return bool(view.error_panel) and any(stop.request.method == "GET" for stop in forbidden_calls(visit))
     notices = (*view.texts.prose, view.dialog)
-    says_failure = bool(view.error_panel) or any(len(text) < 120 and _SAYS_FAILURE.search(text) for text in notices)
+    says_failure = bool(view.error_panel) or any(len(text) < 120 and says("says_failure", text) for text in notices)
     named_a_read = any(_READS_BY_NAME.search(rule) for rule in rules)
     if view.texts.values - frame:
         return named_a_read and says_failure

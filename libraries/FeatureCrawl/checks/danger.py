@@ -4,22 +4,15 @@ import re
 from functools import lru_cache
 from urllib.parse import unquote
 
+from FeatureCrawl.checks import words
 from FeatureCrawl.model.observation import Control
 from FeatureCrawl.model.urls import address, has_id, path_of
 
-_LOGS_OUT = (
-    r"log ?out|log ?off|sign ?out|^sign ?off$|end session|abmelden|ausloggen|d[ée]connexion|(?:se )?d[ée]connecter"
-    r"|cerrar sesi[oó]n|salir|sair|esci|uitloggen|afmelden|wyloguj|logga ut|выйти|выход|退出|登出|ログアウト"
-)
-_DESTROYS = (
-    r"delete|del|destroy|remove|purge|erase|wipe|truncate|revoke|deactivate|unsubscribe|impersonate"
-    r"|l[öo]e?schen|entfernen|supprimer|eliminar|borrar|excluir|elimina|verwijder(?:en)?|usu[nń]|удалить|删除|削除"
-)
-# Beside an id, these are actions.
-_ACTS = (
-    r"approve|reject|accept|decline|cancel|unarchive|publish|unpublish|toggle|activate|enable|disable|suspend|reset"
-    r"|restore|close|reopen|complete|finish|duplicate|clone|ban|unlock|resend|unfollow|upvote|downvote"
-)
+_LOGS_OUT = words.source("logs_out")
+_DESTROYS = words.source("destroys") + "|del"
+# In a label, "del" is a Spanish or Italian word unless it stands alone.
+_LABEL_DESTROYS = words.source("destroys", "empties") + "|^del$"
+_ACTS = words.source("acts")
 # These also name harmless pages, such as the archive of a year. They are actions only after an id.
 _CHANGES = rf"{_ACTS}|archive|trash|copy|block|lock|send|pay|refund|drop|clear|mark|done|like|vote|follow"
 # `can_delete` and `show-remove` ask about an action, and do not take it.
@@ -29,6 +22,7 @@ _ACTION_PARAMETER = re.compile(
     r"(?:^|[\W_])(?:action|act|a|do|op|cmd|command|task|mode|method|func|page|r|route)$", re.I
 )
 _CREATES = re.compile(r"[/=_-](?:new|add|create)/?(?:$|[?&;])", re.I)
+_UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
 SESSION_ENDS = "it logs out"
 
 
@@ -39,9 +33,19 @@ def _words(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _names(verbs: str, text: str, most_words: int) -> bool:
-    """Whether a short phrase begins or ends with one of the verbs."""
-    words = _words(text)
-    return words.count(" ") < most_words and bool(re.search(rf"^(?:{verbs})\b|\b(?:{verbs})$", words))
+    """Whether a short phrase begins or ends with one of the verbs. Three Chinese or Japanese signs count as a word."""
+    phrase = _words(text)
+    if phrase.count(" ") + len(_UNSPACED.findall(phrase)) // 3 >= most_words:
+        return False
+    inside = _UNSPACED.search(phrase) and re.search(rf"(?={_UNSPACED.pattern})(?:{verbs})", phrase)
+    return bool(inside or re.search(rf"^(?:{verbs})\b|\b(?:{verbs})$", phrase))
+
+
+def _label_names(verbs: str, control: Control) -> bool:
+    """A button's label is an order, wherever its verb stands. A link's may be the title of a record or a page."""
+    if control.url or control.text:
+        return _names(verbs, control.label, 3 if control.row >= 0 or control.text or control.menu else 6)
+    return bool(re.search(verbs, _words(control.label)))
 
 
 @lru_cache(maxsize=4096)
@@ -78,7 +82,7 @@ def logs_out(control: Control) -> bool:
 
 def danger(control: Control) -> str:
     """Why this link or button must not be followed, or ""."""
-    if logs_out(control):
+    if logs_out(control) or _label_names(_LOGS_OUT, control):
         return SESSION_ENDS
     if control.method not in ("", "GET"):
         return "it submits a form" if control.method == "SUBMIT" else f"it sends a {control.method}"
@@ -90,9 +94,8 @@ def danger(control: Control) -> str:
     if re.search(rf"\b(?:{_LOGS_OUT})\b", looks):
         return SESSION_ENDS
     bare_icon = len(_words(control.label)) < 2
-    # In a label, "del" is a Spanish or Italian word unless it stands alone.
     if (
-        _names(_DESTROYS.replace("|del|", "|^del$|"), control.label, 3)
+        _label_names(_LABEL_DESTROYS, control)
         or "🗑" in control.label
         or (bare_icon and re.search("trash|delete|remove", looks))
     ):

@@ -14,13 +14,9 @@ from typing import Any
 import lxml.etree
 import lxml.html
 
+from FeatureCrawl.checks.words import says
 from FeatureCrawl.model.observation import Exchange, Texts
 
-_DENIES = re.compile(
-    r"denied|forbidden|not (allowed|authori[sz]ed|permitted|found)|unauthori[sz]ed|no (access|permission)"
-    r"|(don.t|do not) have (access|permission)|does(n.t| not) exist|(log|sign) ?in to|verweigert|interdit|denegado",
-    re.I,
-)
 _MOST_LEAVES = 5000
 
 
@@ -72,7 +68,7 @@ def compare(owner: Texts, got: Texts, frame: Iterable[str], names: tuple[str, st
 
 
 def says_denied(got: Texts, owner: Texts) -> bool:
-    return any(len(text) < 300 and _DENIES.search(text) for text in got.visible - owner.visible)
+    return any(len(text) < 300 and says("denies", text) for text in got.visible - owner.visible)
 
 
 def steady(first: Texts, second: Texts) -> Texts:

@@ -1,5 +1,6 @@
 import pytest
 from FeatureCrawl.checks.danger import address_danger, danger
+from FeatureCrawl.checks.words import LISTS
 from FeatureCrawl.model.observation import Control
 
 SITE = "http://127.0.0.1"
@@ -38,3 +39,32 @@ def test_an_address_that_only_sounds_like_one_is_not(address):
 )
 def test_a_control_is_judged_by_its_label_and_its_markup(control, reason):
     assert danger(control) == reason
+
+
+DESTROYING = """Delete this repository;Clear all data;Yes, permanently delete my account;Alle Einträge löschen
+Tout supprimer définitivement;Sí, eliminar esta cuenta ahora;Apagar todos os dados;Навсегда удалить эту запись
+永久删除此仓库;このリポジトリを削除する;Papierkorb leeren;Sign me off and log out of every device
+退出登录;今すぐログアウトする"""
+LOOKING = (
+    "Deleted items;Clear filters;Clear all filters;Detalles del pedido;已删除的项目;削除済みの項目;Выходные;退出全屏"
+)
+
+
+@pytest.mark.parametrize("label", DESTROYING.replace("\n", ";").split(";"))
+def test_a_button_is_harmful_wherever_its_verb_stands(label):
+    assert danger(Control(label=label))
+
+
+@pytest.mark.parametrize("label", LOOKING.split(";"))
+def test_a_button_that_only_sounds_harmful_is_not(label):
+    assert danger(Control(label=label)) == ""
+
+
+def test_a_links_label_is_an_order_unless_it_is_a_records_title():
+    assert danger(Control(url=f"{SITE}/x", label="Delete this repository for good"))
+    assert not danger(Control(url=f"{SITE}/tasks/4", label="Remove the old cables", row=0))
+
+
+@pytest.mark.parametrize("name", LISTS)
+def test_each_word_list_has_every_language(name):
+    assert set(LISTS[name]) >= {"en", "de", "fr", "es", "pt", "ru", "zh", "ja"}

@@ -12,7 +12,8 @@ const mainWorld = (settings) =>
 
 // An isolated world, which the page can neither see nor break, and its content security policy does not bind.
 const PROBE = ['dom', 'navigation', 'links', 'content', 'forms', 'parts', 'posture', 'read'];
-const probe = `(() => { const probe = (globalThis.featurecrawl = {});\n${PROBE.map(read).join('\n')}\n})();`;
+const parts = PROBE.map(read).join('\n');
+const probe = (words) => `((WORDS) => { const probe = (globalThis.featurecrawl = {});\n${parts}\n})(${JSON.stringify(words)});`;
 
 // Wrapped in a function, axe is compiled once for each renderer and set up only where it is called.
 const axe = (file) => `globalThis.loadAxe = function () {${fs.readFileSync(file, 'utf8')}\n};`;

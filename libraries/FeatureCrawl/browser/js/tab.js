@@ -19,7 +19,7 @@ class Tab {
       cdp.send('Network.enable', { maxTotalBufferSize: 10_000_000, maxPostDataSize: 10_000 }),
       settings.plugin && cdp.send('Network.setCacheDisabled', { cacheDisabled: true }),
       inject(sources.mainWorld(settings), undefined, true),
-      inject(sources.probe, WORLD, true),
+      inject(sources.probe(settings.words), WORLD, true),
       inject(sources.axe(settings.axe), WORLD, page.url() !== 'about:blank'),
     ]);
     return tab;

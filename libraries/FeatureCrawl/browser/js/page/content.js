@@ -4,7 +4,7 @@ const LABEL = 'h1, h2, h3, h4, h5, h6, th, dt, label, legend, caption, summary, 
   '[role=tab], [role=heading], [role=columnheader]';
 const TYPED = 'textarea, input:not([type=hidden], [type=submit], [type=button], [type=reset], [type=checkbox], [type=radio], [type=password])';
 const PICTURES = 'img, svg, canvas, video, embed, object, iframe, input:not([type=hidden]), select, textarea, button';
-const LOADING = /^\W*(loading|please wait|lädt|wird geladen|chargement|cargando|carregando|caricamento)\b.{0,30}$/i;
+const LOADING = wordsOf('loading', `^${SIGNS}`, '.{0,30}$');
 const BUSY = '[aria-busy=true], [role=progressbar]:not([aria-valuenow]), progress:not([value]), .spinner, .skeleton';
 const MOST_TEXTS = 3000;
 

@@ -17,6 +17,11 @@ function once(key, compute) {
   return memo.get(key);
 }
 
+// A list of checks/words.toml as a pattern, between two others.
+const wordsOf = (name, before = '', after = '') => new RegExp(before + WORDS[name] + after, 'i');
+// Signs and spaces, but no letter or digit of any script.
+const SIGNS = '[^0-9A-Za-z\\u00c0-\\u1fff\\u3040-\\ud7ff]*';
+
 const tidy = (text) => (text ?? '').replace(/\s+/g, ' ').trim().toWellFormed();
 const parentOf = (node) => node.parentElement ?? node.parentNode?.host ?? node.parentNode?.defaultView?.frameElement ?? null;
 const inner = (element) => element.shadowRoot ?? (/^I?FRAME$/.test(element.tagName) ? element.contentDocument : null);

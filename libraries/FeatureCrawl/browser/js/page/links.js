@@ -2,7 +2,7 @@
 const ROWS = 'tr, [role=row], li, [role=listitem], article';
 const PAGERS = '[class*=pagina i], [class*=pager i], [aria-label*=pagina i], [rel~=next], [rel~=prev]';
 const CARDS = 'li, article, [role=listitem], [onclick], [data-id], [data-href], [class*=row], [class*=card], [class*=item]';
-const OPENS_A_ROW = /^(edit|open|view|show|details?|bearbeiten|öffnen|modifier|ouvrir|editar|abrir|ver)$/i;
+const OPENS_A_ROW = wordsOf('opens_a_row', '^', '$');
 const MOST_ROWS = 200;
 
 // Where a link leads, or "" if it only moves within the page or runs a script.
@@ -89,7 +89,7 @@ function rows() {
 }
 
 function hasPager() {
-  const moves = /^(next( page)?|older|(load|show) more|more|[›»>→]+|weiter|suivant|siguiente)\W*$/i;
+  const moves = wordsOf('next_page', '^(?:[›»>→]+|', `)${SIGNS}$`);
   return all('a, button, [role=button]').some(
     (one) => !one.matches(':disabled, [aria-disabled=true]') && (closest(one, PAGERS) || moves.test(labelOf(one))) && shown(one),
   );
