@@ -6,6 +6,7 @@ from typing import Any
 
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.model.observation import Control, Exchange, Message, Observation, Request, Signal, Texts, View
+from FeatureCrawl.model.survey import Pressable
 
 SELECTOR_KEYS = {
     "menu": "walk.menu",
@@ -25,6 +26,14 @@ def answer_from(data: dict[str, Any]) -> Exchange:
 
 def controls_from(found: list[dict[str, Any]]) -> tuple[Control, ...]:
     return tuple(Control(**control) for control in found)
+
+
+def pressable_from(data: dict[str, Any]) -> Pressable:
+    lists: dict[str, Any] = {
+        "traits": tuple(data.get("traits", ())),
+        "options": tuple(map(tuple, data.get("options", ()))),
+    }
+    return Pressable(**data | lists)
 
 
 def view_from(data: dict[str, Any]) -> View:

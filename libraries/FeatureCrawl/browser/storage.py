@@ -1,7 +1,14 @@
 """What a browser context keeps: cookies, local and session storage, and IndexedDB."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
+
+
+@dataclass(frozen=True)
+class Preferences:
+    stored: dict[str, str]
+    cookies: list[dict[str, Any]]
 
 
 class Storage:
@@ -36,8 +43,16 @@ class Storage:
     def seed_session(self, origin: str, items: dict[str, str]) -> None:
         self._call("seedSession", origin=origin, items=items)
 
-    def preferences(self) -> dict[str, str]:
-        return dict(self._probe("preferences"))
+    def preferences(self) -> Preferences:
+        return Preferences(dict(self._probe("preferences")), self._short_cookies())
 
-    def restore_preferences(self, saved: dict[str, str]) -> None:
-        self._probe("restorePreferences", saved)
+    def restore_preferences(self, saved: Preferences) -> None:
+        """A toggle, a sort or a theme may be remembered in the browser. No later page must depend on it."""
+        self._probe("restorePreferences", saved.stored)
+        if changed := [cookie | {"expires": 1} for cookie in self._short_cookies() if cookie not in saved.cookies]:
+            self.add_cookies(changed)
+            self.add_cookies(saved.cookies)
+
+    def _short_cookies(self) -> list[dict[str, Any]]:
+        """Those that are too short to be a session's."""
+        return [one for one in self.cookies() if len(one["value"]) < 16 and not one["httpOnly"]]

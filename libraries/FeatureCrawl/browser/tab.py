@@ -8,12 +8,13 @@ from typing import Any, Literal
 
 from FeatureCrawl.browser.guard import Guard
 from FeatureCrawl.browser.link import Link, PageTrouble
-from FeatureCrawl.browser.reading import absorb, answer_from, controls_from
+from FeatureCrawl.browser.reading import absorb, answer_from, controls_from, pressable_from
 from FeatureCrawl.browser.storage import Storage
 from FeatureCrawl.checks.builtin.components import Component
 from FeatureCrawl.config.schema import Components, Inspector, Tools
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.model.observation import Control, Exchange, Observation, Request
+from FeatureCrawl.model.survey import Offers, Pressable
 
 RETRIES_AFTER_A_PAUSE = 3
 _HOVER_EVENTS = ("mouseenter", "mouseover", "pointerenter", "pointerover", "mousemove")
@@ -74,6 +75,10 @@ class Tab:
         self._absorb(measured)
         return {name: value for name, value in measured.items() if name != "events"}
 
+    def measure_what_appeared(self, impacts: tuple[str, ...]) -> dict[str, Any]:
+        """The accessibility of what the last `use` brought. Keyboard and phone are measured for whole pages."""
+        return {"keyboard": True, "phones": [], "violations": self._probe("violations", impacts, True)}
+
     def find(self, selector: str, wait_seconds: float = 0, hidden: bool = False) -> int | None:
         """The handle of the first visible match or, with `hidden`, of the first match."""
         try:
@@ -91,6 +96,22 @@ class Tab:
         if acted := self.act(handle, action, text):
             self.settle()
         return acted
+
+    def offers(self) -> Offers:
+        """The links, controls and forms of the page as it is now."""
+        found = self._probe("controls")
+        return Offers(*(tuple(map(pressable_from, found[kind])) for kind in ("controls", "forms")))
+
+    def use(self, control: Pressable, text: str = "") -> bool:
+        """Use a control with its own gesture, and wait until the page has settled. False if it is gone."""
+        self._probe("noteShown")
+        acted = self._call("act", handle=control.handle, action=control.gesture, text=text, sends=control.sends)
+        self.settle()
+        return bool(acted)
+
+    def dismiss(self) -> None:
+        self._call("dismiss")
+        self.settle()
 
     def key(self, key: str) -> None:
         self._call("key", key=key)

@@ -34,6 +34,14 @@ class Selection:
         """As much of one persona's work as `--max` allows."""
         return work[: self._options.max or None]
 
+    def has_all(self, persona: str, sections: list[tuple[str, str, str]]) -> bool:
+        """Whether a narrowed run need look no further than these (name, address, title) for a persona's work."""
+        options, names = self._options, {name for name, _, _ in sections}
+        if self._failed is not None:
+            return all(work in names or work.startswith("journey:") for who, work in self._failed if who == persona)
+        named = all("*" not in word and any(_names(word, *one) for one in sections) for word in options.only)
+        return bool(options.max or options.only) and named
+
     def why_not_journey(self, name: str, persona: str) -> str:
         options = self._options
         if options.audit:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from FeatureCrawl.adapters.base import Adapter, MenuEntry
 from FeatureCrawl.checks.blocked import blocked_calls
 from FeatureCrawl.checks.guard_rules import GuardRules
+from FeatureCrawl.discovery.choice import keyed
 from FeatureCrawl.discovery.menu_items import Explorer, Found
 from FeatureCrawl.discovery.visitor import Visitor
 from FeatureCrawl.model.errors import CrawlError, quoted
@@ -28,6 +29,8 @@ class Menu:
     skipped: list[tuple[str, str, str]] = field(default_factory=list)
     links: list[str] = field(default_factory=list)
     harmful: dict[str, str] = field(default_factory=dict)
+    frame: frozenset[str] = frozenset()
+    """The keys of the controls around the home page's content."""
 
     @property
     def identities(self) -> set[str]:
@@ -61,6 +64,8 @@ class Menus:
             home = visitor.visit(session, Place(session.home_url)) or home
         menu = Menu(home, leaks=visitor.receive(session, home, home.received))
         menu.home_leaks = len(menu.leaks)
+        if home.loaded and (offers := session.tab.offers()):
+            menu.frame = frozenset(one.key for one in (*keyed(offers.controls, home.url), *offers.forms) if one.around)
         menu.links = list(dict.fromkeys(link.url for link in home.view.links if link.menu))
         visitor.recorder.stopped(home.stopped)
         entries = self.adapter.menu(session.persona.username) if session.persona.username else None

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import TypeVar
 
 from FeatureCrawl.browser.tab import Tab
@@ -11,6 +12,7 @@ from FeatureCrawl.model.entries import PageId
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.model.observation import Control, Exchange, Fault, Observation, Request
 from FeatureCrawl.model.place import Place, Step
+from FeatureCrawl.model.survey import Offers, Pressable
 from FeatureCrawl.model.urls import identity, route
 from FeatureCrawl.sessions.canaries import Canaries
 from FeatureCrawl.sessions.credentials import Credentials
@@ -65,7 +67,7 @@ class Visitor:
             if reached and take(session.tab, last):
                 session.tab.settle(scroll=True, may_be_empty=False)
             else:
-                seen.failure = f"its menu item '{last.label}' is gone"
+                seen.failure = f"its {'control' if last.key else 'menu item'} '{last.label}' is gone"
         return seen
 
     def page(self, persona: str, url: str, afresh: bool = False) -> SeenPage | None:
@@ -187,6 +189,13 @@ class Visitor:
         return True
 
 
+def find_control(offers: Offers, step: Step) -> Pressable | None:
+    return next(islice((control for control in offers.controls if control.key == step.key), step.nth, None), None)
+
+
 def take(tab: Tab, step: Step) -> bool:
+    if step.key:
+        control = find_control(tab.offers(), step) if tab.seen.loaded else None
+        return control is not None and tab.use(control, step.text)
     same = [item for item in tab.menu_items() if item.label == step.label]
     return step.nth < len(same) and tab.press(same[step.nth].handle, step.action)

@@ -4,6 +4,7 @@ import re
 import shlex
 
 from FeatureCrawl.model.entries import ANONYMOUS, About, Finding, PageId
+from FeatureCrawl.model.urls import address
 
 
 def work_of(place: PageId) -> str:
@@ -21,7 +22,16 @@ def reproduce(finding: Finding, about: About) -> str:
         users = ",".join(name for name in about.personas if name != ANONYMOUS) or finding.persona
         words += ["--audit", "--i-know-this-is-staging", "--url", about.url, "--entity", about.entity, "--as", users]
         words += ["--private"] if about.private else []
-    return shlex.join([*words, *_narrowing(finding)])
+    return shlex.join([*words, *_narrowing(finding), *_way_there(finding, about)])
+
+
+def _way_there(finding: Finding, about: About) -> list[str]:
+    """Straight to the page and the state, with no search for either."""
+    page, _, presses = finding.mode.partition(">")
+    if about.reach == "menu" or page not in ("list", "edit", "area", "menu") or finding.section == "journey":
+        return [] if about.reach == "menu" else ["--reach", about.reach]
+    at = ["--at", address(finding.url)] if page == "area" else []
+    return ["--reach", "controls", *at, *([f"--press={presses}"] if presses else [])]
 
 
 def _narrowing(finding: Finding) -> list[str]:

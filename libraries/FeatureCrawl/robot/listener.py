@@ -26,12 +26,17 @@ Ending = Callable[[Any], None]
 
 @dataclass(frozen=True)
 class Phase:
-    """Work that workers claim one piece at a time. Each piece is a test that runs `keyword` with a number."""
+    """Work that workers claim one piece at a time. Each piece is a test that runs `keyword` with a number.
+
+    `more` adds a further round to `items`, and gives whether there was one. `steps` may give a piece other keywords.
+    """
 
     name: str
     keyword: str
     items: Mapping[str, Any]
     when_done: Callable[[], None]
+    more: Callable[[], bool] = lambda: False
+    steps: Callable[[Any], list[str]] | None = None
 
 
 class Listener:
@@ -179,18 +184,32 @@ class Listener:
             crawl.recorder.problem(f"A test could not be ended properly ({cause}).")
 
     def _add_next_test(self, crawl: Crawl, phase: Phase, after: Any) -> bool:
-        if crawl.stopped or not (claimed := crawl.record.claim(phase.name)):
+        while not crawl.stopped and not (claimed := crawl.record.claim(phase.name)):
+            if not self._plan_more(crawl, phase):
+                return False
+        if crawl.stopped or not claimed:
             return False
         work, key = claimed
+        # Another worker may be a round ahead.
+        while key not in phase.items:
+            if not self._plan_more(crawl, phase):
+                return False
         self.items.append(phase.items[key])
         # Robot evaluates a test's name, tags and arguments. Text from the application is escaped, or not passed.
         persona = key.partition(":")[0]
         test = after.copy(name=escape(key), doc="", tags=[phase.name, escape(f"persona:{persona}")], body=[])
-        test.body.create_keyword(phase.keyword, [str(len(self.items) - 1)])
+        for keyword in phase.steps(phase.items[key]) if phase.steps else [phase.keyword]:
+            test.body.create_keyword(keyword, [str(len(self.items) - 1)])
         tests = after.parent.tests
         tests.insert(tests.index(after) + 1, test)
         self._added[id(test)] = work
         return True
+
+    def _plan_more(self, crawl: Crawl, phase: Phase) -> bool:
+        planned: list[bool] = []
+        self._guarded(crawl, lambda: planned.append(phase.more()))
+        self.begin_phase(phase)
+        return any(planned)
 
     def _record_test(self, crawl: Crawl, test: Any, result: Any, unexplained: bool) -> None:
         key = test_key(test.source, "", self._root.source).strip()

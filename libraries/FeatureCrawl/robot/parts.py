@@ -21,6 +21,7 @@ from FeatureCrawl.discovery.grants import Grants
 from FeatureCrawl.discovery.limits import check_limits
 from FeatureCrawl.discovery.menu import Menu, Menus
 from FeatureCrawl.discovery.more_pages import Sections
+from FeatureCrawl.discovery.surveys import Surveys
 from FeatureCrawl.discovery.visitor import SeenPage, Visitor
 from FeatureCrawl.environment.client import Stage
 from FeatureCrawl.environment.database.snapshot import Snapshot
@@ -28,6 +29,7 @@ from FeatureCrawl.journeys.writes import WriteReplay
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.model.observation import Site
 from FeatureCrawl.model.place import Section
+from FeatureCrawl.model.survey import Survey
 from FeatureCrawl.sessions.accounts import Accounts, personas_of
 from FeatureCrawl.sessions.canaries import Canaries
 from FeatureCrawl.sessions.logins import Logins
@@ -78,6 +80,7 @@ class Parts:
         self.visitor = Visitor(self.logins, rules, self.canaries, recorder, pages, answer_mb, not config.walk.menu)
         self.menus = Menus(self.visitor, self.adapter, lambda: self.grants.names, SharedValues(private, Menu))
         self.sections = Sections(self.menus, SharedValues(private, list[Section]), self.check_limits)
+        self.surveys = Surveys(self.sections, SharedValues(private, Survey), config.limits, options.reach != "menu")
         self.lists = Lists(self.visitor, self.menus, SharedValues(private, str, "rows"), config.limits.probes_per_list)
         own = OwnPages(self.visitor, self.sections, self.lists, SharedValues(private, Own), config.login.url)
         self.gatherer = Gatherer(self.visitor, self.menus, own, PageJudge(self.checks, self.logins.signs))

@@ -18,6 +18,7 @@ class Canaries:
         # What some user must never see, a logged-out visitor must not see either.
         users = (persona.never_sees for persona in personas.values() if persona.logs_in)
         self._own.setdefault(ANONYMOUS, {canary for canaries in users for canary in canaries})
+        self.every = sorted({canary for persona in personas.values() for canary in persona.never_sees})
         self._unseen = {
             Canary(name, number): text
             for name, persona in personas.items()

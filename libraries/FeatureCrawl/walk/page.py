@@ -2,6 +2,7 @@
 
 from FeatureCrawl.browser.link import PageTrouble
 from FeatureCrawl.browser.tab import Tab
+from FeatureCrawl.checks.builtin.offered_refused import as_offered
 from FeatureCrawl.checks.builtin.posture import IMPACTS
 from FeatureCrawl.checks.page_checks import PageChecks
 from FeatureCrawl.checks.registry import Needs, checks
@@ -12,7 +13,9 @@ from FeatureCrawl.sessions.session import Session
 
 
 class OpenPage:
-    """`session` is None for a page that the user's own suite opened."""
+    """`session` is None for a page that the user's own suite opened. A page that another links to is `offered`."""
+
+    offered = False
 
     def __init__(
         self, visitor: Visitor, checks: PageChecks, tab: Tab, page_id: PageId, session: Session | None = None
@@ -104,5 +107,8 @@ class OpenPage:
     def _judge_health(self) -> None:
         faults = self.checks.health(self.seen, self.page_id.persona, self.frame)
         if self.session and self.usable and self.session.is_sent_to_login(self.seen):
-            faults = [Fault("load", "the login form came instead, although the session lives")]
+            check = "offered_refused" if self.offered else "load"
+            faults = [Fault(check, "the login form came instead, although the session lives")]
+        if self.offered:
+            faults = [self.checks.excused(fault, self.seen) for fault in as_offered(faults, self.seen)]
         self.recorder.faults(self.page_id, faults, self.seen.asked, self.tab.screenshot)

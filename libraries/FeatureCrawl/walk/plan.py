@@ -1,27 +1,57 @@
 """Planning the walk, and checking what reading the menus showed."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from FeatureCrawl.checks.page_checks import PageChecks
 from FeatureCrawl.config.selection import Selection
 from FeatureCrawl.discovery.menu import Menu
-from FeatureCrawl.discovery.more_pages import Sections
+from FeatureCrawl.discovery.surveys import Surveys
+from FeatureCrawl.model.coverage import Tally
 from FeatureCrawl.model.entries import PageId
 from FeatureCrawl.model.place import Section
 from FeatureCrawl.model.urls import identity, section_names
 from FeatureCrawl.store.recorder import Recorder
 
 
-def plan_walk(personas: Iterable[str], sections: Sections, selection: Selection) -> dict[str, tuple[str, Section]]:
-    """Each persona and section, by the name of their test."""
-    plan, repeats = {}, Counter[str]()
-    for persona in filter(selection.wants_persona, personas):
-        wanted = [one for one in sections.of(persona) if selection.wants(persona, one.name, one.url, one.title)]
-        for section in selection.first(wanted):
-            repeats[name := f"{persona}: {section.name}"] += 1
-            plan[name if repeats[name] == 1 else f"{name} ({repeats[name]})"] = persona, section
-    return plan
+class WalkPlan:
+    """The walk's rounds. `at` is the one section that `--at` names, if no menu has it."""
+
+    def __init__(self, personas: Iterable[str], surveys: Surveys, selection: Selection, at: Section | None) -> None:
+        self._surveys, self._selection, self._at = surveys, selection, at
+        self._rounds = {persona: surveys.rounds(persona) for persona in filter(selection.wants_persona, personas)}
+        self._found: dict[str, list[Section]] = {persona: [] for persona in self._rounds}
+        self._repeats: Counter[str] = Counter()
+        self.planned: dict[str, tuple[str, Section]] = {}
+
+    def next_round(self) -> bool:
+        """Add each persona and section to `planned`, by the name of their test. False if no round is left."""
+        plan, selection, more = {}, self._selection, False
+        for persona, rounds in self._rounds.items():
+            found = self._found[persona]
+            if found and (self._at or selection.has_all(persona, [(one.name, one.url, one.title) for one in found])):
+                continue
+            found += (sections := next(rounds, []))
+            more |= bool(sections)
+            wanted = [one for one in sections if selection.wants(persona, one.name, one.url, one.title)]
+            for section in selection.first(wanted or ([self._at] if self._at else [])):
+                self._repeats[name := f"{persona}: {section.name}"] += 1
+                plan[name if self._repeats[name] == 1 else f"{name} ({self._repeats[name]})"] = persona, section
+        self.planned |= plan
+        return more
+
+    def route_tallies(self, is_mine: Callable[[str], bool]) -> Iterator[Tally]:
+        """`is_mine` says by a test's name whether this run has it, and not another shard."""
+        surveys = self._surveys
+        for persona, found in self._found.items():
+            mine = [section for name, (who, section) in self.planned.items() if who == persona and is_mine(name)]
+            known = (
+                surveys.survey(persona, one) if one in mine else surveys.shared.get(*surveys.key(persona, one))
+                for one in found
+            )
+            (frontier := surveys.frontier(persona)).add(filter(None, known))
+            why = "it is beyond walk.depth, or the run is narrowed" if surveys.presses else "the reach is 'menu'"
+            yield from frontier.tallies(persona, mine.__contains__, why)
 
 
 def check_menu(

@@ -1,19 +1,23 @@
 """One persona in one section: its list, and its records."""
 
 import time
+from collections.abc import Callable
 from dataclasses import replace
 
 from FeatureCrawl.checks.blocked import blocked_calls, forbidden_calls, left_undrawn
+from FeatureCrawl.checks.danger import made_a_record
 from FeatureCrawl.checks.page_checks import PageChecks
 from FeatureCrawl.discovery.limits import check_limits
 from FeatureCrawl.discovery.lists import click_row, clickable_rows, linked_records
+from FeatureCrawl.discovery.surveys import CREATES
 from FeatureCrawl.discovery.visitor import Visitor
 from FeatureCrawl.model.entries import PageId, Reach
 from FeatureCrawl.model.errors import quoted
 from FeatureCrawl.model.observation import Control, Observation
 from FeatureCrawl.model.place import Place, Section
-from FeatureCrawl.model.urls import address
+from FeatureCrawl.model.urls import address, identity
 from FeatureCrawl.walk.page import OpenPage
+from FeatureCrawl.walk.states import pass_over_large_files
 
 
 class SectionWalk:
@@ -27,6 +31,8 @@ class SectionWalk:
         self._links: list[Control] = []
         self._rows: list[Control] = []
         self._opened = 0
+        self.arrived: Callable[[Observation, str], None] = lambda seen, mode: None
+        """Told of each page that is there to check, with its mode."""
         self.page: OpenPage | None = None
 
     def open_list(self) -> None:
@@ -80,6 +86,9 @@ class SectionWalk:
         """Count the page, unless it is no page: a download, a forbidden redirect, a login form, or one left undrawn."""
         session, recorder, page_id = self._session, self._recorder, self._page_id(mode)
         page = OpenPage(self._visitor, self._checks, session.tab, page_id, session)
+        if linked := self._section.linked:
+            page.offered = True
+            pass_over_large_files(seen, recorder)
         leaks = page.search()
         if not self._section.steps and (mode != "edit" or self._links):
             self._visitor.keep(session, seen.asked, seen, leaks)
@@ -90,6 +99,11 @@ class SectionWalk:
             recorder.skipped(
                 seen.asked, f"it redirects to {refused.request.url.partition('?')[0]}, and {refused.reason}"
             )
+        elif linked and made_a_record(seen.asked, seen.url):
+            self._rules.harmful[identity(seen.asked)] = CREATES
+            recorder.skipped(seen.asked, f"{CREATES}: add it to walk.skip")
+        elif linked and left_undrawn(seen, self._rules.site, page.frame):
+            recorder.skipped(seen.asked, f"the write guard left it undrawn: {self._how_to_let_pass(seen)}")
         elif left_undrawn(seen, self._rules.site, page.frame):
             recorder.skipped(seen.asked, "the write guard left it undrawn")
             recorder.problem(f"The write guard left pages undrawn: {self._how_to_let_pass(seen)}.")
@@ -101,6 +115,7 @@ class SectionWalk:
                 session.last_page = (session.last_page[0], page_id)
             if seen.loaded and not seen.view.refusal:
                 self._note_reach(seen, mode)
+            self.arrived(seen, mode)
             return
         recorder.unchecked(
             "the page was not walked", page_id.persona, page_id.section, "edit" if mode == "edit" else ""

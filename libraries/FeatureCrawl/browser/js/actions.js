@@ -1,4 +1,5 @@
-// Looking at a tab and acting on it with the real mouse and keyboard.
+// Looking at a tab, and measuring it.
+const { act } = require('./gestures');
 const { settle } = require('./settle');
 
 const TAB_PRESSES = 15;
@@ -18,23 +19,6 @@ async function asCss(tab, selector) {
 async function find(tab, selector, waitMs = 0, hidden = false) {
   if (waitMs) await tab.page.locator(selector).filter({ visible: true }).first().waitFor({ timeout: waitMs }).catch(() => {});
   return tab.probe('find', await asCss(tab, selector), hidden);
-}
-
-// Does one thing to the element with this handle. False if it is gone.
-async function act(tab, { handle, action, text }) {
-  const { mouse, keyboard } = tab.page;
-  if (action === 'type') {
-    if (!(await tab.probe('focus', handle))) return false;
-    await keyboard.type(text);
-    return true;
-  }
-  if (action === 'trigger') return typeof (await tab.probe('press', handle)) === 'boolean';
-  const point = await tab.probe('point', handle);
-  if (!point) return false;
-  if (action === 'hover') await mouse.move(point.x, point.y);
-  else if (point.covered) await tab.probe('press', handle);
-  else await mouse[action](point.x, point.y);
-  return true;
 }
 
 async function read(tab, { failure = '', scroll = true } = {}) {
@@ -87,4 +71,4 @@ async function screenshot(tab, { path, handle }) {
   await tab.probe('outline', null);
 }
 
-module.exports = { find, act, read, posture, screenshot };
+module.exports = { find, read, posture, screenshot };

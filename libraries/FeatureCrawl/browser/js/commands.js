@@ -1,6 +1,7 @@
 // What Python may ask. Each command gets its arguments by name; `tab` is a tab's number.
 const fs = require('node:fs');
 const actions = require('./actions');
+const gestures = require('./gestures');
 const { Network, originOf } = require('./network');
 const { Scope } = require('./scope');
 const { settle } = require('./settle');
@@ -91,7 +92,8 @@ const onTab = {
   drain: (tab) => ({ events: tab.scope.drain() }),
   probe: (tab, { name, args }) => tab.probe(name, ...args),
   find: (tab, { selector, waitMs, hidden }) => actions.find(tab, selector, waitMs, hidden),
-  act: actions.act,
+  act: gestures.act,
+  dismiss: gestures.dismiss,
   key: (tab, { key }) => tab.page.keyboard.press(key),
   posture: actions.posture,
   screenshot: actions.screenshot,

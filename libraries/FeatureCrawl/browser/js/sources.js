@@ -8,10 +8,10 @@ const workerGuard = `(function guardWorker() {${read('worker')}\n})();`;
 
 // The page's own world: what it is busy with, and the workers that it starts from a blob.
 const mainWorld = (settings) =>
-  `((timerLimit) => {${read('activity')}\n})(${Number(settings.timerMs)});${settings.guarded ? workerGuard : ''}`;
+  `((timerLimit) => {${read('activity')}\n${read('listeners')}\n})(${Number(settings.timerMs)});${settings.guarded ? workerGuard : ''}`;
 
 // An isolated world, which the page can neither see nor break, and its content security policy does not bind.
-const PROBE = ['dom', 'navigation', 'links', 'content', 'forms', 'parts', 'posture', 'read'];
+const PROBE = ['dom', 'navigation', 'links', 'content', 'forms', 'parts', 'posture', 'naming', 'controls', 'read'];
 const parts = PROBE.map(read).join('\n');
 const probe = (words) => `((WORDS) => { const probe = (globalThis.featurecrawl = {});\n${parts}\n})(${JSON.stringify(words)});`;
 

@@ -1,22 +1,30 @@
 """Keywords that plan the walk and open its pages."""
 
 from collections.abc import Iterator
+from contextlib import ExitStack
 from datetime import date
+from functools import partial
 from typing import Any
 
 from robot.api import logger
 
+from FeatureCrawl.discovery.surveys import Watch
 from FeatureCrawl.model.entries import PageId
+from FeatureCrawl.model.place import Section
+from FeatureCrawl.model.survey import Survey
 from FeatureCrawl.model.urls import section_names
 from FeatureCrawl.robot.keywords.base import Keywords, crawl_keyword
 from FeatureCrawl.robot.listener import Phase
-from FeatureCrawl.walk.plan import check_menu, plan_walk
+from FeatureCrawl.robot.parts import Parts
+from FeatureCrawl.walk.plan import WalkPlan, check_menu
 from FeatureCrawl.walk.section import SectionWalk
+from FeatureCrawl.walk.states import StateChecks
 from FeatureCrawl.walk.traces import stop_trace
 
 
 class WalkKeywords(Keywords):
     _section: SectionWalk | None = None
+    _surveying: ExitStack | None = None
 
     @crawl_keyword("walk")
     def plan_the_walk(self, keyword: str) -> None:
@@ -31,14 +39,46 @@ class WalkKeywords(Keywords):
         parts, selection = self._take_turn(), self._listener.crawl.selection
         if not parts.done.first("planning the walk"):
             parts.driver().warm_up()  # while another worker reads the menus
-        plan = plan_walk(parts.accounts.personas, parts.sections, selection)
+        options = parts.options
+        at = (
+            Section(parts.site.url(options.at), name=options.only[0], in_menu=False, linked=True)
+            if options.at
+            else None
+        )
+        plan = WalkPlan(parts.accounts.personas, parts.surveys, selection, at)
+        plan.next_round()
         for name, persona in parts.accounts.personas.items():
             if selection.wants_persona(name) and parts.done.first("checking the menu", name):
                 check_menu(name, persona.logs_in, parts.menus.of(name), parts.checks, parts.recorder, selection)
-        parts.check_limits(len(plan))
-        selection.refuse_unknown(self._known_sections())
-        self._listener.begin_phase(Phase("walk", keyword, plan, parts.visitor.rest))
-        logger.info(f"{len(plan)} sections are planned.")
+        parts.check_limits(len(plan.planned))
+        selection.refuse_unknown(self._known_sections() if not at else [(at.name, at.url, "")])
+
+        def steps(item: tuple[str, Section]) -> list[str]:
+            deeper = ["FeatureCrawl.Use Controls Of"] if parts.surveys.presses else []
+            return deeper if item[1].only_to_press else [keyword, *deeper]
+
+        more = plan.next_round if parts.surveys.presses else lambda: False
+        self._listener.begin_phase(Phase("walk", keyword, plan.planned, partial(self._end_walk, plan), more, steps))
+        logger.info(f"{len(plan.planned)} sections are planned.")
+
+    @crawl_keyword("walk")
+    def use_controls_of(self, section: int) -> None:
+        """Presses each control of a section's pages, checks each new state, and notes the links to new routes.
+
+        At the reach ``controls`` the walk adds this step to each of its tests.
+
+        Example:
+        | `Use Controls Of` | ${section} |
+        """
+        parts, (persona, place) = self._begin_section(section)
+        page, shown = self._section.page if self._section else None, None
+        if page and page.page_id.mode != "edit" and page.tab.seen is page.seen:
+            shown = page.seen
+        if self._section:
+            self._section.close()
+        states = StateChecks(parts.visitor, parts.checks, persona, place.name, logger.info)
+        only = parts.options.press.split(">") if parts.options.press else []
+        self._keep(persona, parts.surveys.make(persona, place, Watch(states.page, states.state), only, shown))
 
     @crawl_keyword("walk")
     def open_list_of(self, section: int) -> None:
@@ -49,11 +89,12 @@ class WalkKeywords(Keywords):
         Example:
         | `Open List Of` | ${section} |
         """
-        parts, (persona, place) = self._take_turn(), self._listener.items[section]
-        parts.visitor.rest(but=persona)
-        parts.check_limits()
+        parts, (persona, place) = self._begin_section(section)
         menu, level = parts.menus.of(persona).identities, parts.grants.levels(persona).get(place.name)
         self._section = walk = SectionWalk(parts.visitor, parts.checks, persona, place, menu, level)
+        if not parts.surveys.presses:
+            survey, walk.arrived = parts.surveys.noting(persona, place)
+            self._listener.endings.append(lambda _: self._keep(persona, survey))
         if parts.options.trace and not parts.options.private:
             (session := parts.visitor.session(persona)).tab.start_trace()
             self._listener.endings.append(
@@ -80,6 +121,32 @@ class WalkKeywords(Keywords):
         | ${opened}= | `Open Next Record` |
         """
         return self._open_record()
+
+    def _begin_section(self, section: int) -> tuple[Parts, tuple[str, Section]]:
+        """Other workers wait for this section's survey until the test ends."""
+        persona, place = item = self._listener.items[section]
+        if self._surveying:
+            return self._parts, item
+        parts = self._take_turn()
+        self._surveying = held = ExitStack()
+        held.callback(setattr, self, "_surveying", None)
+        self._listener.endings.append(lambda _: held.close())
+        held.enter_context(parts.surveys.shared.locked(*parts.surveys.key(persona, place)))
+        parts.visitor.rest(but=persona)
+        parts.check_limits()
+        return parts, item
+
+    def _keep(self, persona: str, survey: Survey) -> None:
+        if not self._listener.crawl.stopped:
+            parts = self._parts
+            parts.surveys.shared.put(survey, *parts.surveys.key(persona, survey.section))
+            parts.recorder.tally(*survey.tallies)
+
+    def _end_walk(self, plan: WalkPlan) -> None:
+        parts = self._parts
+        if parts.done.first("counting the routes"):
+            parts.recorder.tally(*plan.route_tallies(lambda name: parts.options.in_shard(f"walk {name}")))
+        parts.visitor.rest()
 
     def _open_record(self) -> bool:
         if not self._section:
@@ -110,6 +177,8 @@ class WalkKeywords(Keywords):
         for subject in parts.accounts.restricted:
             items = parts.access_plan(subject, self._listener.crawl.ratchet.refusals).items.values()
             yield from ((item.section, item.url, item.title) for item in items)
+        for persona in parts.subjects if parts.surveys.presses else ():
+            yield from ((one.name, one.url, one.title) for found in parts.surveys.rounds(persona) for one in found)
 
     def _red_pages(self) -> set[PageId]:
         crawl = self._listener.crawl

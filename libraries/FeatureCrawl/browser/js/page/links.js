@@ -7,7 +7,7 @@ const MOST_ROWS = 200;
 
 // Where a link leads, or "" if it only moves within the page or runs a script.
 function destination(element) {
-  const written = element.matches('a[href], area[href]') ? element.getAttribute('href').trim() : '';
+  const written = element.matches('a, area') ? (element.getAttribute('href') ?? element.getAttribute('xlink:href') ?? '').trim() : '';
   const url = written && URL.parse(written, element.baseURI);
   if (!url || url.protocol === 'javascript:') return '';
   const fragment = url.hash.slice(1);

@@ -33,14 +33,16 @@ function isUsable(element) {
 }
 
 // Only the rules that can reach the threshold are run.
-probe.violations = async (impacts) => {
+probe.violations = async (impacts, onlyNew = false) => {
+  const context = onlyNew ? appeared().filter((one) => one.ownerDocument === document) : document;
+  if (onlyNew && !context.length) return [];
   menuBefore = menus().filter(showsItems);
-  document.activeElement?.blur();
+  if (!onlyNew) document.activeElement?.blur();
   if (!globalThis.axe) loadAxe.call(globalThis);
   const reaches = (rule) => rule.enabled !== false && !rule.tags.includes('experimental') && (!rule.impact || impacts.includes(rule.impact));
   const values = axe._audit.rules.filter(reaches).map((rule) => rule.id);
   const options = { runOnly: { type: 'rule', values }, resultTypes: ['violations'], iframes: false, preload: false, selectors: false, elementRef: true };
-  const { violations } = await axe.run(document, options);
+  const { violations } = await axe.run(context, options);
   return violations
     .filter(({ impact }) => impacts.includes(impact))
     .map(({ id, help, nodes }) => ({ rule: id, help, count: nodes.length, element: describeElement(nodes[0].element) }));

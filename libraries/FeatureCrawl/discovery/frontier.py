@@ -1,0 +1,85 @@
+"""Which routes a persona opens next: those that the last round's pages link to. Pure, and in one order."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
+from itertools import islice
+from typing import Literal
+
+from FeatureCrawl.checks.guard_rules import GuardRules
+from FeatureCrawl.config.schema import Limits
+from FeatureCrawl.discovery.routes import Routes, samples
+from FeatureCrawl.model.coverage import Tally
+from FeatureCrawl.model.place import Section
+from FeatureCrawl.model.survey import Pressable, Survey
+from FeatureCrawl.model.urls import identity
+
+_HIDDEN = "nothing that was pressed shows its link"
+
+
+class Frontier:
+    """`pages` holds the identities of the persona's menu."""
+
+    def __init__(
+        self, pages: Collection[str], rules: GuardRules, is_login: Callable[[str], bool], limits: Limits
+    ) -> None:
+        self._rules, self._is_login, self._limits = rules, is_login, limits
+        self._routes = Routes(pages)
+        self._surveys: list[Survey] = []
+        self._followed = 0
+
+    def add(self, surveys: Iterable[Survey]) -> None:
+        for survey in surveys:
+            self._surveys.append(survey)
+            for state in survey.states:
+                self._routes.learn(link for link in state.links if self._rules.site.owns(link.url))
+
+    def next_round(self, last: Iterable[Survey]) -> list[Section]:
+        """A section for each new route that these surveys link to."""
+        taken = {self._routes.name(url) for survey in self._surveys for url in (survey.section.url, *survey.opened)}
+        links: dict[str, list[Pressable]] = defaultdict(list)
+        frames: dict[str, frozenset[str]] = {}
+        for survey in last:
+            for link in (link for state in survey.states for link in state.links if not self._why_not(link)):
+                if (name := self._routes.name(link.url)) not in taken:
+                    links[name].append(link)
+                    frames.setdefault(name, survey.section.frame | survey.frame)
+        sections = []
+        for name, like in islice(links.items(), self._limits.routes - self._followed):
+            first, *more = self._samples(like)
+            title = first.label if "{" not in name else ""
+            sections.append(
+                Section(first.url, (), name, title, False, True, tuple(one.url for one in more), frames[name])
+            )
+        self._followed += len(sections)
+        return sections
+
+    def tallies(self, persona: str, used: Callable[[Section], bool], why_not_opened: str) -> Iterator[Tally]:
+        """Each route that was linked to. It is done if a section that this run `used` has opened it."""
+        followed = sum(survey.section.linked for survey in self._surveys)
+        cut = "it is cut by limits.routes" if followed >= self._limits.routes else why_not_opened
+        failed = {self._routes.name(one.section.url): one.why_not for one in self._surveys if one.why_not}
+        for survey in self._surveys:
+            for url in survey.opened if used(survey.section) else ():
+                yield Tally("routes", persona, self._routes.name(url), "done", url)
+            links = {(link.url, link.shown): link for state in survey.states for link in state.links}.values()
+            for link in (link for link in links if self._rules.site.owns(link.url) and not self._is_login(link.url)):
+                reason = self._why_not(link)
+                # That one link to it is hidden says least: another may show.
+                state: Literal["found", "left"] = "found" if reason == _HIDDEN else "left"
+                name = self._routes.name(link.url)
+                yield Tally("routes", persona, name, state, link.url, reason or failed.get(name, cut))
+
+    def _samples(self, links: list[Pressable]) -> list[Pressable]:
+        """A few names in a table may be pages of their own, and are all opened."""
+        walk, most = self._rules.walk, self._limits.like_controls
+        distinct = list({identity(link.url): link for link in links}.values())
+        if "records_per_route" in walk.model_fields_set:
+            return distinct[: walk.records_per_route]
+        return distinct if self._routes.is_named(links[0].url) and len(distinct) <= most else samples(links, most)
+
+    def _why_not(self, link: Pressable) -> str:
+        if link.language:
+            return "it changes the language"
+        return self._rules.why_not(link) or (
+            "it is the login page" if self._is_login(link.url) else "" if link.shown else _HIDDEN
+        )

@@ -1,0 +1,155 @@
+"""Surveying a persona's sections, round by round. One worker surveys each, for all."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
+
+from FeatureCrawl.checks.blocked import left_undrawn
+from FeatureCrawl.checks.danger import made_a_record
+from FeatureCrawl.config.schema import Limits
+from FeatureCrawl.discovery.frontier import Frontier
+from FeatureCrawl.discovery.lists import clickable_rows, linked_records
+from FeatureCrawl.discovery.more_pages import Sections
+from FeatureCrawl.discovery.presser import Node, Presser
+from FeatureCrawl.discovery.routes import samples
+from FeatureCrawl.model.observation import Control, Observation
+from FeatureCrawl.model.place import Place, Section
+from FeatureCrawl.model.survey import Pressable, Survey
+from FeatureCrawl.model.urls import identity, section_names
+from FeatureCrawl.sessions.session import Session
+from FeatureCrawl.store.shared import SharedValues
+
+MOST_ROUNDS = 12
+CREATES = "opening it creates a record"
+
+
+@dataclass(frozen=True)
+class Watch:
+    """What the walk does with each further page, given its mode, and with each state. A page may be turned down."""
+
+    page: Callable[[Observation, str], bool] = lambda seen, mode: True
+    state: Callable[[Node], None] = lambda node: None
+
+
+@dataclass(frozen=True)
+class Surveys:
+    """Without `presses`, as at the reach `menu`, controls and links are only noted."""
+
+    sections: Sections
+    shared: SharedValues[Survey]
+    limits: Limits
+    presses: bool
+
+    def of(self, persona: str) -> list[Survey]:
+        """All that a persona reaches. What the walk has not surveyed is surveyed now, unchecked."""
+        return [self.survey(persona, section) for sections in self.rounds(persona) for section in sections]
+
+    def first_round(self, persona: str) -> list[Section]:
+        """The walk's sections. The frame's controls are pressed on the home page, which is added if need be."""
+        sections, menu = self.sections.of(persona), self.sections.menus.of(persona)
+        homes = {identity(menu.home.asked), identity(menu.home.url)}
+        home = next((one for one in sections if identity(one.url) in homes and not one.steps), None)
+        framed = [one if one is home else replace(one, frame=menu.frame) for one in sections]
+        if home or not self.presses or not menu.home.loaded:
+            return framed
+        return [
+            *framed,
+            Section(menu.home.asked, (), section_names([menu.home.asked])[0], in_menu=False, only_to_press=True),
+        ]
+
+    def rounds(self, persona: str, frontier: Frontier | None = None) -> Iterator[list[Section]]:
+        """Each round is planned from the surveys of the one before, when it is asked for."""
+        frontier, walk = frontier or self.frontier(persona), self.sections.menus.visitor.rules.walk
+        depth = 0 if not self.presses else walk.depth if "depth" in walk.model_fields_set else MOST_ROUNDS
+        sections = self.first_round(persona)
+        for number in range(depth + 1):
+            yield sections
+            frontier.add(surveys := [self.survey(persona, section) for section in sections])
+            # The sections that `walk.depth` has added are that far from the menu already.
+            near = [one for one in surveys if number or one.section.in_menu or one.section.only_to_press]
+            if number == depth or not (sections := frontier.next_round(near)):
+                return
+
+    def frontier(self, persona: str) -> Frontier:
+        visitor, pages = self.sections.menus.visitor, self.sections.menus.of(persona).identities
+        return Frontier(pages, visitor.rules, visitor.logins.signs.is_login_url, self.limits)
+
+    def survey(self, persona: str, section: Section) -> Survey:
+        return self.shared.once(lambda: self.make(persona, section, Watch()), *self.key(persona, section))
+
+    def key(self, persona: str, section: Section) -> tuple[object, ...]:
+        return persona, identity(section.url), section.steps, section.in_menu, section.linked
+
+    def make(
+        self, persona: str, section: Section, watch: Watch, only: Sequence[str] = (), shown: Observation | None = None
+    ) -> Survey:
+        """Survey a section now. `shown` is its page, if the tab has it open."""
+        visitor = self.sections.menus.visitor
+        session, survey = visitor.session(persona), Survey(section)
+        presser = partial(Presser, visitor, session, survey, self.limits, watch.state, only, self.presses)
+        if not (seen := self._open(session, section, survey, shown=shown)):
+            return survey
+        menu = self.sections.menus.of(persona).identities
+        records = linked_records(visitor.rules, seen.view, menu) if section.in_menu else []
+        by_click = section.in_menu and not records and bool(clickable_rows(visitor.rules, seen.view))
+        lists = section.in_menu and (records or by_click or seen.view.has_table)
+        first = presser(rows_open_records=by_click)
+        first.work_through(section, "list" if lists else "menu" if section.only_to_press else "area", seen)
+        mode, further = ("edit", presser()) if records else ("area", first)
+        for number, url in enumerate(self._records(records, survey.states[0].links) or section.more):
+            checked = bool(records) and number < visitor.rules.walk.records_per_route
+            if seen := self._open(
+                session, Place(url), survey, None if checked else lambda seen: watch.page(seen, mode)
+            ):
+                further.work_through(Place(url), mode, seen)
+        return survey
+
+    def noting(self, persona: str, section: Section) -> tuple[Survey, Callable[[Observation, str], None]]:
+        """A survey that presses nothing, and what to call with each page of it, and its mode, while the tab has it."""
+        visitor, survey = self.sections.menus.visitor, Survey(section)
+        session = visitor.session(persona)
+        presser = cache(lambda mode: Presser(visitor, session, survey, self.limits, Watch().state, presses=False))
+
+        def note(seen: Observation, mode: str) -> None:
+            survey.opened.append(seen.asked)
+            if seen.loaded:
+                presser(mode).work_through(Place(seen.asked) if mode == "edit" else section, mode, seen)
+
+        return survey, note
+
+    def _records(self, records: list[Control], links: list[Pressable]) -> list[str]:
+        """Those that the walk opens and, unless their number is set, one of each other shape."""
+        walk, urls = self.sections.menus.visitor.rules.walk, [record.url for record in records]
+        first = urls[: walk.records_per_route]
+        if "records_per_route" in walk.model_fields_set or not self.presses:
+            return first
+        shaped = samples([link for link in links if link.url in urls], self.limits.like_controls)
+        return list(dict.fromkeys([*first, *(link.url for link in shaped)]))
+
+    def _open(
+        self,
+        session: Session,
+        place: Place,
+        survey: Survey,
+        check: Callable[[Observation], bool] | None = None,
+        shown: Observation | None = None,
+    ) -> Observation | None:
+        """Open a page. None if there is nothing on it to press."""
+        visitor = self.sections.menus.visitor
+        seen = shown or visitor.visit(session, place)
+        if seen and made_a_record(place.url, seen.url):
+            visitor.rules.harmful[identity(place.url)] = CREATES
+            visitor.recorder.skipped(place.url, f"{CREATES}: add it to walk.skip")
+        why = visitor.rules.forbids(place.url) or ("" if seen else "opening it ends the session")
+        if (
+            seen
+            and not why
+            and (left_undrawn(seen, visitor.rules.site) or (seen.stopped and seen.failure and not seen.is_download))
+        ):
+            why = "the write guard left it undrawn"
+        survey.why_not = survey.why_not if survey.opened else why
+        if not seen or why or (check and not check(seen)):
+            return None
+        survey.opened += [place.url, *([seen.url] if seen.loaded and visitor.rules.site.owns(seen.url) else [])]
+        usable = seen.loaded and not seen.view.refusal and visitor.rules.site.owns(seen.url)
+        return seen if usable and not session.is_sent_to_login(seen) else None
