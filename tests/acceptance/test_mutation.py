@@ -110,7 +110,7 @@ def builtin(site, tmp_path_factory):
 
 def test_builtin_faults_are_caught_unless_the_config_ignores_them(builtin):
     done, _, mutants = builtin
-    assert len(mutants) == 13
+    assert len(mutants) == 17
     missed = {name: (one["outcome"], one["detail"]) for name, one in mutants.items() if one["outcome"] != "killed"}
     assert missed == {"request_failed": ("survived", "it is ignored: the network is poor")}
     assert done.code == 1

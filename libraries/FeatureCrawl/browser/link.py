@@ -13,6 +13,8 @@ from typing import Any
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.model.redaction import keep_secret, redact
 
+_LONGEST_SILENCE_SECONDS = 120
+
 
 class BrowserGone(CrawlError):
     def __init__(self) -> None:
@@ -23,6 +25,10 @@ class PageTrouble(Exception):
     """A command failed on its page, and the browser lives."""
 
     ROBOT_SUPPRESS_NAME = True
+
+
+class PageHalted(PageTrouble):
+    """The page froze or opened dialogs without end, and was stopped. Its next reading has that as its failure."""
 
 
 class Link:
@@ -48,13 +54,19 @@ class Link:
         if self.lost or not self._connected.wait(30):
             raise BrowserGone
         self._send({"id": number, "call": command, "args": args})
-        # A reply to a call that was interrupted may still come first.
-        while (reply := self._replies.get()) and reply["id"] != number:
-            pass
+        try:
+            # Signs of life come first, and so may a reply to a call that was interrupted.
+            while (reply := self._replies.get(timeout=_LONGEST_SILENCE_SECONDS)) and reply["id"] != number:
+                pass
+        except queue.Empty:
+            self.lost = True
+            raise BrowserGone from None
         if reply is None or "has been closed" in reply.get("error", ""):
             raise BrowserGone
         if "error" in reply:
-            raise PageTrouble(redact(reply["error"].partition("\n")[0]))
+            raise (PageHalted if reply["error"].startswith("the page never") else PageTrouble)(
+                redact(reply["error"].partition("\n")[0])
+            )
         return reply.get("result")
 
     def _send(self, message: dict[str, Any]) -> None:

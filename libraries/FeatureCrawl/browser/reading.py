@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from FeatureCrawl.model.errors import CrawlError
-from FeatureCrawl.model.observation import Control, Exchange, Message, Observation, Request, Signal, Texts, View
+from FeatureCrawl.model.observation import Control, Exchange, Message, Notice, Observation, Request, Signal, Texts, View
 from FeatureCrawl.model.survey import Pressable
 
 SELECTOR_KEYS = {
@@ -24,6 +24,11 @@ def answer_from(data: dict[str, Any]) -> Exchange:
     return Exchange(request, body=base64.b64decode(data.get("body") or ""), **fields)
 
 
+def _message_from(data: dict[str, Any]) -> Exchange:
+    headers, body = {"content-type": data.get("kind", "")}, base64.b64decode(data["body"])
+    return Exchange(Request("WS", data["url"]), 200, headers, body, oversize=data.get("oversize", False))
+
+
 def controls_from(found: list[dict[str, Any]]) -> tuple[Control, ...]:
     return tuple(Control(**control) for control in found)
 
@@ -40,8 +45,9 @@ def view_from(data: dict[str, Any]) -> View:
     if bad := data.get("badSelector"):
         raise CrawlError(f"{SELECTOR_KEYS[bad]} is not a valid selector: mend it.")
     fields = {re.sub("[A-Z]", lambda capital: f"_{capital[0].lower()}", key): value for key, value in data.items()}
-    for name in ("refusal", "error_panel"):
+    for name in ("refusal", "error_panel", "spinner"):
         fields[name] = Signal(**fields[name]) if fields[name] else None
+    fields["notices"] = tuple(Notice(**notice) for notice in fields["notices"])
     fields["texts"] = Texts(**{kind: frozenset(texts) for kind, texts in fields["texts"].items()})
     fields.update(
         links=controls_from(fields["links"]), rows=controls_from(fields["rows"]), typed=tuple(fields["typed"])
@@ -53,10 +59,7 @@ def absorb(visit: Observation, reading: dict[str, Any]) -> None:
     """Add a reading to the visit: its events, and the view if it has one."""
     events = reading["events"]
     visit.exchanges += map(answer_from, events["answers"])
-    visit.messages += [
-        Exchange(Request("WS", message["url"]), 200, body=base64.b64decode(message["body"]))
-        for message in events["messages"]
-    ]
+    visit.messages += map(_message_from, events["messages"])
     visit.errors += [Message(**error) for error in events["errors"]]
     visit.console += [Message(**entry) for entry in events["console"]]
     visit.failures += [

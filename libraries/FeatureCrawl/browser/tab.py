@@ -3,18 +3,21 @@
 import base64
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
 from FeatureCrawl.browser.guard import Guard
-from FeatureCrawl.browser.link import Link, PageTrouble
+from FeatureCrawl.browser.link import Link, PageHalted, PageTrouble
 from FeatureCrawl.browser.reading import absorb, answer_from, controls_from, pressable_from
 from FeatureCrawl.browser.storage import Storage
+from FeatureCrawl.checks.blocked import guard_excuse
 from FeatureCrawl.checks.builtin.components import Component
 from FeatureCrawl.config.schema import Components, Inspector, Tools
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.model.observation import Control, Exchange, Observation, Request
 from FeatureCrawl.model.survey import Offers, Pressable
+from FeatureCrawl.model.urls import identity
 
 RETRIES_AFTER_A_PAUSE = 3
 _HOVER_EVENTS = ("mouseenter", "mouseover", "pointerenter", "pointerover", "mousemove")
@@ -28,6 +31,7 @@ class Tab:
         self._link, self.guard = link, guard
         self.number, self.scope, self.context, self.page = number, scope, context, page
         self.seen = Observation("about:blank")
+        self._stuck: set[tuple[str, str]] = set()
         self.storage = Storage(self._call, self._probe)
 
     def open(self, url: str, *, scroll: bool = True, may_be_empty: bool = False) -> Observation:
@@ -89,7 +93,10 @@ class Tab:
 
     def act(self, handle: int | None, action: str = "click", text: str = "") -> bool:
         """`click`, `dblclick`, `hover`, `type`, or `trigger` for a click on what is hidden. False if it is gone."""
-        return handle is not None and bool(self._call("act", handle=handle, action=action, text=text))
+        try:
+            return handle is not None and bool(self._call("act", handle=handle, action=action, text=text))
+        except PageHalted:
+            return True
 
     def press(self, handle: int | None, action: str = "click", text: str = "") -> bool:
         """`act`, and wait until the page has settled."""
@@ -212,9 +219,28 @@ class Tab:
     def _read(self, command: str, **args: Any) -> Observation:
         try:
             self._absorb(self._call(command, **args))
+            if command in ("open", "settle"):
+                self._outlast_spinner()
         except PageTrouble as trouble:
             self._absorb({**self._call("drain"), "failure": str(trouble)})
         return self.seen
+
+    def _outlast_spinner(self) -> None:
+        """Give it longer than settling does, once for each page. A failed or blocked call explains it without that."""
+        seen = self.seen
+        failed = seen.errors or any(
+            one.status >= 400 and self.guard.rules.site.owns(one.request.url) for one in seen.api_calls
+        )
+        if not (spinner := seen.view.spinner) or not seen.loaded or seen.view.blank or failed:
+            return
+        known = (identity(seen.url), spinner.text)
+        if known not in self._stuck and not guard_excuse(seen, self.guard.rules.site):
+            self._absorb(
+                self._call("settle", outlast=True, unanswered=bool(seen.unanswered), scroll=False, mayBeEmpty=True)
+            )
+            self._stuck |= {known} if seen.view.spinner else set()
+        if seen.view.spinner:
+            seen.view = replace(seen.view, stuck=True)
 
     def _absorb(self, reading: dict[str, Any]) -> None:
         absorb(self.seen, reading)

@@ -11,6 +11,16 @@ from FeatureCrawl.model.observation import Exchange, parse_json
 
 NETWORK_ERROR = re.compile(r"Failed to fetch|Network ?Error|ERR_BLOCKED_BY_CLIENT|Load failed", re.I)
 _NOT_JSON = re.compile(r"not valid JSON|end of JSON input|in JSON at position")
+# What stands around data, or in its place. A body with other values is a record, which may be about an error.
+_ENVELOPE = re.compile(
+    r"ok|success|status(?:_?code)?|(?:err(?:or)?_?)?(?:code|no|message|msg|type|description)"
+    r"|error(?:_?id)?|details?|reason|exception|stack|trace|path|time(?:stamp)?"
+    r"|(?:request|trace|correlation)_?id|meta|version",
+    re.I,
+)
+_NO_ERROR = ("0", "ok", "none", "null", "false", "no", "success")
+_GRAPHQL_CALL = {"query", "operationName", "extensions"}
+_UNKNOWN_HASH = re.compile(r"PersistedQueryNot(?:Found|Supported)|PERSISTED_QUERY_NOT_(?:FOUND|SUPPORTED)")
 
 
 def failed_check(answer: Exchange, expression: str | None) -> str:
@@ -59,6 +69,15 @@ def api_error(answer: Exchange, expression: str | None) -> str:
     return f"http:{answer.status}" if answer.status >= 400 else ""
 
 
+def is_handshake(answer: Exchange, later: list[Exchange]) -> bool:
+    """The server did not know a persisted query's hash, and the client then sent the query itself."""
+    path = answer.request.url.partition("?")[0]
+    again = (one.request for one in later if one.request.url.partition("?")[0] == path)
+    return bool(_UNKNOWN_HASH.search(answer.text[:1000])) and any(
+        '"query"' in request.body or re.search("[?&]query=", request.url) for request in again
+    )
+
+
 def error_texts(answer: Exchange) -> list[str]:
     """The sentences in which an answer may explain its error."""
     said = jmespath.search(
@@ -71,8 +90,7 @@ def _code_in(body: dict[str, Any], answer: Exchange, asked: Any) -> str:
     call = asked[0] if isinstance(asked, list) and asked else asked
     call = call if isinstance(call, dict) else {}
     errors, error = body.get("errors"), body.get("error")
-    graphql = "query" in call or "graphql" in answer.request.url.lower()
-    if graphql and isinstance(errors, list) and errors:
+    if isinstance(errors, list) and errors and _is_graphql(answer, call, body):
         return _as_code(jmespath.search("[0].extensions.code", errors)) or "graphql"
     named = error.get("code") if isinstance(error, dict) else error[0] if isinstance(error, list) and error else error
     code = _as_code(named) or _as_code(body.get("code"))
@@ -80,7 +98,33 @@ def _code_in(body: dict[str, Any], answer: Exchange, asked: Any) -> str:
         return code or "jsonrpc"
     if answer.status >= 400:
         return code
-    return (code or "error") if body.get("ok") is False else ""
+    return (code or "error") if body.get("ok") is False or _says_it_failed(body) else ""
+
+
+def _is_graphql(answer: Exchange, call: dict[str, Any], body: dict[str, Any]) -> bool:
+    """By the call, or by the shape that the specification gives an answer."""
+    request = answer.request
+    if _GRAPHQL_CALL & call.keys() or "graphql" in f"{request.url} {request.headers.get('content-type')}".lower():
+        return True
+    first = body["errors"][0]
+    if not (isinstance(first, dict) and "message" in first and body.keys() <= {"data", "errors", "extensions"}):
+        return False
+    located = first.keys() & {"locations", "path", "extensions"} or re.search(r"[?&]query=[^&]*(?:\{|%7B)", request.url)
+    return isinstance(body.get("data"), dict | None) and bool(located or (body.get("data", {}) is None))
+
+
+def _says_it_failed(body: dict[str, Any]) -> bool:
+    data = [key for key, value in body.items() if value and not _ENVELOPE.fullmatch(key)]
+    if body.get("success") is False:
+        return "id" not in data and len(set(data) - {"data", "errors"}) < 2
+    error, status = body.get("error"), body.get("status")
+    if data or body.get("success") or body.get("ok"):
+        return False
+    if isinstance(status, str) and not status.isdigit():
+        # Any other word is the state of something, such as a job that failed.
+        return status.lower() in ("error", "fail")
+    said = error.get("code", any(error.values())) if isinstance(error, dict) else error
+    return bool(said) and str(said).lower() not in _NO_ERROR
 
 
 def _as_code(value: Any) -> str:

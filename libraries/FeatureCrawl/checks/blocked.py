@@ -5,6 +5,7 @@ import re
 from FeatureCrawl.checks.words import says
 from FeatureCrawl.model.observation import Observation, Site, Stopped
 
+CUT_OFF = "an answer that did not end was cut off"
 _READS_BY_NAME = re.compile(r"query|search|list|fetch|find|read(?!_?$)|\.read$|load|get|graphql|report|select", re.I)
 
 
@@ -19,6 +20,13 @@ def blocked_calls(visit: Observation, site: Site) -> list[str]:
         stop for stop in visit.stopped if stop.type in ("XHR", "Fetch", "WebSocket", "Document") and not stop.stale
     ]
     return sorted({stop.rule for stop in calls if stop.rule and (site.owns(stop.request.url) or visit.view.blank)})
+
+
+def guard_excuse(visit: Observation, site: Site) -> str:
+    """The excuse for what a page shows after the guard blocked one of its calls, or ""."""
+    if any(exchange.endless and not exchange.stale for exchange in visit.exchanges):
+        return CUT_OFF
+    return "the write guard blocked a request" if blocked_calls(visit, site) or forbidden_calls(visit) else ""
 
 
 def left_undrawn(visit: Observation, site: Site, frame: frozenset[str] = frozenset()) -> bool:

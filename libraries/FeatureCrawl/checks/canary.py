@@ -81,9 +81,21 @@ def found_in(body: bytes, canaries: Iterable[str]) -> set[str]:
     return found
 
 
+def held_by(answer: Exchange, canaries: Iterable[str]) -> set[str]:
+    """The canaries in an answer's bytes, or in its text as its declared character set gives it."""
+    if not (canaries := set(canaries)):
+        return set()
+    found, text = found_in(answer.body, canaries), answer.text
+    return (
+        found
+        if text == answer.body.decode(errors="replace")
+        else found | found_in(text.encode(errors="replace"), canaries)
+    )
+
+
 def leaked_by(answer: Exchange, canaries: Iterable[str]) -> set[str]:
     """The canaries in an answer, except those that its own request carried there."""
     named = " ".join(answer.headers.get(name, "") for name in ("location", "content-disposition"))
     canaries = set(canaries)
-    found = found_in(answer.body, canaries) | found_in(named.encode(errors="replace"), canaries)
+    found = held_by(answer, canaries) | found_in(named.encode(errors="replace"), canaries)
     return found - found_in(f"{answer.request.url} {answer.request.body}".encode(errors="replace"), found)

@@ -16,10 +16,12 @@ class PageChecks:
     config: Config
     site: Site
 
-    def health(self, seen: Observation, persona: str = "", frame: frozenset[str] = frozenset()) -> list[Fault]:
+    def health(
+        self, seen: Observation, persona: str = "", frame: frozenset[str] = frozenset(), home: Observation | None = None
+    ) -> list[Fault]:
         """The page's faults and its noise. One that did not load gets no further checks."""
         needs = (Needs.ANSWER, Needs.PAGE) if seen.loaded or seen.is_download else (Needs.ANSWER,)
-        return list(self._run(checks(*needs), CheckedPage(seen, self.site, self.config, persona, frame)))
+        return list(self._run(checks(*needs), CheckedPage(seen, self.site, self.config, persona, frame, home=home)))
 
     def faults(self, seen: Observation) -> list[Fault]:
         """`health` without the noise."""

@@ -31,7 +31,10 @@ class Needs(Enum):
 
 @dataclass
 class CheckedPage:
-    """What a check is given. `frame` holds the home page's texts, and `found` the faults of earlier checks."""
+    """What a check is given. `frame` holds the home page's texts, and `found` the faults of earlier checks.
+
+    `home` is the persona's home page, where this page was offered to them.
+    """
 
     seen: Observation
     site: Site
@@ -39,6 +42,7 @@ class CheckedPage:
     persona: str = ""
     frame: frozenset[str] = frozenset()
     found: list[Fault] = field(default_factory=list)
+    home: Observation | None = None
 
     @property
     def view(self) -> View:

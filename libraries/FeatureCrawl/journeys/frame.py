@@ -105,7 +105,7 @@ class Journey:
         at_home = self._checks.faults(session.home) + visitor.canaries.in_answers(session.name, session.home.exchanges)
         known = {fault.detail for fault in at_home}
         self.record(session, [fault for fault in faults if fault.detail not in known], visit.url, tab)
-        tab.seen.view = replace(visit.view, error_panel=None, refusal=None)
+        tab.seen.view = replace(visit.view, error_panel=None, refusal=None, notices=(), stuck=False)
 
     def note_answers(self, session: Session, answers: Iterable[Exchange], page: str) -> None:
         self._written += [

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from FeatureCrawl.model.charset import decoded
 from FeatureCrawl.model.urls import absolute, matches, origin
 
 
@@ -69,10 +70,12 @@ class Exchange:
     retry: bool = False
     unread: bool = False
     oversize: bool = False
+    endless: bool = False
+    """It was cut off, and the page got none of it. `body` is what had come."""
 
     @cached_property
     def text(self) -> str:
-        return self.body.decode(errors="replace")
+        return decoded(self.body, self.headers.get("content-type", ""))
 
     @cached_property
     def json(self) -> Any:
@@ -94,7 +97,7 @@ class Exchange:
 def parse_json(text: str) -> Any:
     """The value, or None if the text is not JSON."""
     try:
-        return json.loads(text)
+        return json.loads(text.removeprefix("\ufeff"))
     except (ValueError, RecursionError):
         return None
 
@@ -147,14 +150,40 @@ class Signal:
 
 
 @dataclass(frozen=True)
+class Notice:
+    """A text that may be a sign of trouble. `block` is the paragraph around it, and the rest says where it stands."""
+
+    text: str
+    block: str = ""
+    handle: int | None = None
+    written: bool = False
+    """In what a person wrote, or in a log."""
+    code: bool = False
+    data: bool = False
+    """In a row, a record's field or a link."""
+    card: bool = False
+    heading: bool = False
+    alert: bool = False
+    alarming: bool = False
+    """In a small box that is styled as an error."""
+    retry: bool = False
+    """Beside an offer to try again."""
+    typed: bool = False
+
+
+@dataclass(frozen=True)
 class View:
-    """A page as it is drawn."""
+    """A page as it is drawn. `stuck`: its `spinner` was waited for in vain."""
 
     url: str = ""
     title: str = ""
     blank: bool = False
     empty_main: bool = False
     loading: bool = False
+    spinner: Signal | None = None
+    stuck: bool = False
+    notices: tuple[Notice, ...] = ()
+    headline: str = ""
     has_menu: bool = False
     has_table: bool = False
     has_pager: bool = False

@@ -45,6 +45,9 @@ ROWS = (
         Planted("error_panel", "error_panel", "planted", "nothing says what an error is; set signals.error_panel"),
         Planted("phone_navigation", "phone_navigation", mend="no menu was found; set walk.menu and posture.widths"),
     ),
+    (Planted("stuck", "stuck"), Planted("broken_text", "broken_text", "Planted")),
+    (Planted("error_text", "error_text", "planted"),),
+    (Planted("bounced", "bounced", mend="its address reads like another name of the home page"),),
     (Planted("blank", "blank"),),
     (Planted("load", "load"),),
 )
@@ -70,6 +73,7 @@ class Builtin:
         folder = report.new_folder("baseline")
         options = Options(persona=(self._persona,), max=SECTIONS_TRIED)
         baseline = self._runs.robot(options, _WALK, folder, self._planting({}), self._seconds)
+        self._settings["home"] = _address(absolute(baseline.record.about.url, self._config.app.home))
         pages = self._usable_pages(baseline)
         none = f"none of the first {SECTIONS_TRIED} sections of '{self._persona}' is a healthy page other than home"
         report.baseline({"builtin": (why := baseline.seen.trouble or ("" if pages else none))}, folder)
@@ -88,14 +92,13 @@ class Builtin:
     def _usable_pages(self, baseline: Ran) -> list[Page]:
         """Those that load at their own address, and only when they are walked: a login must not land on one."""
         loads = Counter(address for state, address in baseline.journal if state == "loaded")
-        home = _address(absolute(baseline.record.about.url, self._config.app.home))
         faulty = {finding.page_id for finding in baseline.record.findings}
         faulty |= {":".join(sign.id.split(":")[:3]) for sign in baseline.seen.signs if sign.red}
         pages = [
             page
             for page in baseline.record.pages
             if page.mode != "edit" and page.page_id not in faulty and loads[_address(page.url)]
-            if _address(page.url) != home
+            if _address(page.url) != self._settings["home"]
         ]
         fewest = min((loads[_address(page.url)] for page in pages), default=0)
         debts = Counter(broken.page_id for broken in baseline.record.posture)

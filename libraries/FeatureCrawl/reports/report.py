@@ -4,7 +4,9 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from FeatureCrawl.checks.parties import THIRD_PARTY
 from FeatureCrawl.model.entries import Run
+from FeatureCrawl.model.urls import origin
 from FeatureCrawl.verdict.bank import why_not
 from FeatureCrawl.verdict.coverage import Covered, covered
 from FeatureCrawl.verdict.judge import Verdict
@@ -65,6 +67,12 @@ class Report:
             )
         if about.reach == "menu" and self.run.pages:
             notices.append("Only the menu's pages and their first records were opened: --reach controls uses the rest.")
+        failed = (one for one in self.run.ignored if one.reason == THIRD_PARTY and one.check != "js_error")
+        if servers := sorted({origin(one.url) for one in failed}):
+            notices.append(
+                f"Requests to {', '.join(servers[:5])} failed, and were taken for a third party's:"
+                " add what is yours to app.origins."
+            )
         if about.axe and self.banked_axe not in ("", about.axe):
             notices.append(
                 f"The posture budget was measured with axe-core {self.banked_axe}, and this run uses {about.axe}:"

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from FeatureCrawl.checks.canary import found_in, leaked_by
+from FeatureCrawl.checks.canary import found_in, held_by, leaked_by
 from FeatureCrawl.config.schema import Persona
 from FeatureCrawl.model.entries import ANONYMOUS, Canary
 from FeatureCrawl.model.observation import Exchange, Fault, Observation
@@ -44,7 +44,7 @@ class Canaries:
         found = found_in(drawn.encode(), self._wanted(persona))
         for answer in visit.received:
             sent = f"{answer.request.url} {answer.request.body}".encode(errors="replace")
-            found -= found_in(answer.body, found) | found_in(sent, found)
+            found -= held_by(answer, found) | found_in(sent, found)
         found -= found_in(f"{visit.asked} {view.url}".encode(), found)
         return [Fault("leak", f"'{canary}' is drawn on the page") for canary in self._sift(persona, found)]
 

@@ -65,5 +65,7 @@ class LoginSigns:
 def must_load(seen: Observation) -> None:
     if "ERR_CERT" in seen.failure:
         raise CrawlError(f"The certificate of {seen.asked} is not trusted: set app.insecure_tls = true to accept it.")
+    if seen.status in (502, 503, 504):
+        raise CrawlError(f"The application's server answers {seen.status}: see its log, and check that it is running.")
     if seen.failure and not seen.document:
         raise CrawlError(f"The application does not answer at {seen.asked} ({seen.failure}): check that it is running.")

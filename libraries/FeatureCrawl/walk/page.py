@@ -1,6 +1,8 @@
 """The page that is open, and the checks that every page gets."""
 
-from FeatureCrawl.browser.link import PageTrouble
+from dataclasses import replace
+
+from FeatureCrawl.browser.link import PageHalted, PageTrouble
 from FeatureCrawl.browser.tab import Tab
 from FeatureCrawl.checks.builtin.offered_refused import as_offered
 from FeatureCrawl.checks.builtin.posture import IMPACTS
@@ -55,6 +57,9 @@ class OpenPage:
         settings = self.checks.config.posture
         try:
             self.seen.posture = self.tab.measure_posture(IMPACTS[IMPACTS.index(settings.impact) :], settings.widths)
+        except PageHalted as halted:
+            self.seen.failure = str(halted)
+            return
         except PageTrouble as trouble:
             self.recorder.problem(f"The posture of {self.page_id.page_id} could not be checked ({trouble}).")
             return
@@ -84,6 +89,8 @@ class OpenPage:
 
     def trouble_in(self, press: Observation) -> str:
         """What went wrong in the requests and scripts of one press, or ""."""
+        # What the page itself shows is not the press's.
+        press = replace(press, view=replace(press.view, notices=(), stuck=False))
         faults = self.checks.health(press, self.page_id.persona)
         self.recorder.faults(self.page_id, [fault for fault in faults if fault.excuse], "")
         return next((one.detail for one in faults if not one.excuse and one.check not in ("error_panel", "blank")), "")
@@ -105,7 +112,8 @@ class OpenPage:
             self.recorder.skipped(url if url.startswith("http") else self.seen.asked, "a popup was closed")
 
     def _judge_health(self) -> None:
-        faults = self.checks.health(self.seen, self.page_id.persona, self.frame)
+        home = self.session.home if self.session else None
+        faults = self.checks.health(self.seen, self.page_id.persona, self.frame, home)
         if self.session and self.usable and self.session.is_sent_to_login(self.seen):
             check = "offered_refused" if self.offered else "load"
             faults = [Fault(check, "the login form came instead, although the session lives")]

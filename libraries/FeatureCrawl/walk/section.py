@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from FeatureCrawl.checks.blocked import blocked_calls, forbidden_calls, left_undrawn
+from FeatureCrawl.checks.builtin.bounced import lands_at_home
 from FeatureCrawl.checks.danger import made_a_record
 from FeatureCrawl.checks.page_checks import PageChecks
 from FeatureCrawl.discovery.limits import check_limits
@@ -109,7 +110,7 @@ class SectionWalk:
             recorder.problem(f"The write guard left pages undrawn: {self._how_to_let_pass(seen)}.")
         else:
             self.page = page
-            if not session.is_sent_to_login(seen):
+            if not (session.is_sent_to_login(seen) or lands_at_home(seen, session.home, self._rules.site)):
                 recorder.page(page_id, seen.asked, self._section.title or seen.view.title, time.monotonic() - started)
             if session.last_page:
                 session.last_page = (session.last_page[0], page_id)

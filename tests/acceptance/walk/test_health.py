@@ -30,6 +30,10 @@ def rejecting(method, path, reason):
 
 
 CLIENT_ERROR = "Object.assign(new Z('It failed'), {name: 'ClientError'})"
+ROWS = "<table><tr><th>Name</th><th>Owner</th></tr><tr><td>Import</td><td>Ada</td></tr></table>"
+TRACEBACK = 'Traceback (most recent call last):\n  File "app.py", line 9, in view\nKeyError: 7'
+PHP_WARNING = "<b>Warning</b>:  Undefined variable $owner in <b>/srv/list.php</b> on line <b>12</b>"
+SPIN = "<style>@keyframes s{to{rotate:1turn}}.loader{width:20px;height:20px;animation:s 1s infinite}</style>"
 FAULTY = {
     "uncaught-error": (running("null.total"), "js_error"),
     "rejection-with-no-error-object": (running("Promise.reject({reason: 'no'})"), "js_error"),
@@ -80,10 +84,34 @@ FAULTY = {
         Reply(document('<a href="/">Home</a><script src="/throws.js"></script>'), headers=STRICT),
         "js_error",
     ),
+    "success-false": (running("fetch('/api/success-false')"), "api:error"),
+    "api-on-another-origin": (running("fetch('{other}/api/own', {headers: {Authorization: 'Bearer 7'}})"), "http:500"),
+    "apology": ('<h1>Orders</h1><div role="alert">Oops! Something went wrong. Try again later.</div>', "error_text"),
+    "apology-in-a-widget": (f"{ROWS}<div><h2>出错了</h2><button>重试</button></div>", "error_text"),
+    "traceback": (f"<h1>Orders</h1><pre>{TRACEBACK}</pre>", "error_text"),
+    "php-warning": (ROWS.replace("Ada", PHP_WARNING), "error_text"),
+    "spinner-beside-content": (f'<h1>Orders</h1>{SPIN}<div class="loader"></div>', "stuck"),
+    "leads-nowhere": (redirect("/"), "bounced"),
+    "undefined-value": (ROWS.replace("Ada", "undefined"), "broken_text"),
+    "object-in-a-sentence": (running("document.querySelector('p').textContent = 'Owned by ' + {}"), "broken_text"),
+    "unfilled-greeting": ("<h1>Orders</h1><p>Hello {{ user.name }}</p>", "broken_text"),
     "error-that-a-rule-does-not-match": (running("throw new Error('another widget')"), "js_error"),
 }
 SOUND = {
     "article-about-errors": "<h1>Error 500</h1><p>Access denied. Something went wrong.</p>",
+    "records-of-mishaps": "<h1>Today</h1>"
+    + "".join(
+        ROWS.replace("Ada", said) for said in ("Something went wrong.", f"<pre>{TRACEBACK}</pre>", "Fix undefined name")
+    )
+    + f"<pre>12:00:01 ERROR\n{TRACEBACK}</pre>"
+    "<article><h2>Internal Server Error</h2><p>It is <b>undefined</b>.</p></article>"
+    + "<p>A sum of no numbers at all is shown as <b>NaN</b> here.</p><p>Write <code>{{ name }}</code></p>",
+    "bars-and-idle-spinners": f'<h1>Quota</h1>{SPIN}<div role="progressbar" style="width:40%;height:9px"></div>'
+    '<progress value="4" max="9"></progress><div class="loader" style="opacity:0"></div><p>Loading dock 3</p>'
+    + ROWS.replace("Ada", '<div class="loader"></div>'),
+    "spinner-that-ends": running(
+        "setTimeout(() => l.remove(), 2000)", f'<h1>Orders</h1>{SPIN}<div id="l" class="loader"></div>'
+    ),
     "unused-panels": '<h1>Form</h1><div class="alert-danger" hidden>Failed</div><div class="alert-danger"></div>',
     "only-a-canvas": '<canvas width="200" height="200"></canvas>',
     "only-a-shadow-root": "<x-card><template shadowrootmode=open><p>Inside</p></template></x-card>",
@@ -107,6 +135,7 @@ NOISY = {
     "cancelled-request": running("c = new AbortController; fetch('/never', {signal: c.signal}); c.abort()"),
     "third-party-error": '<h1>Ads</h1><script src="{other}/throws.js"></script>',
     "third-party-missing": '<h1>Ads</h1><script src="{other}/gone.js"></script>',
+    "third-party-call": running("fetch('{other}/api/own')"),
     "blocked-write": running("fetch('/api/seen', {method: 'POST'})", "<h1>Inbox</h1><p>No new mail.</p>"),
     "blocked-write-as-a-client-error": rejecting("POST", "/api/seen", CLIENT_ERROR),
     "blocked-write-as-a-plain-object": rejecting("POST", "/api/seen", "{status: 0}"),
@@ -114,6 +143,7 @@ NOISY = {
     "ignored-status": running("fetch('/locale/de.json')"),
     "ignored-message": running("throw new Error('legacy widget')"),
 }
+CAUGHT = running("try { null.x } catch (error) { console.error(error) }", f"{ROWS}<p>Unexpected error</p>")
 POOR_POSTURE = {
     "image-with-no-text": (f'<h1>Logo</h1><img src="{PIXEL}" width="30" height="30">', "a11y:image-alt"),
     "axe-under-a-strict-policy": (Reply(document("<h1>Go</h1><button></button>"), headers=STRICT), "a11y:button-name"),
@@ -135,6 +165,9 @@ def add_backend(site):
     site.route("/throws.js", javascript("null.x"), public=True)
     site.route("/api/crash", Reply("<h1>Server error</h1>", 500))
     site.route("/api/slow", slow)
+    site.route("/api/success-false", Reply('\ufeff{"success": false}', kind="application/json"))
+    cors = {"Access-Control-Allow-Origin": "*", "Access-Control-Allow-Headers": "Authorization"}
+    site.route("/api/own", lambda asked: Reply("", 204 if asked.method == "OPTIONS" else 500, cors), public=True)
     site.route("/api/not-ok", as_json({"ok": False, "error": {"code": "no_quota", "message": "The quota is used up"}}))
     site.route("/api/coded", as_json({"error": {"code": "conflict"}}, 409))
     site.route("/api/dropped", lambda _: None)
@@ -152,10 +185,11 @@ def site():
     with Site(["root"]) as site, Site() as other:
         add_backend(site)
         add_backend(other)
-        noisy = {name: page.replace("{other}", other.url) for name, page in NOISY.items()}
+        site.page("/caught", CAUGHT)
+        site.page("/dashboard", redirect("/"))
         faulty = {name: page for name, (page, _) in (FAULTY | POOR_POSTURE).items()}
-        for name, page in (faulty | SOUND | noisy).items():
-            site.page(f"/{name}", page)
+        for name, page in (faulty | SOUND | NOISY).items():
+            site.page(f"/{name}", page.replace("{other}", other.url) if isinstance(page, str) else page)
         yield site
 
 
@@ -190,7 +224,7 @@ def test_poor_posture_breaks_one_rule_and_is_no_finding(crawled, name):
 
 @pytest.mark.parametrize("name", SOUND | NOISY)
 def test_a_sound_page_is_walked_and_gives_nothing(crawled, name):
-    assert f"root:/{name}:area" in crawled.pages
+    assert {f"root:/{name}:area", f"root:/{name}:list"} & crawled.pages
     assert (crawled.checks(f"/{name}"), posture_of(crawled, name)) == (set(), set())
 
 
@@ -201,6 +235,22 @@ def test_noise_is_counted(crawled, name):
 
 def test_findings_make_the_run_red_and_not_incomplete(crawled):
     assert (crawled.code, crawled.report["verdict"]) == (1, "red"), crawled.report["reasons"]
+
+
+def test_a_third_partys_failure_is_named_beside_the_verdict(crawled):
+    assert "were taken for a third party's" in crawled.said
+
+
+def test_an_error_that_a_framework_caught_and_apologises_for_is_a_finding(crawled):
+    assert crawled.checks("/caught") == {"error_text"}
+
+
+def test_another_name_of_the_home_page_may_lead_there(crawled):
+    assert ("root:/dashboard:area" in crawled.pages, crawled.checks("/dashboard")) == (True, set())
+
+
+def test_a_link_that_leads_nowhere_is_no_walked_page(crawled):
+    assert not [page for page in crawled.pages if ":/leads-nowhere:" in page]
 
 
 def test_dialogs_are_declined_and_listed(crawled, site):

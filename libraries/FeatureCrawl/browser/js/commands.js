@@ -7,6 +7,7 @@ const { Scope } = require('./scope');
 const { settle } = require('./settle');
 const sources = require('./sources');
 const { Tab } = require('./tab');
+const { supervised, wake } = require('./watchdog');
 
 const networks = new WeakMap(); // browser → Network
 const scopes = new WeakMap(); // context → Scope
@@ -89,7 +90,7 @@ async function fetchOutside(tab, { method, url, headers, body }) {
 const onTab = {
   open: async (tab, { url, ...how }) => actions.read(tab, { failure: await tab.open(url, how), ...how }),
   settle: async (tab, how) => actions.read(tab, { failure: await settle(tab, how), ...how }),
-  drain: (tab) => ({ events: tab.scope.drain() }),
+  drain: (tab) => ({ events: tab.scope.drain(), failure: tab.halted }),
   probe: (tab, { name, args }) => tab.probe(name, ...args),
   find: (tab, { selector, waitMs, hidden }) => actions.find(tab, selector, waitMs, hidden),
   act: gestures.act,
@@ -151,7 +152,10 @@ const onTab = {
   },
 
   // Pages leave while the guard still stands.
-  async leave({ scope }) {
+  async leave(tab) {
+    const { scope } = tab;
+    await wake(tab);
+    tab.halted = undefined;
     Object.assign(scope, { leaving: true, acceptDialogs: null });
     await Promise.allSettled(scope.context.pages().map((page) => page.goto('about:blank', { timeout: 2000 })));
     scope.leaving = false;
@@ -164,7 +168,7 @@ const commands = Object.fromEntries(
     name,
     ({ tab, ...args }) => {
       if (!tabs.has(tab)) throw new Error('the page has been closed');
-      return command(tabs.get(tab), args);
+      return supervised(tabs.get(tab), () => command(tabs.get(tab), args));
     },
   ]),
 );

@@ -27,10 +27,14 @@ class Link {
       this.waiting.delete(id);
       return;
     }
+    // By this Python tells a long command from a process that hangs.
+    const pulse = setInterval(() => this.send({ id: 0 }), 5000);
     try {
       this.send({ id, result: await commands[call](args, this) });
     } catch (error) {
       this.send({ id, error: String(error?.message ?? error) });
+    } finally {
+      clearInterval(pulse);
     }
   }
 

@@ -1,6 +1,7 @@
 // Every request and answer of a browser, through the Fetch domain of a browser-level CDP session.
 // Playwright's own routing misses shared workers, redirect hops and requests sent as a page closes,
 // and its response listener loses bodies.
+const { Bodies } = require('./bodies');
 const { Pace } = require('./pace');
 const { workerGuard } = require('./sources');
 
@@ -24,6 +25,14 @@ function isStream(headers, type) {
   return STREAM.test(kind) || (!headers['content-length'] && /text\/plain|octet-stream/.test(kind));
 }
 
+// A page that we hand over ourselves has no IP address, and the browser would keep it from its own local server.
+function mayNeverEnd({ request, status, headers, type }) {
+  const kind = headers['content-type'] ?? '';
+  const data = ['XHR', 'Fetch'].includes(type) || (type === 'Document' && /json|csv|application\/(?!xhtml)/.test(kind));
+  const flows = isStream(headers, type) || /^(video|audio|font)\//.test(kind);
+  return data && !flows && status === 200 && request.method !== 'OPTIONS' && !headers['content-length'];
+}
+
 class Network {
   static async watch(browser, link, settings) {
     const network = new Network(await browser.newBrowserCDPSession(), link, settings);
@@ -35,6 +44,7 @@ class Network {
   constructor(cdp, link, settings) {
     Object.assign(this, { cdp, link, settings });
     this.pace = new Pace(settings.requestsPerSecond);
+    this.bodies = new Bodies(cdp, settings.answerBytes);
     this.scopes = new Map(); // browser context id → scope
     this.frames = new Map(); // frame id → scope
     this.stale = new Set();
@@ -100,16 +110,25 @@ class Network {
     const top = type === 'Document' && !scope?.subframes.has(event.frameId);
     const answer = { request: describe(request), status, headers, type, top, stale };
     answer.retry = this.pace.heed(status, headers['retry-after']);
-    const body = await this.read(event, answer, scope);
+    const { body, taken } = await this.read(event, answer, scope);
     scope?.events.answers.push(answer);
-    const changed = body && this.rewrite(answer, body);
+    if (answer.endless || (taken && !body)) return this.cdp.send('Fetch.failRequest', { requestId, errorReason: 'Aborted' });
+    const changed = body && (this.rewrite(answer, body) || (taken && body));
     if (!changed) return this.cdp.send('Fetch.continueRequest', { requestId });
-    const responseHeaders = event.responseHeaders.filter(({ name }) => !/^content-(length|encoding)$/i.test(name));
+    const responseHeaders = event.responseHeaders.filter(({ name }) => !/^(content-(length|encoding)|set-cookie)$/i.test(name));
     const fulfilled = { requestId, responseCode: answer.status, responseHeaders, body: changed.toString('base64') };
     return this.cdp.send('Fetch.fulfillRequest', fulfilled);
   }
 
-  async read({ requestId }, answer, scope) {
+  // `taken`: the browser no longer has the body to pass on.
+  async read(event, answer, scope) {
+    if (!mayNeverEnd(answer)) return { body: await this.readWhole(event, answer, scope) };
+    const { body, oversize, whole } = await this.bodies.read(event);
+    Object.assign(answer, { oversize, endless: !whole, body: body?.toString('base64') });
+    return { body, taken: true };
+  }
+
+  async readWhole({ requestId }, answer, scope) {
     const { request, status, headers, type } = answer;
     if (status >= 300 && status < 400 && headers.location) {
       // The browser drops a redirect's body. Python asks for it again, if it may hold something.

@@ -4,6 +4,7 @@ const { isStream, lowerCased } = require('./network');
 const NEVER_AWAITED = ['Ping', 'EventSource', 'WebSocket', 'Media', 'Prefetch', 'Preflight', 'CSPViolationReport'];
 const POLLING_ROUNDS = 3;
 const SOCKET_REPLY_MS = 400;
+const OVERLAP_BYTES = 512;
 
 // Addresses that two pages waited for in vain.
 const longPolls = new Map();
@@ -53,14 +54,24 @@ class Requests {
     this.changes += 1;
   }
 
-  onResponse({ requestId, type, response }) {
+  onResponse({ requestId, type, response, frameId }) {
+    if (response.fromServiceWorker) this.relayed(response, type, type === 'Document' && frameId === this.mainFrame);
     const stream = isStream(lowerCased(Object.entries(response.headers)), type);
-    if (stream) this.streams.set(requestId, response.url);
+    if (stream) this.streams.set(requestId, { url: response.url, kind: response.headers['content-type'] ?? response.headers['Content-Type'] ?? '', size: 0 });
     if (stream && type !== 'EventSource') this.readStream(requestId);
     // These may never be reported as finished: a body that nobody reads, a frame in another process.
     if (stream || type === 'Fetch' || type === 'Other' || (type === 'Document' && !this.pending.get(requestId)?.navigation)) {
       this.onEnd(requestId);
     }
+  }
+
+  // What a service worker passes on, the browser asked for as the worker's own call. What it makes up had no request.
+  relayed({ url, status, headers }, type, top) {
+    const { answers } = this.scope.events;
+    const passed = answers.findLast((one) => one.request.url === url.split('#')[0] && one.status === status && !one.top);
+    const kind = ['Document', 'Script', 'Stylesheet', 'XHR', 'Fetch'].includes(type) ? type : 'Other';
+    if (passed) Object.assign(passed, { type: kind, top, stale: passed.stale && !top });
+    else if (top) answers.push({ request: { method: 'GET', url, headers: {} }, status, headers: lowerCased(Object.entries(headers)), type, top });
   }
 
   async readStream(requestId) {
@@ -74,8 +85,15 @@ class Requests {
   }
 
   onData(requestId, body) {
-    if (!body || !this.streams.has(requestId)) return;
-    this.scope.events.messages.push({ url: this.streams.get(requestId), body });
+    const stream = this.streams.get(requestId);
+    if (!body || !stream) return;
+    const piece = Buffer.from(body, 'base64');
+    const oversize = (stream.size += piece.length) > this.scope.network?.settings.answerBytes;
+    // A canary may begin in one piece and end in the next.
+    const joined = Buffer.concat(stream.tail ? [stream.tail, piece] : [piece]);
+    stream.tail = joined.subarray(-OVERLAP_BYTES);
+    this.scope.events.messages.push({ url: stream.url, kind: stream.kind, body: oversize ? '' : base64(joined), oversize });
+    if (oversize) this.streams.delete(requestId);
     this.onSocket(false);
   }
 
@@ -115,6 +133,7 @@ class Requests {
       longPolls.set(kind, (longPolls.get(kind) ?? 0) + 1);
       this.scope.events.unanswered.push(url);
     }
+    return this.scope.network?.bodies.cut(requests.map(([id]) => id));
   }
 }
 

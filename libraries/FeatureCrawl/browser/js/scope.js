@@ -14,6 +14,7 @@ class Scope {
     this.subframes = new Set();
     this.leaving = false; // between asking for a page and its arrival, events are the last page's
     this.held = 0;
+    this.dialogCount = 0;
     this.acceptDialogs = null;
     this.downloads = [];
     context.on('weberror', (event) => this.onError(event.error(), event.location?.().url));
@@ -69,6 +70,7 @@ class Scope {
   }
 
   onDialog(dialog) {
+    this.dialogCount += 1;
     this.events.dialogs.push({ kind: dialog.type(), message: dialog.message() });
     // Declining to leave would hold the crawl on the page.
     const accept = this.acceptDialogs ?? dialog.type() === 'beforeunload';

@@ -7,10 +7,18 @@ const EMPTY_PATIENCE_MS = 3000;
 
 // Gives "" once the tab has settled, or says what it was still waiting for at the time limit.
 async function settle(tab, how = {}) {
+  if (how.outlast) await outlastSpinner(tab, how.unanswered);
   const failure = await watch(tab, how);
   // The next click may make the same request again, and that is no poll.
   tab.requests.rounds.clear();
-  return failure;
+  return tab.halted ?? failure;
+}
+
+// A request that was taken for a long poll may be what the spinner waits for.
+async function outlastSpinner(tab, unanswered) {
+  const { loadMs, longPollMs } = tab.settings;
+  const until = Date.now() + Math.min(loadMs, unanswered ? loadMs : 2 * longPollMs);
+  while (Date.now() < until && (await tab.tryProbe('spinner'))) await sleep(100);
 }
 
 async function watch(tab, { scroll = true, patient = false, mayBeEmpty = false }) {
@@ -22,6 +30,7 @@ async function watch(tab, { scroll = true, patient = false, mayBeEmpty = false }
   let emptySince = null;
   while (Date.now() - started < settings.loadMs) {
     tab.assertAlive();
+    if (tab.halted) return tab.halted;
     if (scope.held) {
       started = Date.now();
       for (const request of requests.pending.values()) request.since = started;
@@ -31,7 +40,7 @@ async function watch(tab, { scroll = true, patient = false, mayBeEmpty = false }
     const restless = !requests.navigating && (Date.now() - news.at > 2 * patience || (!patient && Date.now() - started > settings.loadMs / 2));
     const overdue = requests.olderThan(patience);
     if ((restless || overdue.length) && (await tab.tryProbe('progress')) === 'drawn') {
-      requests.giveUp(overdue);
+      await requests.giveUp(overdue);
       if (restless) return '';
     }
     if (requests.busy) {
@@ -49,6 +58,7 @@ async function watch(tab, { scroll = true, patient = false, mayBeEmpty = false }
     if (Date.now() - emptySince > EMPTY_PATIENCE_MS || tab.hasFailed()) return '';
   }
   const [oldest] = requests.pending.values();
+  await scope.network?.bodies.cut([...requests.pending.keys()]);
   return oldest ? `waiting for ${oldest.url}` : 'the page never came to rest';
 }
 

@@ -2,6 +2,7 @@
 const { Requests, base64 } = require('./requests');
 const { settle } = require('./settle');
 const sources = require('./sources');
+const { atMost, wake } = require('./watchdog');
 
 const WORLD = 'featurecrawl';
 const ACTIVITY = "globalThis[Symbol.for('featurecrawl')]";
@@ -66,7 +67,8 @@ class Tab {
   async evaluate(expression, contextId) {
     let timer;
     const frozen = new Promise((_, reject) => {
-      timer = setTimeout(() => reject(new Error('the page does not respond')), this.settings.loadMs);
+      // The watchdog sees a frozen page sooner. This is for a promise that is never kept.
+      timer = setTimeout(() => reject(new Error('the page does not respond')), this.settings.loadMs + 2000);
     });
     const asked = this.cdp.send('Runtime.evaluate', { expression, contextId, awaitPromise: true, returnByValue: true });
     const { result, exceptionDetails } = await Promise.race([asked, frozen]).finally(() => clearTimeout(timer));
@@ -105,7 +107,10 @@ class Tab {
   // Loads an address as a new document, also if only its hash differs. Gives "" or why it did not load.
   async open(url, how) {
     const { page, scope } = this;
+    scope.leaving = true;
+    await wake(this);
     await this.tidy();
+    this.halted = undefined;
     scope.leaving = true;
     try {
       if (url.includes('#') && page.url().split('#')[0] === url.split('#')[0]) await page.goto('about:blank');
@@ -134,7 +139,7 @@ class Tab {
 
   async tidy() {
     const downloads = this.scope.downloads.splice(0).map((download) => download.cancel());
-    await Promise.allSettled([...downloads, ...this.popups.splice(0).map((popup) => popup.close())]);
+    await atMost(5000, Promise.allSettled([...downloads, ...this.popups.splice(0).map((popup) => popup.close())]));
   }
 }
 

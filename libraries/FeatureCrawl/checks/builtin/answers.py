@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from FeatureCrawl.checks.api import failed_check
+from FeatureCrawl.checks.api import failed_check, is_handshake
+from FeatureCrawl.checks.parties import stranger
 from FeatureCrawl.checks.reads import call_of
 from FeatureCrawl.checks.registry import CheckedPage, Needs, check
-from FeatureCrawl.model.observation import Exchange, Fault, Site
+from FeatureCrawl.model.observation import Exchange, Fault
 from FeatureCrawl.model.urls import address
 
 FAILED_REQUESTS = ("http", "api", "request_failed")
@@ -31,7 +32,7 @@ def request_failed(page: CheckedPage) -> Iterator[Fault]:
     answered = {one.request.url for one in page.seen.exchanges if one.status >= 400}
     for failure in page.seen.failures:
         if failure.kind in _WATCHED and failure.url not in answered and _BLOCKED not in failure.message:
-            excuse = "the request was cancelled" if _CANCELLED in failure.message else stranger(failure.url, page.site)
+            excuse = "the request was cancelled" if _CANCELLED in failure.message else _stranger(failure.url, page)
             yield Fault("request_failed", f"{address(failure.url)}: {failure.message}", failure.url, excuse=excuse)
 
 
@@ -39,14 +40,16 @@ def failed_urls(page: CheckedPage) -> set[str]:
     return {fault.url for fault in page.found if fault.check.partition(":")[0] in FAILED_REQUESTS}
 
 
-def stranger(url: str, site: Site) -> str:
-    return "" if site.owns(url) else "a third party's; if it is yours, add it to app.origins"
+def _stranger(url: str, page: CheckedPage) -> str:
+    return stranger(url, page.site, page.seen, page.home)
 
 
 def _failed(kind: str, page: CheckedPage) -> Iterator[Fault]:
-    for exchange in page.exchanges:
-        if (name := failed_check(exchange, page.config.signals.api_error)).startswith(kind):
-            yield _fault(name, exchange, stranger(exchange.request.url, page.site))
+    exchanges = page.exchanges
+    for after, exchange in enumerate(exchanges, 1):
+        name = failed_check(exchange, page.config.signals.api_error)
+        if name.startswith(kind) and not is_handshake(exchange, exchanges[after:]):
+            yield _fault(name, exchange, _stranger(exchange.request.url, page))
 
 
 def _fault(name: str, exchange: Exchange, excuse: str = "") -> Fault:

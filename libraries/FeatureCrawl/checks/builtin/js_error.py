@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator
 
 from FeatureCrawl.checks.api import NETWORK_ERROR, echoes
-from FeatureCrawl.checks.builtin.answers import FAILED_REQUESTS, failed_urls, stranger
+from FeatureCrawl.checks.blocked import CUT_OFF
+from FeatureCrawl.checks.builtin.answers import FAILED_REQUESTS, failed_urls
+from FeatureCrawl.checks.parties import stranger
 from FeatureCrawl.checks.registry import CheckedPage, check
 from FeatureCrawl.model.observation import Fault, Message, Site
 
@@ -28,6 +30,8 @@ def js_error(page: CheckedPage) -> Iterator[Fault]:
         if (urls and follows) or lacks_code or echoes(error.message, failed, page.config.signals.api_error):
             continue
         excuse = "the write guard blocked its request" if blocked and follows else _excuse(error, page.site)
+        if follows and any(exchange.endless for exchange in seen.exchanges):
+            excuse = CUT_OFF
         said = error.message.strip().partition("\n")[0][:300] or "an error with no message"
         yield Fault("js_error", said.replace(page.site.origins[0], ""), error.url, error.stack, excuse=excuse)
 

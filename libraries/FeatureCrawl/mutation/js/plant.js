@@ -1,5 +1,5 @@
 // Runs in each page before its own scripts, and plants the faults that `pages` lists for its address.
-function plant({ pages, panel, selector, narrow, unreachable }) {
+function plant({ pages, panel, selector, narrow, home, unreachable }) {
   if (window !== top || !location.protocol.startsWith('http')) return;
   const address = location.pathname + location.search + location.hash;
   const url = location.origin + location.pathname + location.search;
@@ -25,6 +25,12 @@ function plant({ pages, panel, selector, narrow, unreachable }) {
     return made;
   }
 
+  function say(text, attributes = {}) {
+    const made = element('div', attributes, 'position: fixed; top: 40%; left: 0');
+    made.append(text);
+    keep(made);
+  }
+
   // These ask for the page itself once more. Their answers are replaced, and noted, outside the page.
   const ask = (name) => fetch(url, { cache: 'no-store', headers: { 'x-featurecrawl-planted': name } }).then((answer) => answer.text());
   const requests = {
@@ -39,6 +45,10 @@ function plant({ pages, panel, selector, narrow, unreachable }) {
     js_error: () => reportError(new Error('a planted error')),
     console_error: () => console.error('a planted message'),
     blank: () => style('html body { display: none !important; }'),
+    stuck: () => say('Loading…', { 'aria-busy': 'true' }),
+    broken_text: () => say('Planted: undefined'),
+    error_text: () => say('Something went wrong: a planted error.', { 'aria-live': 'assertive' }),
+    bounced: () => void setTimeout(() => location.replace(home), 100),
     a11y: () => keep(element('input', { type: 'image' }, 'width: 24px; height: 24px')),
     keyboard: () => addEventListener('keydown', (event) => event.key === 'Tab' && event.preventDefault(), true),
     phone_navigation: () => style(`@media (max-width: ${narrow}px) { html body * { visibility: hidden !important; opacity: 0 !important; } }`),
