@@ -37,13 +37,18 @@ class Holder:
 
 
 @contextmanager
-def hold_lock(config: Config, what: str = "a command") -> Iterator[None]:
-    """Hold the lock for this process and all that it starts. With no `[database]` there is nothing to lock."""
+def hold_lock(config: Config, what: str = "a command", for_a_run: bool = False) -> Iterator[None]:
+    """Hold the lock for this process and all that it starts. With no `[database]` there is nothing to lock.
+
+    `for_a_run`: refuse an inherited lock too, if a run is going on under it.
+    """
     if config.database is None:
         yield
         return
     location, holder = locate(config), _holder(what, Identity.of(os.getpid()))
     if _inherited(location):
+        with _take(location, "inner", holder) if for_a_run else nullcontext():
+            pass
         yield
         return
     with _take(location, "outer", holder):

@@ -60,9 +60,11 @@ class StageOwner:
                 error = _explain(failure)
             interrupted = self._abandoned() and not self._released()
             if interrupted:
-                end_watched(self.private, self.order.runner)
-                self._add(Problem(STOPPED, fatal=True))
+                self._stop_run()
             self._clean_up(interrupted)
+            if not (interrupted or self.order.runner.alive()):  # It died while it waited for the clean-up.
+                interrupted = True
+                self._stop_run()
             if interrupted and self._record_is_ours():
                 with self._step("write the report"):
                     write_report(self.config, self.record_path, self.out)
@@ -123,6 +125,10 @@ class StageOwner:
             if watched and (ending := watched.ending()):
                 self._add(Problem(f"The server {ending} in mid-run: see {LOG_NAME}.", fatal=True))
                 watched = None
+
+    def _stop_run(self) -> None:
+        end_watched(self.private, self.order.runner)
+        self._add(Problem(STOPPED, fatal=True))
 
     def _clean_up(self, interrupted: bool) -> None:
         if self.config:

@@ -17,6 +17,8 @@ import psutil
 from FeatureCrawl.model.errors import CrawlError
 
 POLL_SECONDS = 0.02
+STOP_SECONDS = 10
+"""How long a runner may take to end in order after SIGTERM."""
 STOPPING = [number for number in signal.Signals if number.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 # Arguments for Popen that keep the terminal's Ctrl-C from a process.
 APART: dict[str, Any] = {"start_new_session": True, "creationflags": getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)}

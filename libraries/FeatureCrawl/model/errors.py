@@ -24,3 +24,7 @@ def suggest(word: str, choices: Iterable[str]) -> str:
 def quoted(lines: Iterable[str]) -> str:
     """Lines as they are pasted into a TOML list."""
     return ", ".join(json.dumps(line, ensure_ascii=False) for line in lines)
+
+
+def disk_full(folder: object) -> CrawlError:
+    return CrawlError(f"The disk that holds {folder} is full: free some space, and run again.")

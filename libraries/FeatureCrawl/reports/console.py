@@ -42,6 +42,9 @@ def _findings(report: Report) -> list[str]:
             lines.append(f"      {'note' if red else 'reason'}: {each.note}")
         if red:
             lines.append(f"      repeat: {reproduce(each.finding, report.run.about)}")
+    about = report.run.about
+    if not (about.audit or about.strict or about.shard) and any(each.status == "red" for each in report.findings):
+        lines.append("To tolerate them for now: featurecrawl accept --all --reason TEXT (or --check, --section, ids)")
     return lines
 
 

@@ -1,11 +1,14 @@
 """Starting robot or pabot for `featurecrawl run`, and turning the report into an exit code."""
 
+import errno
 import json
 import os
 import re
+import shutil
 import sys
+import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,7 +18,8 @@ from filelock import FileLock, Timeout
 
 from FeatureCrawl.browser.executable import find_browser
 from FeatureCrawl.config import Config, Options
-from FeatureCrawl.model.errors import CrawlError
+from FeatureCrawl.environment.lock import hold_lock
+from FeatureCrawl.model.errors import CrawlError, disk_full
 from FeatureCrawl.model.redaction import redact
 from FeatureCrawl.runner.packaged_files import suites_for
 from FeatureCrawl.runner.supervise import supervise
@@ -24,6 +28,8 @@ from FeatureCrawl.verdict.ratchet import load_ratchet
 
 EXIT_CODES = {"green": 0, "red": 1, "incomplete": 2}
 MOST_WORKERS = 4
+LEAST_FREE_BYTES = 1_000_000
+_NO_SPACE = re.compile(r"^(\[ ERROR \]|OSError|sqlite3\.).*(Errno 28|No space left on device|database or disk is full)")
 _SELECTING = ("test", "task", "suite", "include", "exclude", "parseinclude", "rerunfailed", "rerunfailedsuites")
 _ERROR = "[ ERROR ] "
 # What follows from a stop or a dead browser, which the verdict names.
@@ -47,6 +53,8 @@ def output_folder(out: Path | None) -> Iterator[Path]:
         except Timeout:
             raise CrawlError(f"Another run is writing to {folder}: wait for it, or choose another --out.") from None
         except OSError as error:
+            if error.errno == errno.ENOSPC:
+                raise disk_full(folder) from None
             raise CrawlError(f"Cannot write to {folder} ({error.strerror}): choose another --out.") from None
         yield folder
 
@@ -61,22 +69,34 @@ def launch(config: Config, options: Options, out: Path, more: Sequence[str] = ()
         find_browser(config.browser.executable)
     options = replace(options, concurrency=1 if dry else options.concurrency or _default_workers(options))
     (report := out / "crawl_report.json").unlink(missing_ok=True)
-    with suites_for(config) as source, _runner(options) as (module, own):
+    _refuse_a_full_disk(out)
+    lock = nullcontext() if dry or options.audit else hold_lock(config, f"a crawl of {config.path}", for_a_run=True)
+    with lock, suites_for(config) as source, _runner(options) as (module, own):
         code, lines = supervise(module, [*own, *_arguments(config, options, out), *more, str(source)], out, quiet)
     errors = list(dict.fromkeys(redact(line) for line in lines if line.startswith(_ERROR) and not _ECHO.search(line)))
     if dry and not errors:
         click.echo(f"The dry run {f'failed: see {out}/log.html' if code else 'passed'}.")
         return 2 if code else 0
     _await_the_owner(out)
-    if not report.exists():
+    verdict = json.loads(report.read_text(encoding="utf-8"))["verdict"] if report.exists() else ""
+    if code:
+        _refuse_a_full_disk(out, lines)
+    if not verdict:
         raise CrawlError(_why_no_verdict(code, errors, lines))
-    verdict = json.loads(report.read_text(encoding="utf-8"))["verdict"]
     if not quiet:
         click.echo("\n".join([*errors, (out / "crawl_report.txt").read_text(encoding="utf-8").rstrip()]))
         click.echo(f"Report: {out / 'crawl_report.html'}")
     if verdict == "green" and code:
         raise CrawlError(f"Robot Framework failed after the verdict was given: see {out / 'log.html'}.")
     return EXIT_CODES[verdict]
+
+
+def _refuse_a_full_disk(out: Path, said: Sequence[str] = ()) -> None:
+    """Every part of a run then fails in words of its own, and a writer that failed may have freed its space again."""
+    free = {folder: shutil.disk_usage(folder).free for folder in (out, Path(tempfile.gettempdir()))}
+    fullest = min(free, key=free.__getitem__)
+    if free[fullest] < LEAST_FREE_BYTES or any(_NO_SPACE.search(line) for line in said):
+        raise disk_full(fullest)
 
 
 def _why_no_verdict(code: int, errors: list[str], lines: list[str]) -> str:

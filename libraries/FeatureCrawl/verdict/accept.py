@@ -1,7 +1,7 @@
 """Adopting findings into `known_findings.toml`, keeping what people wrote there."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date
 from pathlib import Path
 
@@ -9,7 +9,7 @@ import tomlkit
 
 from FeatureCrawl.config.base import read_text
 from FeatureCrawl.model.entries import About, Finding
-from FeatureCrawl.model.errors import CrawlError
+from FeatureCrawl.model.errors import CrawlError, suggest
 from FeatureCrawl.model.text import visible
 from FeatureCrawl.verdict import files
 from FeatureCrawl.verdict.ratchet import load_ratchet
@@ -22,6 +22,22 @@ def match_for(detail: str) -> str:
     """The longest part of a detail's first line that holds no origin, time, long number or token: these change."""
     parts = _VOLATILE.split(detail.strip().partition("\n")[0])
     return max(parts, key=len)[:_LONGEST_MATCH].strip()
+
+
+def choose(ids: Iterable[str], checks: Sequence[str], sections: Sequence[str]) -> tuple[str, ...]:
+    """The ids of one of these checks in one of these sections. Naming none means any, and `http` takes `http:500`."""
+    parts = {one: one.split(":", 3) for one in ids}
+    checks_of = {one: {check, check.partition(":")[0]} for one, (*_, check) in parts.items()}
+    sections_of = {one: {section} for one, (_, section, *_) in parts.items()}
+    chosen = list(parts)
+    for what, wanted, names in (("check", checks, checks_of), ("section", sections, sections_of)):
+        known = set[str]().union(*names.values())
+        if unknown := [name for name in wanted if name not in known]:
+            raise CrawlError(f"No finding has the {what} '{unknown[0]}'; {suggest(unknown[0], known)}")
+        chosen = [one for one in chosen if not wanted or names[one].intersection(wanted)]
+    if (checks or sections) and not chosen:
+        raise CrawlError("No finding has both that check and that section: leave one out.")
+    return tuple(chosen)
 
 
 def accept(

@@ -1,5 +1,6 @@
 """The ratchet's files in `engineering/`: their shapes, and writing them safely."""
 
+import errno
 import json
 import os
 import re
@@ -13,7 +14,7 @@ from pydantic import AfterValidator, NonNegativeInt, model_validator
 from FeatureCrawl.config.base import Table
 from FeatureCrawl.model.coverage import Depth
 from FeatureCrawl.model.entries import Finding, TargetKind
-from FeatureCrawl.model.errors import CrawlError
+from FeatureCrawl.model.errors import CrawlError, disk_full
 from FeatureCrawl.model.text import visible
 
 KNOWN = "known_findings.toml"
@@ -113,4 +114,6 @@ def write_files(folder: Path, texts: Mapping[str, str]) -> None:
             for draft in drafts.values():
                 draft.unlink(missing_ok=True)
     except OSError as error:
+        if error.errno == errno.ENOSPC:
+            raise disk_full(folder) from None
         raise CrawlError(f"Cannot write to {folder} ({error.strerror}): make it a writable folder.") from None

@@ -10,7 +10,7 @@ from contextlib import suppress
 
 import psutil
 import pytest
-from FeatureCrawl.environment.processes import carrying
+from FeatureCrawl.environment.processes import STOP_SECONDS, carrying
 from support.crawling import Crawled, crawl, environment, write_config
 from support.site import Site
 
@@ -76,6 +76,24 @@ def test_a_signal(victim, number, workers):
     victim.start("featurecrawl", "run", "--concurrency", workers)
     os.killpg(victim.process.pid, signal.Signals[number])
     assert_incomplete(victim.end(), "The run was stopped")
+
+
+def test_sigterm_ends_a_runner_that_does_not_react(victim):
+    victim.start("featurecrawl", "run", "--concurrency", "1")
+    (runner,) = psutil.Process(victim.process.pid).children()
+    runner.suspend()
+    victim.process.terminate()
+    victim.process.wait(STOP_SECONDS + 20)
+    assert_incomplete(victim.end(), "The run was stopped")
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="It needs Linux's full device.")  # noqa: PTH110
+def test_a_full_disk_is_named_once(victim):
+    victim.arrived.set()
+    (victim.folder / "output.xml").symlink_to("/dev/full")
+    done = crawl(victim.config, out=victim.folder, only_tag="walk")
+    said = [line for line in done.said.splitlines() if not line.startswith("Progress")]
+    assert (done.code, len(said), "is full: free some space" in said[0]) == (2, 1, True), done.said
 
 
 def test_a_dead_browser(victim):

@@ -4,6 +4,7 @@ import signal
 import ssl
 import subprocess
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,7 @@ from FeatureCrawl.environment.lock import hold_lock
 from FeatureCrawl.environment.processes import Identity
 from FeatureCrawl.environment.server import check_trusted
 from FeatureCrawl.model.errors import CrawlError
+from support.crawling import run
 
 on_sqlite = pytest.mark.parametrize("unbuilt", ["sqlite"], indirect=True)
 
@@ -124,6 +126,17 @@ def test_of_two_runs_started_together_exactly_one_goes_on(project):
     errors = [runner.said().get("error") for runner in runners]
     assert errors.count(None) == 1
     assert f"pid {runners[errors.index(None)].pid}" in next(filter(None, errors))
+
+
+@on_sqlite
+@pytest.mark.parametrize("under_one_lock", [False, True])
+def test_the_command_refuses_a_database_in_use_before_it_starts_a_worker(project, under_one_lock):
+    with hold_lock(project.config) if under_one_lock else nullcontext():
+        stage = project.join()
+        second = run("featurecrawl", "run", "--out", "second", cwd=project.folder)
+        stage.release()
+    assert (second.code, second.said.count("\n"), "in use by a crawl" in second.said) == (2, 1, True), second.said
+    assert [path.name for path in (project.folder / "second").iterdir() if path.suffix != ".lock"] == []
 
 
 @pytest.mark.parametrize(
@@ -258,8 +271,9 @@ def test_a_reused_pid_is_not_the_same_process():
 
 def test_a_private_cluster_stops_on_sigterm():
     code = (
-        "import psutil, signal; from FeatureCrawl.environment.database.private_cluster import private_cluster\n"
-        "with private_cluster(): print(psutil.Process().children()[0].pid, flush=True); signal.pause()"
+        "import psutil, time; from FeatureCrawl.environment.database.private_cluster import private_cluster\n"
+        "with private_cluster():\n print(psutil.Process().children()[0].pid, flush=True)\n"
+        " while True: time.sleep(0.05)"  # signal.pause() would miss a signal that comes just before it.
     )
     with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE) as owner:
         cluster = Identity.of(int(owner.stdout.readline()))

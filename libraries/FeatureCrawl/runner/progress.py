@@ -1,0 +1,43 @@
+"""Saying how far a run is, from its record."""
+
+import math
+import sqlite3
+from contextlib import closing, suppress
+from pathlib import Path
+
+from FeatureCrawl.store.record import find_record
+
+_PHASES = "SELECT phase, sum(state = 'ended'), count(*) FROM work GROUP BY phase ORDER BY min(rowid)"
+
+
+class Progress:
+    """The totals grow as the run finds work, so the time left is that of the work found so far."""
+
+    def __init__(self, out: Path) -> None:
+        self._out = out
+        self._first_seen: dict[str, tuple[float, int]] = {}
+
+    def line(self, now: float) -> str:
+        if not (path := find_record(self._out)):
+            return ""
+        with suppress(sqlite3.Error), closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as record:
+            phases = record.execute(_PHASES).fetchall()
+            (journeys,) = record.execute("SELECT count(*) FROM entry WHERE kind = 'Journey'").fetchone()
+            parts = [f"{phase} {ended}/{planned}" for phase, ended, planned in phases]
+            parts += [f"journeys {journeys}"] * bool(journeys)
+            left = [self._seconds_left(now, *phase) for phase in phases]
+            if any(left) and None not in left:
+                parts.append(f"about {_rounded(sum(filter(None, left)))} left for the work found so far")
+            return f"Progress: {', '.join(parts) or 'logging in'}"
+        return ""
+
+    def _seconds_left(self, now: float, phase: str, ended: int, planned: int) -> float | None:
+        """At the phase's own pace. None until it has shown one."""
+        then, ended_then = self._first_seen.setdefault(phase, (now, ended))
+        if ended == planned:
+            return 0
+        return (planned - ended) * (now - then) / (ended - ended_then) if ended > ended_then else None
+
+
+def _rounded(seconds: float) -> str:
+    return f"{math.ceil(seconds / 5) * 5} s" if seconds < 90 else f"{round(seconds / 60)} min"
