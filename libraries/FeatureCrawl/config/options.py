@@ -1,7 +1,6 @@
 """A run's options. Each is a flag of `featurecrawl run` and a Robot variable of the same name in capitals."""
 
 import re
-import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from typing import Any, Self
@@ -33,6 +32,7 @@ class Options:
     private: bool = False
     trace: bool = False
     failed: str = ""
+    balance: str = ""
     mutant: str = ""
     reach: Depth | None = None
     at: str = ""
@@ -65,9 +65,6 @@ class Options:
         names = ("persona", "only", "max", "journey", "no_journeys", "failed", "mutant", "at", "press")
         return tuple(f"--{name.replace('_', '-')}" for name in names if getattr(self, name))
 
-    def in_shard(self, work: str) -> bool:
-        return not self.shard or zlib.crc32(work.encode()) % self.shard[1] == self.shard[0] - 1
-
     def check(self, config: Config) -> None:
         """Refuse options that do not fit each other or the config. This makes no request."""
         if self.audit:
@@ -96,6 +93,8 @@ class Options:
             and not (config.database or config.app.disposable)
         ):
             raise CrawlError("The reach 'writes' changes data: set [database], or app.disposable.")
+        if self.balance and not self.shard:
+            raise CrawlError("--balance evens shards out: add --shard.")
         if self.journey and self.no_journeys:
             raise CrawlError("--journey and --no-journeys contradict each other: leave one out.")
 

@@ -1,6 +1,7 @@
 """Which of the work a narrowed run does."""
 
-from collections.abc import Iterable
+import zlib
+from collections.abc import Iterable, Mapping
 from typing import TypeVar
 
 from FeatureCrawl.config.options import Options
@@ -11,10 +12,18 @@ T = TypeVar("T")
 
 
 class Selection:
-    """`failed` holds the personas and sections that `--failed` repeats."""
+    """`failed` holds the personas and sections that `--failed` repeats, and `durations` the seconds of `--balance`."""
 
-    def __init__(self, options: Options, failed: set[tuple[str, str]] | None = None) -> None:
+    def __init__(
+        self, options: Options, failed: set[tuple[str, str]] | None = None, durations: Mapping[str, float] | None = None
+    ) -> None:
         self._options, self._failed = options, failed
+        self._shard_of = _deal(durations or {}, options.shard[1] if options.shard else 1)
+
+    def in_shard(self, work: str) -> bool:
+        """No shard needs to know what another found: work with no duration goes by its name alone."""
+        number, total = self._options.shard or (1, 1)
+        return self._shard_of.get(work, zlib.crc32(work.encode()) % total) == number - 1
 
     @property
     def walks(self) -> bool:
@@ -63,6 +72,15 @@ class Selection:
             unknown = [word for word in unknown if not _names(word, *section)]
         if unknown:
             raise CrawlError(f"Unknown section '{unknown[0]}'; {suggest(unknown[0], names)}")
+
+
+def _deal(durations: Mapping[str, float], shards: int) -> dict[str, int]:
+    """The longest work first, each to the shard that has least."""
+    loads, dealt = [0.0] * shards, {}
+    for work in sorted(durations, key=lambda work: (-durations[work], work)):
+        dealt[work] = loads.index(min(loads))
+        loads[dealt[work]] += durations[work]
+    return dealt
 
 
 def _names(word: str, section: str, url: str, title: str) -> bool:

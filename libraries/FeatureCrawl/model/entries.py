@@ -201,7 +201,10 @@ class Journey:
 
 @dataclass(frozen=True)
 class RobotTest:
-    """A Robot test that ended. `unexplained`: it failed, and neither a finding nor a problem says why."""
+    """A Robot test that ended. `unexplained`: it failed, and neither a finding nor a problem says why.
+
+    `work` names the planned work or the journey that it did. `copy_for` is the persona, if it is a journey's copy.
+    """
 
     name: str
     source: str
@@ -209,6 +212,9 @@ class RobotTest:
     tags: tuple[str, ...] = ()
     message: str = ""
     unexplained: bool = False
+    work: str = ""
+    seconds: float = 0.0
+    copy_for: str = ""
 
     @property
     def key(self) -> str:
@@ -272,6 +278,13 @@ class WrittenTestRan:
 
 
 @dataclass(frozen=True)
+class CutShort:
+    """Robot's `--exitonfailure` left tests out."""
+
+    key = "cut short"
+
+
+@dataclass(frozen=True)
 class About:
     """What kind of run this is. `narrowed` holds a phrase for each thing that narrows it, the shard aside.
 
@@ -304,7 +317,7 @@ class About:
 
 Entry = (
     Page | Checked | Finding | Posture | Unchecked | Access | Reach | Skipped | Blocked | Ignored
-    | Journey | RobotTest | Problem | Canary | Rights | Trace | WrittenTestRan | Examined | Tally | About
+    | Journey | RobotTest | Problem | Canary | Rights | Trace | WrittenTestRan | CutShort | Examined | Tally | About
 )  # fmt: skip
 
 

@@ -1,8 +1,12 @@
 """The error that users read."""
 
 import json
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
+
+NO_SPACE = re.compile(r"(\[ ERROR \]|OSError|(sqlite3\.)?OperationalError).*(\[Errno 28\]|database or disk is full)")
+"""Matches the start of what Python or Robot Framework says of a full disk."""
 
 
 class CrawlError(Exception):

@@ -22,6 +22,14 @@ def json_text(report: Report) -> str:
     details: dict[str, list[str]] = {}
     for judged in verdict.findings:
         details.setdefault(judged.finding.id, []).append(judged.finding.detail)
+    durations: dict[str, float] = {}
+    for test in (test for test in run.tests if test.work and test.status != "SKIP"):
+        durations[test.work] = round(durations.get(test.work, 0) + test.seconds, 2)
+    failed = (
+        f"{test.work} (as {test.copy_for})" if test.copy_for else test.work or test.key
+        for test in run.tests
+        if test.status == "FAIL"
+    )
     document = {
         "format": 1,
         "verdict": verdict.result,
@@ -54,6 +62,9 @@ def json_text(report: Report) -> str:
         "journeys": [_pick(each, "name persona status reason") for each in run.journeys],
         "points": [each.as_dict() for each in report.points],
         "banked": report.banked,
+        "durations": durations,
+        # After a run that stopped, nothing less than everything is known to be enough.
+        "failed_work": [] if verdict.result == "incomplete" else sorted(failed),
         "red_work": [
             {"persona": persona, "section": work}
             for persona, work in sorted({(place.persona, work_of(place)) for place in red})
@@ -108,6 +119,8 @@ class SavedReport(_Saved):
     access: tuple[SavedAccess, ...] = ()
     reach: tuple[SavedReach, ...] = ()
     red_work: tuple[SavedWork, ...] = ()
+    failed_work: tuple[str, ...] = ()
+    durations: dict[str, float] = {}
 
 
 def last_output(project: Path) -> Path | None:

@@ -17,14 +17,15 @@ from FeatureCrawl.config.base import read_text
 from FeatureCrawl.config.selection import Selection
 from FeatureCrawl.environment.audit import confirm_entity
 from FeatureCrawl.environment.client import Stage, join_stage, release_stage
-from FeatureCrawl.model.entries import About, Problem, WrittenTestRan
+from FeatureCrawl.model.entries import ANONYMOUS, About, CutShort, Problem, RobotTest, WrittenTestRan
 from FeatureCrawl.model.errors import CrawlError, suggest
 from FeatureCrawl.model.redaction import keep_secret
 from FeatureCrawl.reports.conclude import Conclusion, conclude
 from FeatureCrawl.reports.json_report import red_work, report_in
-from FeatureCrawl.robot.output import open_record
+from FeatureCrawl.robot.choice import Choice, names_a_persona
+from FeatureCrawl.robot.output import earlier_report, open_record
 from FeatureCrawl.robot.parts import Parts
-from FeatureCrawl.robot.suite_tree import why_narrowed, written_tests
+from FeatureCrawl.robot.suite_tree import VERDICT_TAG, why_narrowed, written_tests
 from FeatureCrawl.robot.workers import STAGE_OWNER, Runner
 from FeatureCrawl.sessions.accounts import personas_of
 from FeatureCrawl.store.recorder import Recorder
@@ -37,12 +38,18 @@ Variables = Callable[[str], Any]
 class Crawl:
     """`root` is the top suite's file or folder. A bad config or option stops the run at the first keyword."""
 
-    def __init__(self, variable: Variables, root: Path | None, config_path: str, browser: Callable[[], Any]) -> None:
+    def __init__(
+        self, variable: Variables, root: Path | None, config_path: str, browser: Callable[[], Any], rerun: str | None
+    ) -> None:
         self.runner, self.root, self._browser = Runner.find(variable), root, browser
         self._own_output = Path(variable("OUTPUT_DIR"))
         self._held = ExitStack()
         if (failed := variable("FAILED")) and report_in(Path(failed)).resolve() == report_in(self.runner.out):
             raise CrawlError("FAILED names the report that this run would replace: choose another output folder.")
+        robot, balance = variable("OPTIONS"), variable("BALANCE")
+        before = earlier_report(self.runner, Path(variable("RERUN_REPORT") or Path(rerun).parent)) if rerun else None
+        self.choice = Choice(robot.include, robot.exclude, frozenset(before.failed_work) if before else None)
+        self._durations = earlier_report(self.runner, Path(balance)).durations if balance else {}
         self.record = open_record(self.runner, self._held)
         self.options, self.ratchet = Options(), Ratchet()
         self.config: Config | None = None
@@ -65,6 +72,7 @@ class Crawl:
         by_tags = (
             ("a selection by tags",) if robot.include or robot.exclude or robot.skip or robot.skip_on_failure else ()
         )
+        by_tags = ("--rerunfailed",) if self.choice.again else by_tags
         flags = {name: getattr(options, name) for name in ("shard", "strict", "update", "audit", "entity", "private")}
         self.about = replace(self.about, narrowed=options.narrowing or by_tags, url=options.url, **flags)
         named = variable("CONFIG") or config_path
@@ -72,13 +80,14 @@ class Crawl:
             Path(named) if named else find_config(*filter(None, (self.root, Path.cwd())))
         )
         keep_secret(*config.secrets())
-        digest = hashlib.sha256(read_text(config.path).encode()).hexdigest()
+        digest = hashlib.sha256(f"{read_text(config.path)}{self._durations or ''}".encode()).hexdigest()
         personas = tuple(personas_of(config, options))
         self.about = replace(
             self.about, config=str(config.path), digest=digest, personas=personas, url=options.url or config.app.url
         )
         options.check(config)
-        self.selection = Selection(options, red_work(Path(options.failed)) if options.failed else None)
+        options = replace(options, persona=options.persona or self._personas_by_tags())
+        self.selection = Selection(options, red_work(Path(options.failed)) if options.failed else None, self._durations)
         load_own_checks(config.engineering)
         reach, shallower = choose_reach(options.reach or config.walk.reach, banked_reach(config.engineering))
         self.options = replace(options, reach="controls" if options.audit and reach == "writes" else reach)
@@ -94,6 +103,19 @@ class Crawl:
             self.ratchet = load_ratchet(config.engineering)
         if options.journey and self.root:
             check_journeys(options, self.root)
+
+    def _personas_by_tags(self) -> tuple[str, ...]:
+        """Those for whom `--include` and `--exclude` leave any test, so that no other's menu is judged."""
+        if not (self.root and names_a_persona([*self.choice.include, *self.choice.exclude])):
+            return ()
+        tags = [test.tags for test in written_tests(self.root) if VERDICT_TAG not in test.tags]
+        if not (taken := tuple(name for name in self.personas if any(self.choice.takes(one, name) for one in tags))):
+            raise CrawlError(f"The chosen tags leave no persona: choose from {', '.join(self.personas)}.")
+        return taken
+
+    @property
+    def personas(self) -> list[str]:
+        return list(dict.fromkeys([*self.about.personas, ANONYMOUS]))
 
     @property
     def stopped(self) -> str:
@@ -141,7 +163,11 @@ class Crawl:
             )
         about = self.record.get(About, About.key) or self.about
         ran = {test.key for test in self.record.all(WrittenTestRan)}
-        if not about.narrowed and not self.stopped:
+        if self.record.count(CutShort):
+            self.record.add(replace(about, narrowed=(*about.narrowed, "--exitonfailure")), replace=True)
+            if not any(test.status == "FAIL" for test in self.record.all(RobotTest)):
+                self.recorder.problem("--exitonfailure stopped the run at a known finding: run without it.")
+        elif not about.narrowed and not self.stopped:
             self.record.add(replace(about, narrowed=why_narrowed(self.root, ran)), replace=True)
         with self._held:
             return conclude(self.config, self.record.path, self.runner.out)

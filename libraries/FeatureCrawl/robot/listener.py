@@ -1,22 +1,25 @@
 """The library's listener: adds a test for each piece of work, turns findings into statuses, and gives the verdict."""
 
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack
-from dataclasses import dataclass
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Any
 
-from robot.api import logger
+from robot.api import SkipExecution, logger
 from robot.libraries.BuiltIn import BuiltIn
 from robot.utils import escape
 
 from FeatureCrawl.browser.link import PageTrouble
-from FeatureCrawl.model.entries import RobotTest, WrittenTestRan
-from FeatureCrawl.model.errors import CrawlError
+from FeatureCrawl.model.entries import CutShort, RobotTest, WrittenTestRan
+from FeatureCrawl.model.errors import NO_SPACE, CrawlError, disk_full
 from FeatureCrawl.model.redaction import redact
+from FeatureCrawl.robot.choice import PERSONA_TAG, names_a_persona
 from FeatureCrawl.robot.crawl import Crawl
+from FeatureCrawl.robot.internals import global_variable, rerun_output
 from FeatureCrawl.robot.statuses import give_verdict, log_findings, set_status
-from FeatureCrawl.robot.suite_tree import VERDICT_TAG, test_key
-from FeatureCrawl.robot.workers import Runner
+from FeatureCrawl.robot.suite_tree import VERDICT_TAG, bring_back, test_key
+from FeatureCrawl.robot.workers import Runner, end_soon_after_sigterm
 from FeatureCrawl.store.recorder import TestFindings
 from FeatureCrawl.verdict.judge import STOPPED
 
@@ -49,6 +52,8 @@ class Listener:
         self._phase: Phase | None = None
         self._added: dict[int, str] = {}
         self._copies: dict[int, str] = {}
+        self._brought_back: list[Any] = []
+        self._journey = ""
         self._concluded = False
         self.items: list[Any] = []
         self.test: Any = None
@@ -63,7 +68,8 @@ class Listener:
             raise RuntimeError("The crawl ends with the last test: call this keyword in a test.")
         if self._crawl is None:
             try:
-                self._crawl = Crawl(_variable, self._root.source if self._root else None, self._config_path, _browser)
+                root = self._root.source if self._root else None
+                self._crawl = Crawl(global_variable, root, self._config_path, _browser, rerun_output())
             except CrawlError as error:
                 self._crawl = error
         if isinstance(self._crawl, CrawlError):
@@ -93,16 +99,34 @@ class Listener:
 
     def begin_phase(self, phase: Phase) -> None:
         self._phase = phase
-        mine = (key for key in phase.items if self.crawl.options.in_shard(f"{phase.name} {key}"))
+        mine = (key for key in phase.items if self.does(phase.name, key))
         self.crawl.record.plan(phase.name, ((f"{phase.name} {key}", key) for key in mine))
+
+    def does(self, phase: str, key: str) -> bool:
+        """Whether the shard and Robot's options leave this piece to this run. A plan that failed is repeated whole."""
+        crawl, work = self.crawl, f"{phase} {key}"
+        again = crawl.choice.again if any(phase in test.tags for test in self._brought_back) else None
+        chosen = crawl.choice.takes([phase], key.partition(":")[0]) and (not again or work in again)
+        return chosen and crawl.selection.in_shard(work)
+
+    def begin_journey(self, name: str, persona: str) -> None:
+        """Skip this test if another shard runs it, or if Robot's options leave its persona out."""
+        self._journey = f"journey {name}"
+        if not self.crawl.selection.in_shard(self._journey):
+            self.result.tags.add(OTHER_SHARD)
+            raise SkipExecution("Another shard runs it.")
+        if persona and not self.crawl.choice.takes(self.test.tags, persona):
+            raise SkipExecution(f"Not run: the chosen tags leave {PERSONA_TAG}{persona} out.")
 
     def start_suite(self, suite: Any, result: Any) -> None:
         if self._root is None:
-            Runner.find(_variable).mark_children()
+            Runner.find(global_variable).mark_children()
+            end_soon_after_sigterm()
             self._root = suite
             while self._root.parent:
                 self._root = self._root.parent
         if suite is self._root and suite.suites:
+            self._complete_the_choice(suite)
             # The verdict comes last, and every test counts toward it, also in a suite that does not import us.
             suite.suites = sorted(suite.suites, key=lambda child: any(VERDICT_TAG in test.tags for test in child.tests))
             for test in suite.all_tests:
@@ -110,7 +134,9 @@ class Listener:
                     test.parent.resource.imports.library("FeatureCrawl")
 
     def start_test(self, test: Any, result: Any) -> None:
-        self.test, self.result = test, result
+        self.test, self.result, self._journey = test, result, ""
+        if VERDICT_TAG in result.tags:
+            result.tags.remove(f"{PERSONA_TAG}*")  # They only let it through Robot's --include.
         if BuiltIn().dry_run_active:
             return
         try:
@@ -123,10 +149,15 @@ class Listener:
             if isinstance(self._crawl, CrawlError) and VERDICT_TAG in result.tags:
                 result.status, result.message = "FAIL", str(self._crawl)
             return
-        if "terminated by signal" in result.message or ("robot:exit" in result.tags and not crawl.stopped):
-            crawl.recorder.problem(STOPPED, fatal=True)
-        self._end_work(crawl, test, result)
-        self._record_test(crawl, test, result, unexplained=set_status(crawl, result))
+        if "robot:exit" in result.tags and "exit-on-failure" in result.message:
+            self._leave_out(crawl, test)
+        else:
+            if "terminated by signal" in result.message or ("robot:exit" in result.tags and not crawl.stopped):
+                crawl.recorder.problem(STOPPED, fatal=True)
+            if NO_SPACE.match(result.message):
+                self.stop(disk_full(crawl.runner.out))
+            self._end_work(crawl, test, result)
+            self._record_test(crawl, test, result, unexplained=set_status(crawl, result))
         if self._is_last(test):
             self._conclude(crawl, result)
         elif VERDICT_TAG in result.tags:
@@ -159,6 +190,24 @@ class Listener:
     def log_news(self) -> None:
         if crawl := self._running:
             log_findings(crawl)
+
+    def _complete_the_choice(self, top: Any) -> None:
+        """Under pabot, one worker does this: the one that has the verdict's test."""
+        by_robot = rerun_output() or names_a_persona(global_variable("OPTIONS").include)
+        judges = any(VERDICT_TAG in test.tags for test in top.all_tests)
+        if by_robot and judges and top.source and not BuiltIn().dry_run_active:
+            with suppress(CrawlError):  # The verdict's test gives it.
+                crawl = self.crawl
+                self._brought_back = bring_back(top, lambda test: crawl.choice.misses(test, crawl.personas))
+
+    def _leave_out(self, crawl: Crawl, test: Any) -> None:
+        """`--exitonfailure` keeps this test from running, and so all work that has not begun."""
+        self._phase = None
+        if VERDICT_TAG in test.tags:
+            crawl.record.add(WrittenTestRan(test_key(test.source, test.name, self._root.source)))
+        else:
+            crawl.record.add(CutShort())
+            crawl.record.drop_plan(self._added.get(id(test), ""))
 
     def _end_work(self, crawl: Crawl, test: Any, result: Any) -> None:
         with self.during_test:
@@ -197,7 +246,7 @@ class Listener:
         self.items.append(phase.items[key])
         # Robot evaluates a test's name, tags and arguments. Text from the application is escaped, or not passed.
         persona = key.partition(":")[0]
-        test = after.copy(name=escape(key), doc="", tags=[phase.name, escape(f"persona:{persona}")], body=[])
+        test = after.copy(name=escape(key), doc="", tags=[phase.name, escape(f"{PERSONA_TAG}{persona}")], body=[])
         for keyword in phase.steps(phase.items[key]) if phase.steps else [phase.keyword]:
             test.body.create_keyword(keyword, [str(len(self.items) - 1)])
         tests = after.parent.tests
@@ -219,7 +268,12 @@ class Listener:
             ended = RobotTest(
                 result.name, key, result.status, tuple(result.tags), result.message.partition("\n")[0], unexplained
             )
-            crawl.record.add(ended, replace=result.failed)
+            work, seconds = (
+                self._added.get(id(test), self._journey),
+                (datetime.now() - result.start_time).total_seconds(),
+            )
+            timed = replace(ended, work=work, seconds=round(seconds, 2), copy_for=self._copies.get(id(test), ""))
+            crawl.record.add(timed, replace=result.failed)
 
     def _is_last(self, test: Any) -> bool:
         suite = test.parent
@@ -239,11 +293,6 @@ class Listener:
         crawl.leave()
         if VERDICT_TAG in result.tags:
             result.status, result.message = "SKIP", "The last worker gives the verdict."
-
-
-def _variable(name: str) -> Any:
-    """A global variable. A suite's own ${URL} or ${MAX} is no option, and no public API tells them apart."""
-    return BuiltIn()._variables._global.store.get(name, None, decorated=False)
 
 
 def _browser() -> Any:

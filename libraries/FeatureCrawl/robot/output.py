@@ -9,6 +9,7 @@ from filelock import FileLock, Timeout
 
 from FeatureCrawl.environment.client import wait_for_clean_up
 from FeatureCrawl.model.errors import CrawlError
+from FeatureCrawl.reports.json_report import SavedReport, read_report, report_in
 from FeatureCrawl.robot.workers import PABOT_FOLDER, Runner
 from FeatureCrawl.store.record import FILE_NAME, Record
 from FeatureCrawl.store.recorder import FILES
@@ -27,6 +28,17 @@ def open_record(runner: Runner, held: ExitStack) -> Record:
         if not path.exists():
             clear(runner.out, keep=path)
         return Record(path)
+
+
+def earlier_report(runner: Runner, named: Path) -> SavedReport:
+    """Read a report before `open_record`, which may clear it. The first of pabot's workers keeps it for the others."""
+    path, kept = report_in(named).resolve(), runner.folder / "earlier_report.json"
+    if not runner.parallel or path != report_in(runner.out):
+        return read_report(path)
+    with FileLock(f"{runner.folder / FILE_NAME}.lock"):
+        if path.exists() and not kept.exists():
+            shutil.copy(path, kept)
+    return read_report(kept if kept.exists() else path)
 
 
 @contextmanager

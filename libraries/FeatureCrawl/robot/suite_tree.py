@@ -1,5 +1,6 @@
 """The tests that the suite files hold, to tell a full run from a selection."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -32,11 +33,34 @@ def test_key(source: Path | None, name: str, root: Path | None) -> str:
 
 
 def written_tests(root: Path) -> list[WrittenTest]:
+    return [_written(test, root) for test in _read(root).all_tests if not test.tags.robot("exclude")]
+
+
+def bring_back(top: Any, wanted: Callable[[Any], bool]) -> list[Any]:
+    """Add the `wanted` tests of the top suite's folder that it lacks, and give them."""
+    present, written = {(test.source, test.name) for test in top.all_tests}, _read(top.source)
+    missing = [test for test in written.all_tests if (test.source, test.name) not in present and wanted(test)]
+    _graft(top, written, missing)
+    top.remove_empty_suites()
+    return missing
+
+
+def _graft(suite: Any, written: Any, missing: list[Any]) -> None:
+    """Where a whole suite is lacking, `suite` is `written` itself."""
+    own_tests, own_suites = ([], []) if suite is written else (list(suite.tests), list(suite.suites))
+    suite.tests = [*(test for test in written.tests if test in missing), *own_tests]
+    children = []
+    for child in written.suites:
+        children += (same := [one for one in own_suites if one.source == child.source] or [child])
+        _graft(same[0], child, missing)
+    suite.suites = [*children, *(one for one in own_suites if one not in children)]
+
+
+def _read(root: Path) -> Any:
     try:
-        suite = TestSuite.from_file_system(root, allow_empty_suite=True)
+        return TestSuite.from_file_system(root, allow_empty_suite=True)
     except DataError as error:
         raise CrawlError(f"The suites cannot be read ({error}): mend that file.") from None
-    return [_written(test, root) for test in suite.all_tests if not test.tags.robot("exclude")]
 
 
 def _written(test: Any, root: Path) -> WrittenTest:

@@ -1,6 +1,8 @@
 """The process that runs the suites, robot or pabot, as one of its workers sees it."""
 
 import os
+import signal
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,7 +11,7 @@ from typing import Any, Self
 
 import psutil
 
-from FeatureCrawl.environment.processes import RUNNER_VARIABLE, Identity, end_strays
+from FeatureCrawl.environment.processes import RUNNER_VARIABLE, STOP_SECONDS, Identity, end_strays
 
 PABOT_FOLDER = "pabot_results"
 STAGE_OWNER = "FeatureCrawl.robot.stage_owner"
@@ -51,6 +53,20 @@ class Runner:
         if lost := sum(not any(map(_is_whole, folder.glob("*.xml"))) for folder in folders - {own_output.resolve()}):
             end_strays(Identity.of(self.pid))
         return lost
+
+
+def end_soon_after_sigterm() -> None:
+    """Robot stops in order, which a teardown or a dead page can hold up for ever. The stage's owner then reports."""
+    robots = signal.getsignal(signal.SIGTERM)
+
+    def stop(number: int, frame: Any) -> None:
+        deadline = threading.Timer(STOP_SECONDS, os._exit, [253])
+        deadline.daemon = True
+        deadline.start()
+        robots(number, frame)  # type: ignore[operator, misc]
+
+    if callable(robots) and threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGTERM, stop)  # Robot puts the first handler back when it ends.
 
 
 def _is_worker(process: psutil.Process) -> bool:

@@ -19,7 +19,7 @@ from filelock import FileLock, Timeout
 from FeatureCrawl.browser.executable import find_browser
 from FeatureCrawl.config import Config, Options
 from FeatureCrawl.environment.lock import hold_lock
-from FeatureCrawl.model.errors import CrawlError, disk_full
+from FeatureCrawl.model.errors import NO_SPACE, CrawlError, disk_full
 from FeatureCrawl.model.redaction import redact
 from FeatureCrawl.runner.packaged_files import suites_for
 from FeatureCrawl.runner.supervise import supervise
@@ -29,21 +29,16 @@ from FeatureCrawl.verdict.ratchet import load_ratchet
 EXIT_CODES = {"green": 0, "red": 1, "incomplete": 2}
 MOST_WORKERS = 4
 LEAST_FREE_BYTES = 1_000_000
-_NO_SPACE = re.compile(r"^(\[ ERROR \]|OSError|sqlite3\.).*(Errno 28|No space left on device|database or disk is full)")
 _SELECTING = ("test", "task", "suite", "include", "exclude", "parseinclude", "rerunfailed", "rerunfailedsuites")
 _ERROR = "[ ERROR ] "
 # What follows from a stop or a dead browser, which the verdict names.
 _ECHO = re.compile(r"Execution stopped by user|of listener 'Browser' failed")
 
 
-def chosen_folder(out: Path | None) -> Path:
-    return (out or Path(_robot_options().get("outputdir") or ".")).resolve()
-
-
 @contextmanager
 def output_folder(out: Path | None) -> Iterator[Path]:
     """Hold the folder for this run, with the last run's report gone."""
-    folder = chosen_folder(out)
+    folder = (out or Path(robot_options().get("outputdir") or ".")).resolve()
     with ExitStack() as held:
         try:
             folder.mkdir(parents=True, exist_ok=True)
@@ -64,7 +59,7 @@ def launch(config: Config, options: Options, out: Path, more: Sequence[str] = ()
     options.check(config)
     if not options.audit:
         load_ratchet(config.engineering)
-    dry = bool(_robot_options().get("dryrun"))
+    dry = bool(robot_options().get("dryrun"))
     if not config.browser.remote_env and not dry:
         find_browser(config.browser.executable)
     options = replace(options, concurrency=1 if dry else options.concurrency or _default_workers(options))
@@ -95,7 +90,7 @@ def _refuse_a_full_disk(out: Path, said: Sequence[str] = ()) -> None:
     """Every part of a run then fails in words of its own, and a writer that failed may have freed its space again."""
     free = {folder: shutil.disk_usage(folder).free for folder in (out, Path(tempfile.gettempdir()))}
     fullest = min(free, key=free.__getitem__)
-    if free[fullest] < LEAST_FREE_BYTES or any(_NO_SPACE.search(line) for line in said):
+    if free[fullest] < LEAST_FREE_BYTES or any(NO_SPACE.match(line) for line in said):
         raise disk_full(fullest)
 
 
@@ -125,7 +120,7 @@ def _runner(options: Options) -> Iterator[tuple[str, list[str]]]:
     # pabot's cache of suite names knows nothing of the copies that Spread makes.
     (cache := Path(".pabotsuitenames")).unlink(missing_ok=True)
     # pabot drops a selection of tests from a group of suites.
-    selects = any(_robot_options().get(name) for name in _SELECTING)
+    selects = any(robot_options().get(name) for name in _SELECTING)
     module, *own = ["pabot.pabot"] if selects else ["FeatureCrawl.runner.pool", str(workers)]
     try:
         yield module, [*own, *command, "--no-pabotlib", *spread]
@@ -136,7 +131,9 @@ def _runner(options: Options) -> Iterator[tuple[str, list[str]]]:
 def _arguments(config: Config, options: Options, out: Path) -> list[str]:
     variables = {**options.variables(), "CONFIG": str(config.path)}
     words = (word for name, value in variables.items() for word in ("--variable", f"{name}:{value}"))
-    return ["--outputdir", str(out), *words]
+    # Robot would find no test with a persona's tag. The listener brings them back beside the verdict's.
+    by_persona = any("persona:" in tag.lower() for tag in robot_options().get("include") or ())
+    return ["--outputdir", str(out), *words, *(["--include", "verdict"] if by_persona else [])]
 
 
 def _await_the_owner(out: Path) -> None:
@@ -147,7 +144,7 @@ def _await_the_owner(out: Path) -> None:
         wait_for_clean_up(record.parent)
 
 
-def _robot_options() -> dict[str, Any]:
+def robot_options() -> dict[str, Any]:
     if not os.environ.get("ROBOT_OPTIONS"):
         return {}
     from robot.errors import RobotError

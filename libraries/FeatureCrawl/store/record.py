@@ -88,6 +88,10 @@ class Record:
     def end(self, key: str) -> None:
         self._db.execute("UPDATE work SET state = 'ended' WHERE key = ?", (key,))
 
+    def drop_plan(self, claimed: str) -> None:
+        """Give up this piece of work, and all that no worker has taken."""
+        self._db.execute("DELETE FROM work WHERE state = 'planned' OR key = ?", (claimed,))
+
     def absorb(self, other: Path) -> None:
         """Add another record's entries and plan, as when shards are merged."""
         self._db.execute("ATTACH ? AS other", (str(other),))

@@ -11,6 +11,7 @@ from contextlib import suppress
 import psutil
 import pytest
 from FeatureCrawl.environment.processes import STOP_SECONDS, carrying
+from FeatureCrawl.verdict.judge import STOPPED
 from support.crawling import Crawled, crawl, environment, write_config
 from support.site import Site
 
@@ -87,7 +88,16 @@ def test_sigterm_ends_a_runner_that_does_not_react(victim):
     assert_incomplete(victim.end(), "The run was stopped")
 
 
-@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="It needs Linux's full device.")  # noqa: PTH110
+def test_sigterm_ends_a_bare_robot_whose_teardown_hangs(victim, with_suites):
+    top = with_suites(victim.folder) / "suites/1_walk/walk.robot"
+    top.write_text(top.read_text().replace("Resource ", "Suite Teardown    Sleep    1h\nResource "))
+    victim.start(sys.executable, "-m", "robot", "suites")
+    victim.process.terminate()
+    victim.process.wait(STOP_SECONDS + 20)
+    assert victim.end().report["reasons"] == [STOPPED]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="It needs /dev/full.")
 def test_a_full_disk_is_named_once(victim):
     victim.arrived.set()
     (victim.folder / "output.xml").symlink_to("/dev/full")

@@ -51,9 +51,9 @@ def test_three_workers_equal_one(faulty_project, reference, essence):
 
 
 @pytest.fixture(scope="module")
-def shards(faulty_project):
-    config = faulty_project / "featurecrawl.toml"
-    return [crawl(config, "--shard", f"{number}/3", out=faulty_project / f"shard{number}") for number in (1, 2, 3)]
+def shards(faulty_project, reference):
+    config, timed = faulty_project / "featurecrawl.toml", ("--balance", reference.out)
+    return [crawl(config, "--shard", f"{n}/3", *timed, out=faulty_project / f"shard{n}") for n in (1, 2, 3)]
 
 
 def merge(project, shards):
@@ -63,6 +63,19 @@ def merge(project, shards):
 def test_shards_share_the_pages_and_say_that_they_are_partial(shards, reference):
     assert sum(len(shard.pages) for shard in shards) == len(reference.pages)
     assert all("its verdict is partial" in shard.said and shard.code in (0, 1) for shard in shards)
+
+
+def test_shards_are_even_by_the_earlier_durations(shards, reference):
+    timed = reference.report["durations"]
+    loads = [sum(timed[work] for work in shard.report["durations"]) for shard in shards]
+    assert sorted(work for shard in shards for work in shard.report["durations"]) == sorted(timed)
+    assert max(loads) - min(loads) <= max(timed.values())
+
+
+def test_a_shard_that_was_dealt_otherwise_is_refused(faulty_project, shards):
+    config = faulty_project / "featurecrawl.toml"
+    other = crawl(config, "--shard", "3/3", out=faulty_project / "unbalanced", only_tag="verdict")
+    assert "another split" in merge(faulty_project, [*shards[:2], other]).said
 
 
 def test_three_shards_merged_equal_one_run(faulty_project, shards, reference, essence):

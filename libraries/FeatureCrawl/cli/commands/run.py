@@ -3,7 +3,7 @@
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ import click
 from FeatureCrawl.cli.options import config_from, config_option
 from FeatureCrawl.config import Options
 from FeatureCrawl.mutation.source import restore_left_over
-from FeatureCrawl.runner.launch import chosen_folder, launch, output_folder
+from FeatureCrawl.runner.launch import launch, output_folder, robot_options
 
 
 @click.command("run")
@@ -28,6 +28,9 @@ from FeatureCrawl.runner.launch import chosen_folder, launch, output_folder
 @click.option("--no-journeys", is_flag=True, help="Leave the journeys out.")
 @click.option("--failed", metavar="DIR", help="Only what was red in the run whose reports are in DIR.")
 @click.option("--shard", metavar="I/N", help="Only this part of the work. Join the parts with 'featurecrawl merge'.")
+@click.option(
+    "--balance", metavar="DIR", help="Even the shards out by the durations of the run whose report is in DIR."
+)
 @click.option("--concurrency", metavar="N", help="How many workers. Default: the number of cores, 4 at most.")
 @click.option("--headful", is_flag=True, help="Show the browser.")
 @click.option("--strict", is_flag=True, help="Tolerate no listed finding.")
@@ -41,21 +44,23 @@ from FeatureCrawl.runner.launch import chosen_folder, launch, output_folder
 @click.option("--as", metavar="A,B", multiple=True, help="The personas of an audit.")
 def command(config_path: Path | None, out: Path | None, **given: Any) -> None:
     """Crawl the application. Exits 0 if green, 1 if red, and 2 if incomplete or if it could not run."""
-    with _kept_report(given["failed"], out) as failed, output_folder(out) as folder:
-        given["failed"] = failed
+    with ExitStack() as held:
+        for name in ("failed", "balance"):
+            given[name] = given[name] and held.enter_context(_kept_report(Path(given[name]), red=name == "failed"))
+        more = []
+        if rerun := robot_options().get("rerunfailed") or robot_options().get("rerunfailedsuites"):
+            more = ["--variable", f"RERUN_REPORT:{held.enter_context(_kept_report(Path(rerun).parent))}"]
+        folder = held.enter_context(output_folder(out))
         restore_left_over(config_path)
         options = Options.parse(lambda name: given.get(name.lower()) or None)
-        raise SystemExit(launch(config_from(config_path), options, folder))
+        raise SystemExit(launch(config_from(config_path), options, folder, more))
 
 
 @contextmanager
-def _kept_report(failed: str | None, out: Path | None) -> Iterator[str | None]:
-    """What `--failed` names, or a copy if it is the report that this run replaces."""
-    if not failed or Path(failed).resolve() not in (chosen_folder(out), chosen_folder(out) / "crawl_report.json"):
-        yield failed
-        return
-    from FeatureCrawl.reports.json_report import red_work, report_in  # Other runs start faster without it.
+def _kept_report(folder: Path, red: bool = False) -> Iterator[str]:
+    """A copy of an earlier report, which may be the one that this run replaces. With `red`, some work must be."""
+    from FeatureCrawl.reports.json_report import read_report, red_work, report_in  # Other runs start faster without it.
 
-    red_work(Path(failed))
-    with tempfile.TemporaryDirectory(prefix="featurecrawl-failed-") as folder:
-        yield str(shutil.copy(report_in(Path(failed)), folder))
+    (red_work if red else read_report)(report_in(folder))
+    with tempfile.TemporaryDirectory(prefix="featurecrawl-earlier-") as kept:
+        yield str(shutil.copy(report_in(folder), kept))

@@ -11,7 +11,6 @@ from FeatureCrawl.journeys.frame import Journey, journey_name
 from FeatureCrawl.model import entries as model
 from FeatureCrawl.model.observation import Request
 from FeatureCrawl.robot.keywords.base import Keywords, crawl_keyword
-from FeatureCrawl.robot.listener import OTHER_SHARD
 from FeatureCrawl.sessions.accounts import Accounts
 from FeatureCrawl.sessions.credentials import NAMES_A_CSRF_TOKEN
 
@@ -275,9 +274,7 @@ class JourneyKeywords(Keywords):
         name = journey_name(test.name.partition(" (as ")[0], test.tags)
         if not crawl.config or crawl.stopped:
             return name
-        if not crawl.options.in_shard(f"journey {name}"):
-            self._listener.result.tags.add(OTHER_SHARD)
-            raise SkipExecution("Another shard runs it.")
+        self._listener.begin_journey(name, personas[0] if personas else "")
         if reason := crawl.selection.why_not_journey(name, personas[0] if personas else ""):
             raise SkipExecution(f"Not run: {reason}.")
         return name

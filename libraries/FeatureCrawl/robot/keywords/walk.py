@@ -145,7 +145,7 @@ class WalkKeywords(Keywords):
     def _end_walk(self, plan: WalkPlan) -> None:
         parts = self._parts
         if parts.done.first("counting the routes"):
-            parts.recorder.tally(*plan.route_tallies(lambda name: parts.options.in_shard(f"walk {name}")))
+            parts.recorder.tally(*plan.route_tallies(partial(self._listener.does, "walk")))
         parts.visitor.rest()
 
     def _open_record(self) -> bool:

@@ -1,0 +1,17 @@
+"""What the listener needs of a running Robot Framework, and no public API gives."""
+
+from typing import Any
+
+from robot.libraries.BuiltIn import BuiltIn
+
+
+def global_variable(name: str) -> Any:
+    """A suite's own ${URL} or ${MAX} is no option."""
+    return BuiltIn()._variables._global.store.get(name, None, decorated=False)
+
+
+def rerun_output() -> str | None:
+    """The file that `--rerunfailed` or `--rerunfailedsuites` names."""
+    settings = BuiltIn()._context.output._settings
+    output: str | None = settings["ReRunFailed"] or settings["ReRunFailedSuites"]
+    return output
