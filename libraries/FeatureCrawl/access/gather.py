@@ -12,6 +12,7 @@ from FeatureCrawl.checks.served import compare, says_denied, shown_part, texts_o
 from FeatureCrawl.discovery.menu import Menus
 from FeatureCrawl.discovery.visitor import SeenPage, Visitor
 from FeatureCrawl.model.observation import Exchange, Fault, Observation, Request, Texts
+from FeatureCrawl.model.proof import Proof
 from FeatureCrawl.model.urls import absolute, identity, is_catalogue, path_of, with_unused_id
 from FeatureCrawl.sessions.credentials import Credentials
 from FeatureCrawl.sessions.session import Session
@@ -117,7 +118,8 @@ class Gatherer:
                 missing = visitor.session(session.name).tab.open(_unused_address(url), may_be_empty=True)
                 evidence.usual_texts = self.own.of(session.name).drawn | missing.view.texts.visible
         result.faults = self._new(session, faults, [*checks.faults(session.home), *checks.faults(theirs)])
-        return result
+        status = next((one.status for one in seen.exchanges if one.top), seen.status)
+        return replace(result, proof=Proof("GET", url, status, result.passage, control.owner))
 
     def _replay(self, subject: str, control: Served, request: Request, wanted: Texts) -> Result | None:
         if not (answer := self._send(subject, request, control.page.credentials)):
@@ -130,6 +132,8 @@ class Gatherer:
                 evidence.control_again = texts_of(again) if again else Texts()
             else:
                 evidence.usual_texts = (own := self.own.of(subject)).drawn | own.received
+        if result:
+            result.proof = Proof(request.method, request.url, answer.status, result.passage, control.owner)
         if leaks:
             return replace(result or Result("refused", ""), faults=leaks)
         if result and result.empty:

@@ -11,6 +11,7 @@ from FeatureCrawl.checks.reads import call_of
 from FeatureCrawl.checks.served import Comparison, compare, says_denied, shown_part, steady, texts_of
 from FeatureCrawl.model.entries import Outcome
 from FeatureCrawl.model.observation import Exchange, Fault, Observation, Texts
+from FeatureCrawl.model.proof import Proof
 from FeatureCrawl.model.urls import identity, is_catalogue, path_of
 from FeatureCrawl.sessions.signs import LoginSigns
 
@@ -30,6 +31,8 @@ class Result:
     smuggled: bool = False
     empty: bool = False
     status: int = 0
+    passage: str = ""
+    proof: Proof | None = None
 
 
 @dataclass
@@ -72,7 +75,11 @@ def judge_read(evidence: ReadEvidence) -> Result | Need | None:
         if not (found := compare(wanted, got, evidence.usual_texts)).kind:
             return None
         if found.served(signalled=answer.status >= 400):
-            return Result("served", f"{call} serves what '{evidence.owner}' gets, such as {_quoted(found)}")
+            return Result(
+                "served",
+                f"{call} serves what '{evidence.owner}' gets, such as {_quoted(found)}",
+                passage=found.proof[0],
+            )
     if answer.status >= 500:
         return Result("crash", f"{call} answered {answer.status}")
     # The same replay must work for the owner, or the refusal may be of the replay and not of the user.
@@ -109,7 +116,9 @@ class PageJudge:
         for answer in (one for one in seen.exchanges if one.top and one.redirects):
             carried = compare(Texts(values=owner.values or owner.prose), texts_of(answer), frame, names)
             if carried.served(signalled=True):
-                return Result("served", f"the redirect's body holds {_quoted(carried)}", smuggled=True)
+                return Result(
+                    "served", f"the redirect's body holds {_quoted(carried)}", smuggled=True, passage=carried.proof[0]
+                )
         if seen.failure and not seen.document and not seen.stopped:
             return Result("undecided", f"the page did not load: {seen.failure}")
         signal, got = self._signal(seen, control), content_of(seen)
@@ -129,7 +138,7 @@ class PageJudge:
             found = compare(owner, got, frame := frame | evidence.usual_texts, names)
         if found.served(bool(signal)) and not self._empty_shell(seen, control, frame, found):
             detail = f"served what '{evidence.owner}' gets, such as {_quoted(found)}"
-            return Result("served", detail, smuggled=seen.status >= 400)
+            return Result("served", detail, smuggled=seen.status >= 400, passage=found.proof[0])
         if crashed := self._crash(seen, [*home.exchanges, *control.exchanges]):
             return Result("crash", f"the server answered {crashed.status}")
         if not found.kind and seen.is_download and control.is_download:

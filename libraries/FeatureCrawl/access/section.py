@@ -161,11 +161,15 @@ class SectionOracle:
         faults, outcome = list(result.faults), result.outcome
         leaked = any(fault.check == "leak" for fault in faults)
         if outcome == "served" and result.smuggled:
-            faults += [] if leaked else [Fault("leak", result.detail)]
+            faults += [] if leaked else [Fault("leak", result.detail, proof=result.proof)]
         elif outcome != "refused":
-            faults.append(Fault(finding or (check if outcome == "served" else outcome), result.detail))
+            faults.append(
+                Fault(finding or (check if outcome == "served" else outcome), result.detail, proof=result.proof)
+            )
         outcome = "served" if leaked else outcome
-        self._recorder.access(self._page_id, check, kind, url, name or address(url), outcome, result.detail)
+        self._recorder.access(
+            self._page_id, check, kind, url, name or address(url), outcome, result.detail, result.proof
+        )
         tab = self._visitor.session(self._item.subject).tab if faults and shown else None
         if tab and tab.seen.asked != url:
             tab.open(url, may_be_empty=True)

@@ -32,7 +32,7 @@ class Driver:
         self._config, self._options, self._private, self._watch = config, options, private, watch
         self._link = Link(guard.answer)
         self._browser = ""
-        self._active: Tab | None = None
+        self.active: Tab | None = None
         self._adopted: dict[int, Tab] = {}
         self._settings = _settings(config, options, guard.rules.site)
         library.init_js_extension(_EXTENSION)
@@ -73,15 +73,15 @@ class Driver:
 
     def activate(self, tab: Tab) -> None:
         """Make it the page that Browser keywords act on."""
-        if tab is not self._active:
+        if tab is not self.active:
             try:
                 self.library.switch_page(tab.page, context=tab.context, browser=self._browser)
             except (AssertionError, ConnectionError, ValueError) as error:
                 raise BrowserGone from error
-            self._active = tab
+            self.active = tab
 
     def close_context(self, tab: Tab) -> None:
-        self._active = None
+        self.active = None
         with suppress(AssertionError, ConnectionError, ValueError):
             self.library.close_context(tab.context, self._browser)
 
@@ -127,8 +127,8 @@ class Driver:
             ) from None
         for pid in filter(None, found.get("pids", ())):
             self._watch(pid)
-        self._active = Tab(self._link, self.guard, found["tab"], found["scope"], context, page)
-        return self._active
+        self.active = Tab(self._link, self.guard, found["tab"], found["scope"], context, page)
+        return self.active
 
     def _attach(self, guarded: bool) -> dict[str, Any]:
         options = {**self._settings, "guarded": guarded, "local": guarded and not self._config.browser.remote_env}

@@ -81,7 +81,7 @@ class Tab:
 
     def measure_what_appeared(self, impacts: tuple[str, ...]) -> dict[str, Any]:
         """The accessibility of what the last `use` brought. Keyboard and phone are measured for whole pages."""
-        return {"keyboard": True, "phones": [], "violations": self._probe("violations", impacts, True)}
+        return {"keyboard": True, "phones": [], **self._probe("accessibility", impacts, True)}
 
     def find(self, selector: str, wait_seconds: float = 0, hidden: bool = False) -> int | None:
         """The handle of the first visible match or, with `hidden`, of the first match."""
@@ -192,8 +192,8 @@ class Tab:
         got = self._call("download", selector=selector)
         return got["name"], Exchange(Request("GET", got["url"]), 200, body=base64.b64decode(got["body"]))
 
-    def screenshot(self, path: Path, handle: int | None) -> bool:
-        """Take one with this element outlined. A page that is frozen or gone gives none."""
+    def screenshot(self, path: Path, handle: int | tuple[int, ...] | None) -> bool:
+        """Take one with these elements outlined. A page that is frozen or gone gives none."""
         try:
             self._call("screenshot", path=str(path), handle=handle)
         except PageTrouble:

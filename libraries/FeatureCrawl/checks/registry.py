@@ -29,6 +29,20 @@ class Needs(Enum):
     DATABASE = "the suite database"
 
 
+class Harm(Enum):
+    """What a check's fault does. Reports list faults in this order, under these titles."""
+
+    WRITE = "Forbidden changes"
+    LEAK = "Open to the wrong user"
+    DATA = "Lost or changed data"
+    BROKEN = "Broken pages and tasks"
+    DOUBT = "Not decided"
+    QUALITY = "Page quality"
+
+
+_USUAL_HARM = {Needs.ACCESS: Harm.LEAK, Needs.DATABASE: Harm.DATA, Needs.POSTURE: Harm.QUALITY}
+
+
 @dataclass
 class CheckedPage:
     """What a check is given. `frame` holds the home page's texts, and `found` the faults of earlier checks.
@@ -66,6 +80,7 @@ class Check:
     advice: str
     after: tuple[str, ...] = ()
     setting: str = ""
+    harm: Harm = Harm.BROKEN
     judge: Judge | None = None
 
     def __call__(self, judge: Judge) -> Judge:
@@ -77,12 +92,20 @@ _checks: dict[str, Check] = {}
 
 
 def check(
-    name: str, *, means: str, advice: str, needs: Needs = Needs.PAGE, after: tuple[str, ...] = (), setting: str = ""
+    name: str,
+    *,
+    means: str,
+    advice: str,
+    needs: Needs = Needs.PAGE,
+    after: tuple[str, ...] = (),
+    setting: str = "",
+    harm: Harm | None = None,
 ) -> Check:
     """Register a check. Put it above a function that yields a `Fault`, or a sentence, for each fault of a page."""
     if name in _checks or not re.fullmatch(r"\w+", name):
         raise ValueError(f"'{name}' is taken, or is not one word")
-    return _checks.setdefault(name, Check(name, needs, means, advice, after, setting))
+    harm = harm or _USUAL_HARM.get(needs, Harm.BROKEN)
+    return _checks.setdefault(name, Check(name, needs, means, advice, after, setting, harm))
 
 
 def checks(*needs: Needs) -> list[Check]:

@@ -13,6 +13,7 @@ from FeatureCrawl.discovery.visitor import Visitor
 from FeatureCrawl.environment.database.snapshot import Snapshot
 from FeatureCrawl.model.entries import Outcome, PageId
 from FeatureCrawl.model.observation import Exchange, Fault
+from FeatureCrawl.model.proof import Proof
 from FeatureCrawl.model.urls import identity, path_of
 from FeatureCrawl.sessions.credentials import NAMES_A_CSRF_TOKEN, Credentials
 
@@ -58,9 +59,12 @@ class WriteReplay:
             for subject, (outcome, detail) in results.items():
                 page, call = PageId(subject, "journey", journey), call_of(request)
                 detail = f"{call}, replayed from '{write.persona}', {detail}"
-                recorder.access(page, "api_write", "api", request.url, f"{call} in {journey}", outcome, detail)
+                proof = Proof(request.method, request.url, owner=write.persona)
+                recorder.access(page, "api_write", "api", request.url, f"{call} in {journey}", outcome, detail, proof)
                 if outcome != "refused":
-                    recorder.faults(page, [Fault("api_write" if outcome == "served" else outcome, detail)], request.url)
+                    recorder.faults(
+                        page, [Fault("api_write" if outcome == "served" else outcome, detail, proof=proof)], request.url
+                    )
 
     def _took_effect(self, write: Write) -> bool:
         request, rules = write.answer.request, self.visitor.rules

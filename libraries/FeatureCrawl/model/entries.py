@@ -9,6 +9,7 @@ from typing import Literal
 
 from FeatureCrawl.model.coverage import Depth, Tally
 from FeatureCrawl.model.examination import Examined
+from FeatureCrawl.model.proof import AxeResult, Proof
 
 ANONYMOUS = "anonymous"
 
@@ -36,6 +37,7 @@ class Page(PageId):
     url: str
     title: str = ""
     seconds: float = 0.0
+    status: int = 0
 
     @property
     def key(self) -> str:
@@ -68,6 +70,7 @@ class Finding(PageId):
     origin: str = ""
     steps: tuple[str, ...] = ()
     """What was pressed and typed after opening `url`."""
+    proof: Proof | None = None
 
     @property
     def id(self) -> str:
@@ -86,10 +89,27 @@ class Posture(PageId):
     rule: str
     detail: str
     url: str = ""
+    axe: AxeResult = field(default_factory=AxeResult)
+    screenshot: str = ""
+    steps: tuple[str, ...] = ()
 
     @property
     def key(self) -> str:
         return f"{self.page_id}:{self.rule}"
+
+
+@dataclass(frozen=True)
+class ForAPerson(Posture):
+    """A page on which axe could not decide a rule."""
+
+
+@dataclass(frozen=True)
+class AxeRules:
+    """The accessibility rules that were run."""
+
+    names: tuple[str, ...]
+
+    key = "axe rules"
 
 
 @dataclass(frozen=True)
@@ -127,6 +147,7 @@ class Access:
     address: str
     outcome: Outcome
     detail: str = ""
+    proof: Proof | None = None
 
     @property
     def key(self) -> str:
@@ -204,6 +225,8 @@ class RobotTest:
     """A Robot test that ended. `unexplained`: it failed, and neither a finding nor a problem says why.
 
     `work` names the planned work or the journey that it did. `copy_for` is the persona, if it is a journey's copy.
+    `id` is its id in log.html, where that is known. `found` holds the ids of its findings and posture faults.
+    It `stopped` if it made the run incomplete.
     """
 
     name: str
@@ -215,6 +238,9 @@ class RobotTest:
     work: str = ""
     seconds: float = 0.0
     copy_for: str = ""
+    id: str = ""
+    found: tuple[str, ...] = ()
+    stopped: bool = False
 
     @property
     def key(self) -> str:
@@ -227,6 +253,7 @@ class Problem:
 
     reason: str
     fatal: bool = False
+    screenshot: str = ""
 
     @property
     def key(self) -> str:
@@ -235,12 +262,16 @@ class Problem:
 
 @dataclass(frozen=True)
 class Canary:
-    """The `number`th entry of a persona's `never_sees`. A second entry with `seen` says that someone received it."""
+    """The `number`th entry of a persona's `never_sees`. A second entry with `seen` says that someone received it.
+
+    `by` is that persona, if it may.
+    """
 
     persona: str
     number: int
     text: str = ""
     seen: bool = False
+    by: str = ""
 
     @property
     def key(self) -> str:
@@ -305,6 +336,8 @@ class About:
     private: bool = False
     sampling: str = ""
     axe: str = ""
+    given_url: bool = False
+    """`url` came from `--url`."""
     shard_faults: tuple[str, ...] = ()
     reach: Depth = "menu"
 
@@ -316,7 +349,8 @@ class About:
 
 
 Entry = (
-    Page | Checked | Finding | Posture | Unchecked | Access | Reach | Skipped | Blocked | Ignored
+    ForAPerson | AxeRules
+    | Page | Checked | Finding | Posture | Unchecked | Access | Reach | Skipped | Blocked | Ignored
     | Journey | RobotTest | Problem | Canary | Rights | Trace | WrittenTestRan | CutShort | Examined | Tally | About
 )  # fmt: skip
 
@@ -330,6 +364,8 @@ class Run:
     checked: tuple[Checked, ...] = ()
     findings: tuple[Finding, ...] = ()
     posture: tuple[Posture, ...] = ()
+    for_a_person: tuple[ForAPerson, ...] = ()
+    axe_rules: tuple[AxeRules, ...] = ()
     unchecked: tuple[Unchecked, ...] = ()
     access: tuple[Access, ...] = ()
     reach: tuple[Reach, ...] = ()

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from FeatureCrawl.model.charset import decoded
+from FeatureCrawl.model.proof import AxeResult, Proof
 from FeatureCrawl.model.urls import absolute, matches, origin
 
 
@@ -14,15 +15,17 @@ from FeatureCrawl.model.urls import absolute, matches, origin
 class Fault:
     """A check's result, before it has a persona and a page. With an `excuse` it is noise, and no finding.
 
-    `handle` is the element to outline.
+    `handle` is the element to outline, or several.
     """
 
     check: str
     detail: str
     url: str = ""
     evidence: str = ""
-    handle: int | None = None
+    handle: int | tuple[int, ...] | None = None
     excuse: str = ""
+    proof: Proof | None = None
+    axe: AxeResult | None = None
 
 
 @dataclass(frozen=True)

@@ -1,17 +1,22 @@
 """The end of every run: read the record, judge it, bank if asked, and write the reports."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
+from FeatureCrawl.checks.registry import load_own_checks
 from FeatureCrawl.config import Config
 from FeatureCrawl.model.entries import Problem, Run
 from FeatureCrawl.model.errors import CrawlError
+from FeatureCrawl.model.text import visible
 from FeatureCrawl.reports.console import console_text
 from FeatureCrawl.reports.html import html_text
 from FeatureCrawl.reports.json_report import json_text
+from FeatureCrawl.reports.links import REPORT
 from FeatureCrawl.reports.markdown import markdown_text
 from FeatureCrawl.reports.report import Report
+from FeatureCrawl.reports.reproduce import portable
 from FeatureCrawl.reports.sarif import sarif_text
 from FeatureCrawl.store.record import Record
 from FeatureCrawl.verdict.bank import bank
@@ -24,16 +29,22 @@ from FeatureCrawl.verdict.ratchet import Ratchet, load_ratchet
 
 @dataclass(frozen=True)
 class Conclusion:
-    """`text` is for the console, and `totals` for the top suite's metadata."""
+    """`text` is for the console, `totals` for the top suite's metadata, and `summary` for the verdict's test."""
 
     verdict: Verdict
     text: str
     totals: dict[str, str]
+    summary: str
 
 
 def conclude(config: Config | None, record_path: Path, out: Path) -> Conclusion:
     with Record(record_path) as record:
-        report = _assess(record.read(), config, out, date.today())
+        run = record.read()
+    if config:
+        with suppress(CrawlError):  # The run itself has reported a check that does not load.
+            load_own_checks(config.engineering)
+        run = replace(run, about=replace(run.about, config=portable(config.path)))
+    report = _assess(run, config, out, date.today())
     text = console_text(report)
     reports = {
         "crawl_report.txt": text,
@@ -43,7 +54,11 @@ def conclude(config: Config | None, record_path: Path, out: Path) -> Conclusion:
         "crawl_report.json": json_text(report),
     }
     write_files(out, reports)
-    return Conclusion(report.verdict, text, report.totals)
+    worst = [visible(fault.headline) for fault in report.faults if fault.status == "red"][:10]
+    summary = "\n".join([f"The verdict is {report.headline}.", *map(visible, report.reasons), *worst])
+    return Conclusion(
+        report.verdict, text, report.totals | {"Report": f"[{REPORT}|Findings, access and coverage]"}, summary
+    )
 
 
 def _assess(run: Run, config: Config | None, out: Path, today: date) -> Report:

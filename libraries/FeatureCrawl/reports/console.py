@@ -2,6 +2,8 @@
 
 import re
 
+from FeatureCrawl.model.entries import About
+from FeatureCrawl.reports.faults import SharedFault
 from FeatureCrawl.reports.report import Report
 from FeatureCrawl.reports.reproduce import reproduce
 
@@ -23,29 +25,37 @@ def clipped(text: str) -> str:
 
 def console_text(report: Report) -> str:
     blocks = [
-        _findings(report),
-        [f"Posture {rule}: {text}" for rule, text in report.posture_lines.items()],
+        *(_fault(fault, report.run.about) for fault in sorted(report.faults, key=lambda fault: fault.status == "red")),
+        _how_to_accept(report),
+        [f"{'FAIL ' if rule.red else 'note '} {rule.headline}: {rule.extent} [{rule.rule}]" for rule in report.rules],
         _blocked(report),
         [f"{label}: {text}" for label, text in report.totals.items() if label != "Verdict"],
-        [*report.notices, *report.banked],
-        [f"Verdict: {report.headline}", *(f"- {reason}" for reason in report.verdict.reasons)],
+        [*report.caveats, *report.notices, *report.banked],
+        [f"Verdict: {report.headline}", *(f"- {reason}" for reason in report.reasons)],
     ]
     return "\n\n".join("\n".join(map(plain, block)) for block in blocks if block) + "\n"
 
 
-def _findings(report: Report) -> list[str]:
-    lines = []
-    for each in sorted(report.findings, key=lambda each: each.status == "red"):
-        red = each.status == "red"
-        lines.append(f"{'FAIL ' if red else 'known'} {each.finding.id}  {clipped(each.finding.detail)}")
+def _fault(fault: SharedFault, about: About) -> list[str]:
+    red, lines = fault.status == "red", [clipped(fault.first.detail)]
+    for each in fault.places:
+        lines.append(f"{'id' if each.status == fault.status else each.status}: {each.finding.id}")
+        if each.finding.detail != fault.first.detail:
+            lines.append(f"  {clipped(each.finding.detail)}")
+        if each.finding.steps:
+            lines.append(f"  steps: {clipped(', '.join(each.finding.steps))}")
         if each.note:
-            lines.append(f"      {'note' if red else 'reason'}: {each.note}")
-        if red:
-            lines.append(f"      repeat: {reproduce(each.finding, report.run.about)}")
+            lines.append(f"  {'note' if each.status == 'red' else 'reason'}: {each.note}")
+    if red:
+        lines.append(f"repeat: {reproduce(fault.first, about)}")
+    return [f"{'FAIL ' if red else 'known'} {clipped(fault.headline)}", *(f"      {line}" for line in lines)]
+
+
+def _how_to_accept(report: Report) -> list[str]:
     about = report.run.about
-    if not (about.audit or about.strict or about.shard) and any(each.status == "red" for each in report.findings):
-        lines.append("To tolerate them for now: featurecrawl accept --all --reason TEXT (or --check, --section, ids)")
-    return lines
+    if about.audit or about.strict or about.shard or not any(each.status == "red" for each in report.findings):
+        return []
+    return ["To tolerate them for now: featurecrawl accept --all --reason TEXT (or --check, --section, ids)"]
 
 
 def _blocked(report: Report) -> list[str]:

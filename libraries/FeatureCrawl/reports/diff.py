@@ -1,9 +1,12 @@
 """What changed between two runs."""
 
+from collections import defaultdict
+
 from FeatureCrawl.reports.console import clipped
-from FeatureCrawl.reports.grid import access_cells
+from FeatureCrawl.reports.grid import target_of
 from FeatureCrawl.reports.json_report import SavedReport
 
+_STATES = ("wrongly served", "crash", "undecided", "read-only", "served", "refused")
 _RIGHTS = {"refused": 0, "not seen": 0, "read-only": 1, "served": 2, "wrongly served": 2}
 
 
@@ -24,7 +27,7 @@ def differences(old: SavedReport, new: SavedReport) -> list[str]:
 
 
 def _access(old: SavedReport, new: SavedReport) -> dict[str, list[str]]:
-    before, after = (access_cells(run.reach, run.access) for run in (old, new))
+    before, after = _states(old), _states(new)
     gained, lost, other = [], [], []
     for cell in sorted({*before, *after}):
         was, now = before.get(cell, "not seen"), after.get(cell, "not seen")
@@ -37,3 +40,13 @@ def _access(old: SavedReport, new: SavedReport) -> dict[str, list[str]]:
         elif was != now and {was, now} != {"refused", "not seen"}:
             other.append(f"~ {line}")
     return {"Access gained": gained, "Access lost": lost, "Other changes of access": other}
+
+
+def _states(run: SavedReport) -> dict[tuple[str, str, str], str]:
+    """By kind, target and persona. Of several, the worst counts."""
+    states: dict[tuple[str, str, str], set[str]] = defaultdict(set)
+    for reached in run.reach:
+        states[reached.kind, reached.target, reached.persona].add("read-only" if reached.read_only else "served")
+    for probe in run.access:
+        states[*target_of(probe), probe.persona].add("wrongly served" if probe.outcome == "served" else probe.outcome)
+    return {cell: next((state for state in _STATES if state in seen), "undecided") for cell, seen in states.items()}

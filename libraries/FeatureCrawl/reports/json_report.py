@@ -8,8 +8,10 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from FeatureCrawl.model.entries import PageId
 from FeatureCrawl.model.errors import CrawlError
+from FeatureCrawl.model.text import visible
 from FeatureCrawl.reports.report import Report
 from FeatureCrawl.reports.reproduce import reproduce, work_of
+from FeatureCrawl.reports.wording import headline
 from FeatureCrawl.verdict.coverage import as_skipped
 
 FILE_NAME = "crawl_report.json"
@@ -44,7 +46,7 @@ def json_text(report: Report) -> str:
         "findings": [
             _pick(each.finding, "id detail persona section mode check url origin screenshot steps")
             | {"status": each.status, "details": details[each.finding.id]}
-            | {"reproduce": reproduce(each.finding, run.about)}
+            | {"reproduce": reproduce(each.finding, run.about), "headline": headline([each.finding])}
             for each in sorted(report.findings, key=lambda each: each.finding.id)
         ],
         "posture": {count.rule: [page.page_id for page in count.pages] for count in verdict.posture if count.pages},
@@ -70,7 +72,7 @@ def json_text(report: Report) -> str:
             for persona, work in sorted({(place.persona, work_of(place)) for place in red})
         ],
     }
-    return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
+    return visible(json.dumps(document, indent=2, ensure_ascii=False)) + "\n"
 
 
 def _pick(entry: object, names: str) -> dict[str, Any]:

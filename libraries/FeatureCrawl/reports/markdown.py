@@ -3,22 +3,24 @@
 import re
 
 from FeatureCrawl.reports.console import clipped, plain
+from FeatureCrawl.reports.faults import SharedFault
 from FeatureCrawl.reports.report import Report
+from FeatureCrawl.reports.wording import meaning, where, who
 
 
 def markdown_text(report: Report) -> str:
     blocks = [
         f"## FeatureCrawl: {report.totals['Verdict']}",
         f"Coverage: {', '.join(map(str, report.covered))}.",
-        "\n".join(f"- {_code(plain(reason))}" for reason in report.verdict.reasons),
-        *(f"> {_escaped(notice)}" for notice in (*report.notices, *report.banked)),
+        "\n".join(f"- {_code(plain(reason))}" for reason in report.reasons),
+        *(f"> {_escaped(notice)}" for notice in (*report.caveats, *report.notices, *report.banked)),
         " · ".join(f"**{label}** {text}" for label, text in report.totals.items() if label != "Verdict"),
     ]
     sections = {
         "Red findings": _findings(report, red=True),
         "Tolerated findings": _findings(report, red=False),
-        "Stale entries": [_code(each) for each in report.verdict.stale],
-        "Posture": [f"{_code(rule)}: {text}" for rule, text in report.posture_lines.items()],
+        "Known findings that no longer fail": [_code(each) for each in report.verdict.stale],
+        "Page quality": [f"{_escaped(rule.headline)}: {rule.extent} {_code(rule.rule)}" for rule in report.rules],
     }
     for title, items in sections.items():
         if items:
@@ -27,13 +29,17 @@ def markdown_text(report: Report) -> str:
 
 
 def _findings(report: Report, *, red: bool) -> list[str]:
-    return [
-        _code(each.finding.id)
-        + (f": {_code(plain(clipped(each.finding.detail)))}" if each.finding.detail else "")
-        + (f" ({_escaped(each.note) if not red else _code(plain(each.note))})" if each.note else "")
-        for each in report.findings
-        if (each.status == "red") == red
-    ]
+    return [_fault(fault) for fault in report.faults if (fault.status == "red") == red]
+
+
+def _fault(fault: SharedFault) -> str:
+    lines = [f"**{_escaped(meaning(fault.first.check))}** {_code(plain(clipped(fault.first.detail)))}"]
+    for each in fault.places:
+        note = f" ({_code(plain(each.note))})" if each.note else ""
+        lines.append(
+            f"{_escaped(who(each.finding.persona))} at {_code(where(each.finding))}: {_code(each.finding.id)}{note}"
+        )
+    return "\n  - ".join(lines)
 
 
 def _code(text: str) -> str:

@@ -5,14 +5,19 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from FeatureCrawl.checks.parties import THIRD_PARTY
-from FeatureCrawl.model.entries import Run
+from FeatureCrawl.model.entries import Finding, Run
 from FeatureCrawl.model.urls import origin
+from FeatureCrawl.reports.faults import SharedFault, shared_faults
+from FeatureCrawl.reports.quality import BrokenRule, broken_rules, count_pages, doubtful_rules, measured_pages
+from FeatureCrawl.reports.wording import OUTCOMES
 from FeatureCrawl.verdict.bank import why_not
 from FeatureCrawl.verdict.coverage import Covered, covered
-from FeatureCrawl.verdict.judge import Verdict
-from FeatureCrawl.verdict.measures import counted
+from FeatureCrawl.verdict.judge import Verdict, not_tolerated
+from FeatureCrawl.verdict.measures import counted, some
 from FeatureCrawl.verdict.points.state import PointState
 from FeatureCrawl.verdict.ratchet import Judged
+
+_WORST = ("red", "got in", "failed", "failing")
 
 
 @dataclass(frozen=True)
@@ -27,13 +32,11 @@ class Report:
     def findings(self) -> list[Judged]:
         """One for each id, red ones first. An id is red if any of its details is, and those details lead."""
         by_id: dict[str, list[Judged]] = defaultdict(list)
-        for each in sorted(self.verdict.findings, key=lambda each: (each.status != "red", each.finding.id)):
+        for each in sorted(self._shown, key=lambda each: (each.status != "red", each.finding.id)):
             by_id[each.finding.id].append(each)
         joined = []
         for first, *rest in by_id.values():
             finding = replace(first.finding, detail=" | ".join(each.finding.detail for each in (first, *rest)))
-            if self.run.about.private:
-                finding = replace(finding, evidence="", screenshot="")
             joined.append(replace(first, finding=finding))
         return joined
 
@@ -45,6 +48,44 @@ class Report:
     def headline(self) -> str:
         """The verdict with how much it rests on."""
         return f"{self.totals['Verdict']}: {', '.join(map(str, self.covered))}"
+
+    @cached_property
+    def faults(self) -> list[SharedFault]:
+        return shared_faults(self._shown)
+
+    @cached_property
+    def rules(self) -> list[BrokenRule]:
+        return broken_rules(self.run, self.verdict.posture)
+
+    @cached_property
+    def doubtful(self) -> list[BrokenRule]:
+        return doubtful_rules(self.run)
+
+    @cached_property
+    def reasons(self) -> list[str]:
+        """The verdict's reasons, with a count of faults in place of the ids of the red findings."""
+        ids = sorted(each.finding.id for each in self.findings if each.status == "red")
+        faults = sum(fault.status == "red" for fault in self.faults)
+        places = f", seen in {len(ids):,} places," if len(ids) > faults else ""
+        said = f"{counted(faults, 'fault')}{places} must be mended, or accepted as known."
+        return [said if ids and reason == not_tolerated(ids) else reason for reason in self.verdict.reasons]
+
+    @cached_property
+    def caveats(self) -> list[str]:
+        """What is wrong or unknown, although it does not decide the verdict."""
+        run, caveats = self.run, []
+        if tolerated := sum(each.status != "red" for each in self.findings):
+            caveats.append(f"{counted(tolerated, 'known finding')} {_is(tolerated)} tolerated, and not mended.")
+        if poor := count_pages(run.posture):
+            extent = f"{poor:,} of {counted(measured_pages(run), 'page')}"
+            caveats.append(f"Accessibility, keyboard, phone or console rules are broken on {extent}.")
+        if doubts := len(self.doubtful):
+            caveats.append(f"{counted(doubts, 'accessibility rule')} could not be decided: a person must look.")
+        if failing := [each.point.id for each in self.points if each.state == "failing"]:
+            why = ", on faults that are tolerated or were only reported" if self.verdict.result == "green" else ""
+            count = counted(len(failing), "test point")
+            caveats.append(f"{count} of your checklist {_is(len(failing))} failing{why}: {some(failing)}.")
+        return caveats
 
     @cached_property
     def notices(self) -> list[str]:
@@ -63,7 +104,8 @@ class Report:
             )
         if about.narrowed:
             notices.append(
-                f"This run is narrowed by {', '.join(about.narrowed)}: floors and stale entries are not judged."
+                f"This run is narrowed by {', '.join(about.narrowed)}, so it does not notice pages that"
+                " are gone or known findings that are mended."
             )
         if about.reach == "menu" and self.run.pages:
             notices.append("Only the menu's pages and their first records were opened: --reach controls uses the rest.")
@@ -75,14 +117,16 @@ class Report:
             )
         if about.axe and self.banked_axe not in ("", about.axe):
             notices.append(
-                f"The posture budget was measured with axe-core {self.banked_axe}, and this run uses {about.axe}:"
-                " a rule may be rated differently."
+                f"The budget for page quality was measured with axe-core {self.banked_axe}, and this run uses"
+                f" {about.axe}: a rule may be rated differently."
             )
         if about.strict:
             notices.append("This run is strict: no listed finding is tolerated.")
         banks = about.update and not why_not(about, self.verdict)
         if not (about.audit or banks) and any(count.budget is None for count in self.verdict.posture):
-            notices.append("Posture has no budget yet, so it is only reported. A green run with --update writes one.")
+            notices.append(
+                "Page quality has no budget yet, so it is only reported. A green run with --update sets one."
+            )
         return notices
 
     @cached_property
@@ -93,7 +137,7 @@ class Report:
             "Pages": str(len(run.pages)),
             "Checks": str(len(run.checked)),
             "Findings": _tally([each.status for each in self.findings]) or "0",
-            "Probes": _tally([each.outcome for each in run.access]),
+            "Forbidden requests": _tally([OUTCOMES.get(each.outcome, each.outcome) for each in run.access]),
             "Journeys": _tally([each.status for each in run.journeys]),
             "Test points": _tally([each.state for each in self.points]),
             "Left out": _tally(
@@ -103,13 +147,25 @@ class Report:
         return {label: text for label, text in totals.items() if text}
 
     @cached_property
-    def posture_lines(self) -> dict[str, str]:
-        return {
-            count.rule: counted(len(count.pages), "page") + ("" if count.budget is None else f", budget {count.budget}")
-            for count in self.verdict.posture
-        }
+    def _shown(self) -> list[Judged]:
+        if not self.run.about.private:
+            return [replace(one, finding=self._with_owner(one.finding)) for one in self.verdict.findings]
+        return [replace(one, finding=replace(one.finding, evidence="", screenshot="")) for one in self.verdict.findings]
+
+    def _with_owner(self, finding: Finding) -> Finding:
+        """A canary belongs to a persona who rightly received it."""
+        if not (proof := finding.proof) or proof.owner:
+            return finding
+        canaries = self.run.canaries
+        leaked = {(one.persona, one.number) for one in canaries if one.text and one.text in proof.passage}
+        owner = next((one.by for one in canaries if one.by and (one.persona, one.number) in leaked), "")
+        return replace(finding, proof=replace(proof, owner=owner))
+
+
+def _is(number: int) -> str:
+    return "is" if number == 1 else "are"
 
 
 def _tally(words: list[str]) -> str:
-    counts = sorted(Counter(words).items(), key=lambda count: (count[0] != "red", -count[1], count[0]))
+    counts = sorted(Counter(words).items(), key=lambda count: (count[0] not in _WORST, -count[1], count[0]))
     return ", ".join(f"{number} {word}" for word, number in counts)

@@ -1,10 +1,21 @@
 """The command that repeats one finding and as little else as it can."""
 
+import os
 import re
 import shlex
+from pathlib import Path
+from urllib.parse import quote
 
+from FeatureCrawl.config import FILE_NAME
 from FeatureCrawl.model.entries import ANONYMOUS, About, Finding, PageId
+from FeatureCrawl.model.text import DIRECTION_OVERRIDES
 from FeatureCrawl.model.urls import address
+
+
+def portable(config: Path) -> str:
+    """The config's path from the working directory, which is the same in every clone."""
+    here = Path.cwd().resolve()
+    return Path(os.path.relpath(config, here)).as_posix() if config.anchor == here.anchor else config.name
 
 
 def work_of(place: PageId) -> str:
@@ -16,12 +27,14 @@ def work_of(place: PageId) -> str:
 
 def reproduce(finding: Finding, about: About) -> str:
     words = ["featurecrawl", "run"]
-    if about.config:
+    if about.config not in ("", FILE_NAME):
         words += ["--config", about.config]
     if about.audit:
         users = ",".join(name for name in about.personas if name != ANONYMOUS) or finding.persona
         words += ["--audit", "--i-know-this-is-staging", "--url", about.url, "--entity", about.entity, "--as", users]
         words += ["--private"] if about.private else []
+    elif about.given_url:
+        words += ["--url", about.url]
     return shlex.join([*words, *_narrowing(finding), *_way_there(finding, about)])
 
 
@@ -40,5 +53,6 @@ def _narrowing(finding: Finding) -> list[str]:
     work = work_of(finding)
     if work.startswith("journey:"):
         return ["--persona", finding.persona, "--journey", work.removeprefix("journey:")]
+    work = DIRECTION_OVERRIDES.sub(lambda found: quote(found[0]), work)
     scope = ["--max", "1"] if finding.mode == "menu" else ["--only", work]
     return ["--persona", finding.persona, *scope, "--no-journeys"]

@@ -9,6 +9,7 @@ from robot.errors import DataError
 
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.reports.conclude import Conclusion
+from FeatureCrawl.reports.links import link_to_merged_log
 from FeatureCrawl.reports.shards import PLACEHOLDER
 
 _WEIGHT = {"FAIL": 2, "PASS": 1}
@@ -41,6 +42,7 @@ def write_merged(results: list[Any], conclusion: Conclusion, out: Path) -> None:
     _prune(top, verdict)
     top.metadata.update(conclusion.totals)
     merged.save(out / "output.xml")
+    link_to_merged_log(out)
     ResultWriter(merged).write_results(log=str(out / "log.html"), report=str(out / "report.html"))
 
 

@@ -1,61 +1,83 @@
-"""`crawl_report.sarif`, version 2.1.0. A fingerprint depends on the finding's id alone."""
+"""`crawl_report.sarif`, version 2.1.0, as GitHub's code scanning reads it."""
 
 import hashlib
 import json
 import re
-from pathlib import Path
+from pathlib import PurePosixPath
 from typing import Any
 from urllib.parse import quote
 
+from FeatureCrawl.checks.registry import Harm
 from FeatureCrawl.model import __version__
+from FeatureCrawl.model.text import visible
+from FeatureCrawl.reports.console import clipped
 from FeatureCrawl.reports.report import Report
+from FeatureCrawl.reports.reproduce import reproduce
+from FeatureCrawl.reports.wording import advice, harm_of, headline, meaning
+
+_SECURITY_SEVERITY = {Harm.WRITE: "8.5", Harm.LEAK: "7.5"}
+_LONGEST_DESCRIPTION = 1024
 
 
 def sarif_text(report: Report) -> str:
+    """Tolerated findings are left out: GitHub ignores `suppressions`, and would show each as an open alert."""
+    about = report.run.about
     # Code scanning wants a file for each result. A page has none, so results point at the config.
-    config = Path(report.run.about.config or "featurecrawl.toml").absolute()
-    uri = quote(config.relative_to(Path.cwd()).as_posix() if config.is_relative_to(Path.cwd()) else config.name)
+    config = PurePosixPath(about.config or "featurecrawl.toml")
+    uri = quote(config.name if config.is_absolute() or ".." in config.parts else str(config))
     results = []
-    for each in report.findings:
-        result = _result(each.finding.id, each.finding.check, each.finding.detail, uri)
-        if each.status != "red":
-            result |= {"level": "note", "suppressions": [{"kind": "external", "justification": each.note}]}
-        results.append(result)
-    results += [
-        _result(page.key, page.rule, page.detail, uri) for count in report.verdict.posture for page in count.overruns
-    ]
-    rules = [{"id": rule, "shortDescription": {"text": rule}} for rule in sorted({each["ruleId"] for each in results})]
+    for finding in (each.finding for each in report.findings if each.status == "red"):
+        said = f"{headline([finding])}. {clipped(finding.detail)}\nRepeat it: {reproduce(finding, about)}"
+        results.append(_result(finding.id, finding.check, said, uri))
+    for page in (page for count in report.verdict.posture for page in count.overruns):
+        results.append(_result(page.key, page.rule, f"{meaning(page.rule)} {clipped(page.detail)}", uri))
     invocation = {
         "executionSuccessful": report.verdict.result != "incomplete",
         "toolExecutionNotifications": [
-            *({"level": "error", "message": _message(reason)} for reason in report.verdict.reasons),
-            *({"level": "note", "message": _message(notice)} for notice in report.notices),
+            *({"level": "error", "message": _message(reason)} for reason in report.reasons),
+            *({"level": "note", "message": _message(notice)} for notice in (*report.caveats, *report.notices)),
         ],
     }
+    rules = [_rule(check) for check in sorted({each["ruleId"] for each in results})]
     driver = {"name": "FeatureCrawl", "version": __version__, "rules": rules}
     document = {
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
         "runs": [{"tool": {"driver": driver}, "invocations": [invocation], "results": results}],
     }
-    return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
+    return visible(json.dumps(document, indent=2, ensure_ascii=False)) + "\n"
 
 
-def _result(finding_id: str, check: str, detail: str, uri: str) -> dict[str, Any]:
+def _rule(check: str) -> dict[str, Any]:
+    severity = _SECURITY_SEVERITY.get(harm_of(check))
+    return {
+        "id": check,
+        "shortDescription": {"text": visible(meaning(check))[:_LONGEST_DESCRIPTION]},
+        "fullDescription": {"text": visible(f"{meaning(check)} {advice(check)}")[:_LONGEST_DESCRIPTION]},
+        "help": {"text": f"{advice(check)} crawl_report.html has the proof."},
+        "defaultConfiguration": {"level": "error"},
+        "properties": {"tags": ["security"], "security-severity": severity} if severity else {},
+    }
+
+
+def _result(finding_id: str, check: str, said: str, uri: str) -> dict[str, Any]:
+    """GitHub tells results apart by `primaryLocationLineHash` alone. Both fingerprints depend only on the id."""
+    digest = hashlib.sha256(finding_id.encode(errors="replace")).hexdigest()
+    region = {"startLine": 1, "startColumn": 1, "endLine": 1, "endColumn": 2}
     return {
         "ruleId": check,
         "level": "error",
-        "message": _message(f"{finding_id}: {detail}"),
+        "message": _message(f"{said}\nId: {finding_id}"),
         "locations": [
             {
-                "physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": 1}},
+                "physicalLocation": {"artifactLocation": {"uri": uri}, "region": region},
                 "logicalLocations": [{"fullyQualifiedName": finding_id}],
             }
         ],
-        "partialFingerprints": {"findingId/v1": hashlib.sha256(finding_id.encode(errors="replace")).hexdigest()},
+        "partialFingerprints": {"primaryLocationLineHash": f"{digest[:16]}:1", "findingId/v1": digest},
     }
 
 
 def _message(text: str) -> dict[str, str]:
     """In a SARIF message, brackets make a link."""
-    return {"text": re.sub(r"[\\\[\]]", r"\\\g<0>", text)}
+    return {"text": re.sub(r"[\\\[\]]", r"\\\g<0>", visible(text))}

@@ -99,6 +99,7 @@ class Crawl:
         sample = "the first record" if walk.records_per_route == 1 else f"the first {walk.records_per_route} records"
         sampling = f"Of each list, {sample} was opened. Links were followed to a depth of {walk.depth}."
         self.about = replace(self.about, sampling=sampling if self.selection.walks else "", axe=axe_version())
+        self.about = replace(self.about, given_url=bool(options.url))
         if not options.audit:
             self.ratchet = load_ratchet(config.engineering)
         if options.journey and self.root:
@@ -139,6 +140,10 @@ class Crawl:
             self._parts.prove_server()
         self._parts.follow_the_suite()
         return self._parts
+
+    def stop(self, reason: str) -> None:
+        """Keep a picture of what the browser shows now."""
+        self.recorder.problem(reason, fatal=True, camera=self._parts.screenshot if self._parts else None)
 
     def leave(self) -> None:
         """End this worker's sessions and browser."""

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from robot.errors import ExecutionFailed
 from robot.libraries.BuiltIn import BuiltIn
 
 
@@ -15,3 +16,9 @@ def rerun_output() -> str | None:
     settings = BuiltIn()._context.output._settings
     output: str | None = settings["ReRunFailed"] or settings["ReRunFailedSuites"]
     return output
+
+
+def continuable_failure(message: str, value: object) -> Exception:
+    """Unlike the public `ContinuableFailure`, it still assigns what the keyword returns."""
+    failure: Exception = ExecutionFailed(message, continue_on_failure=True, return_value=value)
+    return failure

@@ -14,10 +14,12 @@ from FeatureCrawl.browser.link import PageTrouble
 from FeatureCrawl.model.entries import CutShort, RobotTest, WrittenTestRan
 from FeatureCrawl.model.errors import NO_SPACE, CrawlError, disk_full
 from FeatureCrawl.model.redaction import redact
+from FeatureCrawl.model.text import visible
 from FeatureCrawl.robot.choice import PERSONA_TAG, names_a_persona
 from FeatureCrawl.robot.crawl import Crawl
 from FeatureCrawl.robot.internals import global_variable, rerun_output
-from FeatureCrawl.robot.statuses import give_verdict, log_findings, set_status
+from FeatureCrawl.robot.log_steps import LogSteps
+from FeatureCrawl.robot.statuses import give_verdict, log_findings, set_status, with_findings
 from FeatureCrawl.robot.suite_tree import VERDICT_TAG, bring_back, test_key
 from FeatureCrawl.robot.workers import Runner, end_soon_after_sigterm
 from FeatureCrawl.store.recorder import TestFindings
@@ -58,6 +60,7 @@ class Listener:
         self.items: list[Any] = []
         self.test: Any = None
         self.result: Any = None
+        self.steps = LogSteps()
         self.endings: list[Ending] = []
         """Called with the test's result when it ends, the last first."""
         self.during_test = ExitStack()
@@ -83,7 +86,7 @@ class Listener:
     def stop(self, error: CrawlError) -> None:
         """No worker starts new work after this. The first cause is the one that is reported."""
         if (crawl := self._running) and not crawl.stopped:
-            crawl.recorder.problem(str(error), fatal=True)
+            crawl.stop(str(error))
 
     def repeat_for(self, personas: tuple[str, ...]) -> tuple[str, ...]:
         """Add a copy of this test for each persona but the first. Gives the one that this test runs as, if any."""
@@ -135,6 +138,7 @@ class Listener:
 
     def start_test(self, test: Any, result: Any) -> None:
         self.test, self.result, self._journey = test, result, ""
+        self.steps = LogSteps(result, result.name if id(test) in self._added else "")
         if VERDICT_TAG in result.tags:
             result.tags.remove(f"{PERSONA_TAG}*")  # They only let it through Robot's --include.
         if BuiltIn().dry_run_active:
@@ -145,6 +149,7 @@ class Listener:
             return
 
     def end_test(self, test: Any, result: Any) -> None:
+        self.steps.end_test()
         if not (crawl := self._running):
             if isinstance(self._crawl, CrawlError) and VERDICT_TAG in result.tags:
                 result.status, result.message = "FAIL", str(self._crawl)
@@ -157,7 +162,7 @@ class Listener:
             if NO_SPACE.match(result.message):
                 self.stop(disk_full(crawl.runner.out))
             self._end_work(crawl, test, result)
-            self._record_test(crawl, test, result, unexplained=set_status(crawl, result))
+            self._record_test(crawl, test, result, unexplained=set_status(crawl, result, id(test) in self._added))
         if self._is_last(test):
             self._conclude(crawl, result)
         elif VERDICT_TAG in result.tags:
@@ -171,12 +176,13 @@ class Listener:
             self._crawl.record.add(RobotTest(f"Teardown of {result.name}", source, "FAIL", (), message, True))
 
     def end_body_item(self, _: Any, result: Any) -> None:
+        self.steps.name_the_page(result)
         if result.message:
-            result.message = redact(result.message)
+            result.message = visible(redact(result.message))
 
     def log_message(self, message: Any) -> None:
         if message.message:
-            message.message = redact(message.message)
+            message.message = visible(redact(message.message))
 
     def close(self) -> None:
         """The last test may have been in a suite that does not import the library."""
@@ -187,9 +193,9 @@ class Listener:
             else:
                 crawl.leave()
 
-    def log_news(self) -> None:
-        if crawl := self._running:
-            log_findings(crawl)
+    def log_news(self) -> str:
+        """Gives what of it is red."""
+        return log_findings(crawl) if (crawl := self._running) else ""
 
     def _complete_the_choice(self, top: Any) -> None:
         """Under pabot, one worker does this: the one that has the verdict's test."""
@@ -246,7 +252,9 @@ class Listener:
         self.items.append(phase.items[key])
         # Robot evaluates a test's name, tags and arguments. Text from the application is escaped, or not passed.
         persona = key.partition(":")[0]
-        test = after.copy(name=escape(key), doc="", tags=[phase.name, escape(f"{PERSONA_TAG}{persona}")], body=[])
+        test = after.copy(
+            name=escape(visible(key)), doc="", tags=[phase.name, escape(f"{PERSONA_TAG}{persona}")], body=[]
+        )
         for keyword in phase.steps(phase.items[key]) if phase.steps else [phase.keyword]:
             test.body.create_keyword(keyword, [str(len(self.items) - 1)])
         tests = after.parent.tests
@@ -273,7 +281,7 @@ class Listener:
                 (datetime.now() - result.start_time).total_seconds(),
             )
             timed = replace(ended, work=work, seconds=round(seconds, 2), copy_for=self._copies.get(id(test), ""))
-            crawl.record.add(timed, replace=result.failed)
+            crawl.record.add(with_findings(crawl, timed, result.id), replace=result.failed)
 
     def _is_last(self, test: Any) -> bool:
         suite = test.parent

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from FeatureCrawl.access.gather import Gatherer
@@ -91,6 +92,13 @@ class Parts:
                 self._browser(), self.config, self.options, self._guard, self.stage.private, self.stage.watch
             )
         return self._driver
+
+    def screenshot(self, path: Path, _: object) -> bool:
+        """Of the tab in use, if it shows a page and the browser lives."""
+        tab = self._driver.active if self._driver else None
+        with suppress(CrawlError):
+            return tab is not None and tab.seen.asked != "about:blank" and tab.screenshot(path, None)
+        return False
 
     def follow_the_suite(self) -> None:
         """A suite may have a Browser library of its own, in which the earlier sessions do not exist."""

@@ -21,6 +21,7 @@ from FeatureCrawl.config import Config, Options
 from FeatureCrawl.environment.lock import hold_lock
 from FeatureCrawl.model.errors import NO_SPACE, CrawlError, disk_full
 from FeatureCrawl.model.redaction import redact
+from FeatureCrawl.reports.links import link_to_merged_log
 from FeatureCrawl.runner.packaged_files import suites_for
 from FeatureCrawl.runner.supervise import supervise
 from FeatureCrawl.store.record import FILE_NAME, find_record
@@ -78,6 +79,8 @@ def launch(config: Config, options: Options, out: Path, more: Sequence[str] = ()
         _refuse_a_full_disk(out, lines)
     if not verdict:
         raise CrawlError(_why_no_verdict(code, errors, lines))
+    if options.concurrency > 1:
+        link_to_merged_log(out)
     if not quiet:
         click.echo("\n".join([*errors, (out / "crawl_report.txt").read_text(encoding="utf-8").rstrip()]))
         click.echo(f"Report: {out / 'crawl_report.html'}")

@@ -7,8 +7,12 @@ from FeatureCrawl.checks.canary import found_in, held_by, leaked_by
 from FeatureCrawl.config.schema import Persona
 from FeatureCrawl.model.entries import ANONYMOUS, Canary
 from FeatureCrawl.model.observation import Exchange, Fault, Observation
+from FeatureCrawl.model.proof import Proof
+from FeatureCrawl.model.redaction import redact
 from FeatureCrawl.model.urls import address
 from FeatureCrawl.store.recorder import Recorder
+
+_AROUND = 60
 
 
 class Canaries:
@@ -34,7 +38,8 @@ class Canaries:
         for answer in answers:
             for canary in self._sift(persona, leaked_by(answer, self._wanted(persona))):
                 source = f"{answer.request.method} {address(answer.request.url)}"
-                faults.append(Fault("leak", f"'{canary}' is in the answer to {source}", answer.request.url))
+                proof = Proof(answer.request.method, answer.request.url, answer.status, _passage(canary, answer.text))
+                faults.append(Fault("leak", f"'{canary}' is in the answer to {source}", proof.url, proof=proof))
         return faults
 
     def in_page(self, persona: str, visit: Observation) -> list[Fault]:
@@ -54,6 +59,13 @@ class Canaries:
     def _sift(self, persona: str, found: set[str]) -> list[str]:
         """The leaks among these canaries. The others are no typos."""
         for key in [key for key, canary in self._unseen.items() if canary in found]:
-            self._recorder.add(replace(key, seen=True))
+            by = "" if self._unseen[key] in self.of(persona) else persona
+            self._recorder.add(replace(key, seen=True, by=by), replace=bool(by))
             del self._unseen[key]
         return sorted(found & self.of(persona))
+
+
+def _passage(canary: str, text: str) -> str:
+    """The canary with the text around it. Secrets are masked first: half of one would not be known."""
+    before, found, after = redact(text).partition(canary)
+    return f"…{before[-_AROUND:]}{canary}{after[:_AROUND]}…" if found else canary

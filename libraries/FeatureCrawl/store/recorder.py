@@ -1,7 +1,8 @@
 """Writing what a worker sees into the run record, with no secret in it, and remembering it for the current test."""
 
 import hashlib
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from FeatureCrawl.model.entries import (
     Checked,
     Entry,
     Finding,
+    ForAPerson,
     Ignored,
     Outcome,
     Page,
@@ -23,24 +25,28 @@ from FeatureCrawl.model.entries import (
     Unchecked,
 )
 from FeatureCrawl.model.observation import Fault, Stopped
+from FeatureCrawl.model.proof import AxeResult, Element, Proof
 from FeatureCrawl.model.redaction import redact, redact_url
 from FeatureCrawl.store.record import Record
 
 FILES = "crawl_files"
 LEFT_OUT = "left out of a private report"
+MOST_PICTURES_OF_A_RULE = 20
 
-
-Camera = Callable[[Path, int | None], bool]
+Handles = int | tuple[int, ...] | None
+Camera = Callable[[Path, Handles], bool]
 """Saves a picture of a page with an element outlined, and gives whether it could."""
 
 
 @dataclass
 class TestFindings:
-    """What the current test has found."""
+    """What the current test has found. If it `looked` at nothing, `left_out` may say why."""
 
     findings: dict[str, Finding] = field(default_factory=dict)
     posture: dict[str, Posture] = field(default_factory=dict)
     problem: str = ""
+    looked: bool = False
+    left_out: str = ""
 
 
 class Recorder:
@@ -50,6 +56,7 @@ class Recorder:
         self.record, self._out, self._private = record, out, private
         self.test = TestFindings()
         self.unlogged: list[Finding | Posture] = []
+        self._pictured: Counter[str] = Counter()
 
     def text(self, said: str) -> str:
         """Text that came from the application, as it may be kept."""
@@ -61,20 +68,23 @@ class Recorder:
     def add(self, *entries: Entry, replace: bool = False) -> None:
         self.record.add(*entries, replace=replace)
 
-    def problem(self, reason: str, fatal: bool = False) -> None:
+    def problem(self, reason: str, fatal: bool = False, camera: Camera | None = None) -> None:
         """The run is incomplete."""
         self.test.problem = self.test.problem or redact(reason)
-        self.record.add(Problem(redact(reason), fatal))
+        self.record.add(Problem(redact(reason), fatal, self._screenshot(camera, reason, None) if camera else ""))
 
-    def page(self, place: PageId, url: str, title: str, seconds: float) -> None:
+    def page(self, place: PageId, url: str, title: str, seconds: float, status: int = 0) -> None:
+        self.test.looked = True
         title = "" if self._private else self.text(title)
-        self.record.add(Page(*_parts(place), self.url(url), title, round(seconds, 2)))
+        self.record.add(Page(*_parts(place), self.url(url), title, round(seconds, 2), status))
 
     def forget_page(self, place: PageId) -> None:
         self.record.remove(Page(*_parts(place), ""))
 
     def checked(self, place: PageId, checks: Iterable[str]) -> None:
-        self.record.add(*(Checked(*_parts(place), check) for check in checks))
+        ran = [Checked(*_parts(place), check) for check in checks]
+        self.test.looked |= bool(ran)
+        self.record.add(*ran)
 
     def unchecked(
         self, reason: str, persona: str = "", section: str = "", mode: str = "", check: str = "", setting: str = ""
@@ -97,16 +107,48 @@ class Recorder:
                 continue
             picture = self._screenshot(camera, f"{page.page_id}:{fault.check}", fault.handle) if camera else ""
             finding = Finding(*parts, self.text(fault.evidence), picture, origin if origin != page.section else "")
-            self.test.findings[key] = finding = replace(finding, steps=tuple(map(self.text, steps)))
+            finding = replace(finding, steps=tuple(map(self.text, steps)), proof=self._proof(fault.proof))
+            self.test.findings[key] = finding
             self.unlogged.append(finding)
             self.record.add(finding)
 
-    def posture(self, page: PageId, faults: Iterable[Fault], url: str) -> None:
+    def posture(
+        self, page: PageId, faults: Iterable[Fault], url: str, camera: Camera | None = None, steps: Sequence[str] = ()
+    ) -> None:
         for fault in self._without_noise(page, faults):
-            broken = Posture(*_parts(page), fault.check, self.text(fault.detail), self.url(url))
-            if self.test.posture.setdefault(broken.key, broken) is broken:
+            if f"{page.page_id}:{fault.check}" not in self.test.posture:
+                shown = (
+                    self._axe(fault),
+                    self._marked_picture(camera, fault) if camera else "",
+                    tuple(map(self.text, steps)),
+                )
+                broken = Posture(*_parts(page), fault.check, self.text(fault.detail), self.url(url), *shown)
+                self.test.posture[broken.key] = broken
                 self.unlogged.append(broken)
                 self.record.add(broken)
+
+    def for_a_person(self, page: PageId, doubts: Iterable[Fault], url: str) -> None:
+        for one in (one for one in doubts if not one.excuse):
+            self.add(ForAPerson(*_parts(page), one.check, self.text(one.detail), self.url(url), self._axe(one)))
+
+    def _axe(self, fault: Fault) -> AxeResult:
+        axe = fault.axe or AxeResult()
+        elements = (Element(*map(self.text, (one.selector, one.html, one.fix))) for one in axe.elements)
+        return replace(axe, elements=() if self._private else tuple(elements))
+
+    def _marked_picture(self, camera: Camera, fault: Fault) -> str:
+        """Pages on which the same elements break a rule share one picture."""
+        if self._private or not fault.axe:
+            return ""
+        name = f"{fault.check} {fault.axe.elements}"
+        if not self.file(name, "jpg")[0].exists():
+            self._pictured[fault.check] += 1
+            if self._pictured[fault.check] > MOST_PICTURES_OF_A_RULE:
+                return ""
+        return self._screenshot(camera, name, fault.handle)
+
+    def _proof(self, proof: Proof | None) -> Proof | None:
+        return proof and replace(proof, url=self.url(proof.url), passage=self.text(proof.passage))
 
     def _without_noise(self, page: PageId, faults: Iterable[Fault]) -> list[Fault]:
         faults = list(faults)
@@ -114,11 +156,27 @@ class Recorder:
         return [fault for fault in faults if not fault.excuse]
 
     def access(
-        self, page: PageId, check: str, kind: TargetKind, url: str, name: str, outcome: Outcome, detail: str
+        self,
+        page: PageId,
+        check: str,
+        kind: TargetKind,
+        url: str,
+        name: str,
+        outcome: Outcome,
+        detail: str,
+        proof: Proof | None = None,
     ) -> None:
         """Several calls to one address share an entry, and a refusal of one must not hide that another was served."""
         probe = Access(
-            page.persona, page.section, check, kind, self.url(url), self.url(name), outcome, self.text(detail)
+            page.persona,
+            page.section,
+            check,
+            kind,
+            self.url(url),
+            self.url(name),
+            outcome,
+            self.text(detail),
+            self._proof(proof),
         )
         self.add(probe, replace=outcome != "refused")
         self.checked(page, [check])
@@ -135,6 +193,7 @@ class Recorder:
 
     def skipped(self, url: str, reason: str, label: str = "") -> None:
         named = f"'{self.text(label)}': " if label and not self._private else ""
+        self.test.left_out = self.test.left_out or named + redact(reason)
         self.record.add(Skipped(self.url(url), named + redact(reason)))
 
     def stopped(self, requests: Iterable[Stopped]) -> None:
@@ -147,7 +206,7 @@ class Recorder:
         (self._out / FILES).mkdir(exist_ok=True)
         return self._out / relative, relative
 
-    def _screenshot(self, camera: Camera, finding_id: str, handle: int | None) -> str:
+    def _screenshot(self, camera: Camera, finding_id: str, handle: Handles) -> str:
         if self._private:
             return ""
         path, relative = self.file(finding_id, "jpg")

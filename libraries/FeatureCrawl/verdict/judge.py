@@ -41,7 +41,7 @@ def judge(run: Run, ratchet: Ratchet, today: date, also_red: Iterable[str] = ())
 
     red = list(run.about.shard_faults)
     if ids := sorted({each.finding.id for each in judged if each.status == "red"}):
-        red.append(f"{counted(len(ids), 'finding')} {'is' if len(ids) == 1 else 'are'} not tolerated: {some(ids, 3)}.")
+        red.append(not_tolerated(ids))
     strangers = _strangers(run, ratchet, whole)
     red += strangers.values()
     mended = (each for each in stale if (files.KNOWN, each.partition(":")[0]) not in strangers)
@@ -59,6 +59,10 @@ def judge(run: Run, ratchet: Ratchet, today: date, also_red: Iterable[str] = ())
     incomplete = lost or _idle_oracle(run)
     result: Result = "incomplete" if incomplete else "red" if red else "green"
     return Verdict(result, (*incomplete, *red), judged, stale, posture, covered)
+
+
+def not_tolerated(ids: list[str]) -> str:
+    return f"{counted(len(ids), 'finding')} {'is' if len(ids) == 1 else 'are'} not tolerated: {some(ids, 3)}."
 
 
 def _strangers(run: Run, ratchet: Ratchet, whole: bool) -> dict[tuple[str, str], str]:

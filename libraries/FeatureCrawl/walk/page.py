@@ -5,11 +5,11 @@ from dataclasses import replace
 from FeatureCrawl.browser.link import PageHalted, PageTrouble
 from FeatureCrawl.browser.tab import Tab
 from FeatureCrawl.checks.builtin.offered_refused import as_offered
-from FeatureCrawl.checks.builtin.posture import IMPACTS
+from FeatureCrawl.checks.builtin.posture import IMPACTS, for_a_person
 from FeatureCrawl.checks.page_checks import PageChecks
 from FeatureCrawl.checks.registry import Needs, checks
 from FeatureCrawl.discovery.visitor import Visitor
-from FeatureCrawl.model.entries import PageId
+from FeatureCrawl.model.entries import AxeRules, PageId
 from FeatureCrawl.model.observation import Fault, Observation
 from FeatureCrawl.sessions.session import Session
 
@@ -63,7 +63,10 @@ class OpenPage:
         except PageTrouble as trouble:
             self.recorder.problem(f"The posture of {self.page_id.page_id} could not be checked ({trouble}).")
             return
-        self.recorder.posture(self.page_id, self.checks.posture(self.seen, self.page_id.persona), self.seen.asked)
+        seen, url = self.seen, self.seen.asked
+        self.recorder.posture(self.page_id, self.checks.posture(seen, self.page_id.persona), url, self.tab.screenshot)
+        self.recorder.for_a_person(self.page_id, (self.checks.excused(one, seen) for one in for_a_person(seen)), url)
+        self.recorder.add(AxeRules(tuple(seen.posture["rules"])))
         self.recorder.checked(self.page_id, [one.name for one in checks(Needs.POSTURE)])
 
     def needs_setting(self, setting: str) -> None:

@@ -107,11 +107,15 @@ class SectionWalk:
             recorder.skipped(seen.asked, f"the write guard left it undrawn: {self._how_to_let_pass(seen)}")
         elif left_undrawn(seen, self._rules.site, page.frame):
             recorder.skipped(seen.asked, "the write guard left it undrawn")
-            recorder.problem(f"The write guard left pages undrawn: {self._how_to_let_pass(seen)}.")
+            recorder.problem(
+                f"The write guard left pages undrawn: {self._how_to_let_pass(seen)}.", camera=session.tab.screenshot
+            )
         else:
             self.page = page
             if not (session.is_sent_to_login(seen) or lands_at_home(seen, session.home, self._rules.site)):
-                recorder.page(page_id, seen.asked, self._section.title or seen.view.title, time.monotonic() - started)
+                recorder.page(
+                    page_id, seen.asked, self._section.title or seen.view.title, time.monotonic() - started, seen.status
+                )
             if session.last_page:
                 session.last_page = (session.last_page[0], page_id)
             if seen.loaded and not seen.view.refusal:

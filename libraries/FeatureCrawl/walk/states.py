@@ -7,7 +7,7 @@ from FeatureCrawl.browser.link import PageTrouble
 from FeatureCrawl.checks.blocked import left_undrawn
 from FeatureCrawl.checks.builtin.answers import FAILED_REQUESTS
 from FeatureCrawl.checks.builtin.offered_refused import as_offered
-from FeatureCrawl.checks.builtin.posture import IMPACTS
+from FeatureCrawl.checks.builtin.posture import IMPACTS, for_a_person
 from FeatureCrawl.checks.page_checks import PageChecks
 from FeatureCrawl.checks.registry import Needs, checks
 from FeatureCrawl.discovery.presser import Node
@@ -108,8 +108,9 @@ class StateChecks:
         except PageTrouble as trouble:
             self._recorder.problem(f"The posture of {page_id.page_id} could not be checked ({trouble}).")
             return
-        faults = self._checks.posture(replace(node.seen, posture=measured), page_id.persona)
-        self._recorder.posture(page_id, faults, node.page)
+        seen, camera = replace(node.seen, posture=measured), self._session.tab.screenshot
+        self._recorder.posture(page_id, self._checks.posture(seen, page_id.persona), node.page, camera, node.said)
+        self._recorder.for_a_person(page_id, (self._checks.excused(one, seen) for one in for_a_person(seen)), node.page)
         self._recorder.checked(page_id, ["a11y", "console_error"])
 
 

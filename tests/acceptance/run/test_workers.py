@@ -30,14 +30,14 @@ def test_xunit_has_a_row_for_each_persona_and_section(reference):
     rows = {case.get("name"): case.find("failure") for case in cases if "Oracle" not in case.get("classname")}
     assert rows["editor: /orders"] is None
     assert "editor:/red:area:js_error" in rows["editor: /red"].get("message")
-    assert "The verdict is red." in rows["Verdict"].get("message")
+    assert "The verdict is red: " in rows["Verdict"].get("message")
 
 
 def assert_right_screenshots(done, reference):
     """Each page has a colour of its own, and a picture of one page is the same file in every run."""
     expected = {one["id"]: one["screenshot"] for one in reference.report["findings"] if one["mode"] == "area"}
     logged = [message.text or "" for message in lxml.etree.parse(done.out / "output.xml").iter("msg")]
-    shown = dict(pair for text in logged for pair in re.findall(r'FAIL (\S+:area:\w+)</b>.*<img src="(.*?)"', text))
+    shown = dict(pair for text in logged for pair in re.findall(r'">(\S+:area:\w+)</a>.*<img src="(.*?)"', text))
     pictures = {finding: (done.out / path).read_bytes() for finding, path in shown.items()}
     assert pictures == {finding: (reference.out / path).read_bytes() for finding, path in expected.items()}
     assert pictures["root:/red:area:js_error"] != pictures["root:/blue:area:js_error"]

@@ -60,9 +60,9 @@ async function atWidths(tab, widths) {
 }
 
 async function posture(tab, { impacts, widths }) {
-  const violations = await tab.probe('violations', impacts);
+  const axe = await tab.probe('accessibility', impacts);
   const keyboard = await keyboardReaches(tab);
-  return { violations, keyboard, phones: await atWidths(tab, widths), events: tab.scope.drain() };
+  return { ...axe, keyboard, phones: await atWidths(tab, widths), events: tab.scope.drain() };
 }
 
 async function screenshot(tab, { path, handle }) {

@@ -7,6 +7,7 @@ from FeatureCrawl.checks.parties import stranger
 from FeatureCrawl.checks.reads import call_of
 from FeatureCrawl.checks.registry import CheckedPage, Needs, check
 from FeatureCrawl.model.observation import Exchange, Fault
+from FeatureCrawl.model.proof import Proof
 from FeatureCrawl.model.urls import address
 
 FAILED_REQUESTS = ("http", "api", "request_failed")
@@ -56,4 +57,8 @@ def _fault(name: str, exchange: Exchange, excuse: str = "") -> Fault:
     request = exchange.request
     said = f" with {name.removeprefix('api:')}" if name.startswith("api:") else ""
     evidence = f"{request.method} {request.url}\n{request.body[:1000]}\n\n{exchange.status}\n{exchange.text[:2000]}"
-    return Fault(name, f"{call_of(request)} answered {exchange.status}{said}", request.url, evidence, excuse=excuse)
+    detail, proof = (
+        f"{call_of(request)} answered {exchange.status}{said}",
+        Proof(request.method, request.url, exchange.status),
+    )
+    return Fault(name, detail, request.url, evidence, excuse=excuse, proof=proof)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from FeatureCrawl.checks.registry import Needs, check
+from FeatureCrawl.checks.registry import Harm, Needs, check
 from FeatureCrawl.model.observation import Fault
 from FeatureCrawl.model.urls import as_name
 
@@ -12,8 +12,18 @@ _field = partial(check, needs=Needs.PARTS, setting="components.selector")
 _field("components", means="An edit page has no field.", advice="Find out why the form is not drawn.")
 _field("component_render", means="A field is never drawn.", advice="Mend the code that draws this kind of field.")
 _field("component_error", means="A field shows an error.", advice="Read the error, and mend what it reports.")
-_field("component_leak", means="A user sees a field that is hidden from them.", advice="Leave it out on the server.")
-_field("component_level", means="A field is shown with more rights than were granted.", advice="Apply the grant.")
+_field(
+    "component_leak",
+    means="A user sees a field that is hidden from them.",
+    advice="Leave it out on the server.",
+    harm=Harm.LEAK,
+)
+_field(
+    "component_level",
+    means="A field is shown with more rights than were granted.",
+    advice="Apply the grant.",
+    harm=Harm.LEAK,
+)
 _field("component_readonly", means="A read-only field takes input.", advice="Disable it, and refuse it on the server.")
 
 

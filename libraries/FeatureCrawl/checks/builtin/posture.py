@@ -2,20 +2,36 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 from FeatureCrawl.checks.api import NETWORK_ERROR, echoes
 from FeatureCrawl.checks.blocked import blocked_calls
 from FeatureCrawl.checks.registry import CheckedPage, Needs, check
-from FeatureCrawl.model.observation import Fault
+from FeatureCrawl.model.observation import Fault, Observation
+from FeatureCrawl.model.proof import AxeResult, Element
 
 IMPACTS = ("minor", "moderate", "serious", "critical")
 _posture = partial(check, needs=Needs.POSTURE)
 
 
-@_posture("a11y", means="The page breaks an accessibility rule.", advice="Mend each element as axe says.")
+@_posture("a11y", means="The page breaks an accessibility rule.", advice="Mend each element as its entry says.")
 def a11y(page: CheckedPage) -> Iterator[Fault]:
-    for found in page.seen.posture["violations"]:
-        yield Fault(f"a11y:{found['rule']}", f"{found['help']}: {found['count']} element(s), first {found['element']}")
+    return map(_axe_fault, page.seen.posture["violations"])
+
+
+def for_a_person(seen: Observation) -> Iterator[Fault]:
+    """The rules that axe could not decide, such as the contrast of text on a picture."""
+    return map(_axe_fault, seen.posture["incomplete"])
+
+
+def _axe_fault(found: dict[str, Any]) -> Fault:
+    elements = tuple(Element(one["selector"], one["html"], one["fix"]) for one in found["elements"])
+    return Fault(
+        f"a11y:{found['rule']}",
+        f"{found['help']}: {found['count']} element(s), first {elements[0].selector}",
+        handle=tuple(one["handle"] for one in found["elements"]),
+        axe=AxeResult(found["help"], found["helpUrl"], elements),
+    )
 
 
 @_posture("keyboard", means="The Tab key reaches nothing.", advice="Use real links and buttons, and let Tab through.")

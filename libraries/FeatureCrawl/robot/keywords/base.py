@@ -8,6 +8,7 @@ from robot.api import SkipExecution
 from robot.api.deco import keyword
 
 from FeatureCrawl.model.errors import CrawlError
+from FeatureCrawl.model.urls import address
 from FeatureCrawl.robot.listener import Listener
 from FeatureCrawl.robot.parts import Parts
 from FeatureCrawl.store.shared import take_turn
@@ -19,6 +20,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 class Keywords:
     _listener: Listener
     _page: OpenPage | None = None
+    _within_a_keyword = False
 
     @property
     def _parts(self) -> Parts:
@@ -37,18 +39,27 @@ class Keywords:
 
 
 def crawl_keyword(*tags: str) -> Callable[[F], F]:
-    """Make a method a keyword whose findings show in its log, and whose `CrawlError` stops the run."""
+    """Make a method a keyword that shows its findings and fails on a red one, and whose `CrawlError` stops the run."""
 
     def decorate(method: F) -> F:
         @functools.wraps(method)
         def run(self: Keywords, *args: Any, **named: Any) -> Any:
-            try:
+            if self._within_a_keyword:
                 return method(self, *args, **named)
+            self._within_a_keyword = True
+            try:
+                value = method(self, *args, **named)
             except CrawlError as error:
                 self._listener.stop(error)
                 raise
             finally:
-                self._listener.log_news()
+                self._within_a_keyword = False
+                red = self._listener.log_news()
+            steps = self._listener.steps
+            steps.page = address(self._page.recorder.url(self._page.seen.asked)) if self._page else ""
+            if red:
+                steps.fail(red, value)
+            return value
 
         return cast(F, keyword(tags=tags)(run))
 

@@ -55,7 +55,7 @@ class WalkKeywords(Keywords):
 
         def steps(item: tuple[str, Section]) -> list[str]:
             deeper = ["FeatureCrawl.Use Controls Of"] if parts.surveys.presses else []
-            return deeper if item[1].only_to_press else [keyword, *deeper]
+            return deeper if item[1].only_to_press else [keyword, *(deeper or ["FeatureCrawl.Leave The Page Of"])]
 
         more = plan.next_round if parts.surveys.presses else lambda: False
         self._listener.begin_phase(Phase("walk", keyword, plan.planned, partial(self._end_walk, plan), more, steps))
@@ -121,6 +121,18 @@ class WalkKeywords(Keywords):
         | ${opened}= | `Open Next Record` |
         """
         return self._open_record()
+
+    @crawl_keyword("walk")
+    def leave_the_page_of(self, section: int) -> None:
+        """Records what went wrong on the open page after its checks, as it was scrolled, resized or tabbed through.
+
+        At the reach ``menu`` the walk ends each of its tests with this step.
+
+        Example:
+        | `Leave The Page Of` | ${section} |
+        """
+        if self._section:
+            self._section.close()
 
     def _begin_section(self, section: int) -> tuple[Parts, tuple[str, Section]]:
         """Other workers wait for this section's survey until the test ends."""

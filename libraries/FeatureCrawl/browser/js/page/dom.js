@@ -128,11 +128,11 @@ probe.focus = (number) => {
   return Boolean(element);
 };
 
-let outlined = null;
-probe.outline = (number) => {
-  outlined?.cancel();
-  const element = elementOf(number);
-  element?.scrollIntoView({ block: 'center', behavior: 'instant' });
+let outlined = [];
+probe.outline = (numbers) => {
+  for (const outline of outlined) outline.cancel();
+  const elements = [numbers].flat().map(elementOf).filter(Boolean);
+  elements[0]?.scrollIntoView({ block: 'center', behavior: 'instant' });
   // An animation styles the element without changing the document.
-  outlined = element?.animate({ outline: ['4px solid #e0115f', '4px solid #e0115f'] }, { fill: 'forwards' });
+  outlined = elements.map((one) => one.animate({ outline: ['4px solid #e0115f', '4px solid #e0115f'] }, { fill: 'forwards' }));
 };

@@ -1,5 +1,7 @@
 // Accessibility, keyboard and narrow screens.
 const USABLE_PX = 24;
+const MOST_BROKEN = 100;
+const MOST_UNDECIDED = 5;
 const TOGGLES = 'button, summary, a, label, select, [role=button], [aria-expanded], [aria-controls], [onclick], [class*=burger], [class*=toggle]';
 const NAMES_A_TOGGLE = /menu|menü|nav|burger|toggle|drawer|sidebar|☰|≡/i;
 
@@ -33,20 +35,29 @@ function isUsable(element) {
 }
 
 // Only the rules that can reach the threshold are run.
-probe.violations = async (impacts, onlyNew = false) => {
+probe.accessibility = async (impacts, onlyNew = false) => {
   const context = onlyNew ? appeared().filter((one) => one.ownerDocument === document) : document;
-  if (onlyNew && !context.length) return [];
+  if (onlyNew && !context.length) return { violations: [], incomplete: [], rules: [] };
   menuBefore = menus().filter(showsItems);
   if (!onlyNew) document.activeElement?.blur();
   if (!globalThis.axe) loadAxe.call(globalThis);
   const reaches = (rule) => rule.enabled !== false && !rule.tags.includes('experimental') && (!rule.impact || impacts.includes(rule.impact));
   const values = axe._audit.rules.filter(reaches).map((rule) => rule.id);
-  const options = { runOnly: { type: 'rule', values }, resultTypes: ['violations'], iframes: false, preload: false, selectors: false, elementRef: true };
-  const { violations } = await axe.run(context, options);
-  return violations
-    .filter(({ impact }) => impacts.includes(impact))
-    .map(({ id, help, nodes }) => ({ rule: id, help, count: nodes.length, element: describeElement(nodes[0].element) }));
+  const options = { runOnly: { type: 'rule', values }, resultTypes: ['violations', 'incomplete'], iframes: false, preload: false, selectors: false, elementRef: true };
+  const { violations, incomplete } = await axe.run(context, options);
+  const described = (results, most) => results.filter(({ impact }) => impacts.includes(impact)).map((one) => describeResult(one, most));
+  return { violations: described(violations, MOST_BROKEN), incomplete: described(incomplete, MOST_UNDECIDED), rules: values };
 };
+
+function describeResult({ id, help, helpUrl, nodes }, most) {
+  const elements = nodes.slice(0, most).map(({ element, html, failureSummary, any, all, none }) => ({
+    selector: describeElement(element),
+    html: (html ?? '').toWellFormed(),
+    fix: (failureSummary ?? [...any, ...all, ...none].map(({ message }) => message).join('\n')).toWellFormed(),
+    handle: handle(element),
+  }));
+  return { rule: id, help, helpUrl, count: nodes.length, elements };
+}
 
 const describeElement = (element) =>
   element ? element.localName + (element.id ? `#${element.id}` : [...element.classList].slice(0, 2).map((name) => `.${name}`).join('')) : '';
