@@ -10,6 +10,7 @@ from typing import Any
 from FeatureCrawl.checks.canary import found_in
 from FeatureCrawl.checks.guard_rules import GuardRules, Mode
 from FeatureCrawl.checks.reads import SAFE_METHODS
+from FeatureCrawl.checks.upkeep import ends_in_a_login
 from FeatureCrawl.model.observation import Request, Stopped
 from FeatureCrawl.model.urls import origin
 
@@ -56,7 +57,8 @@ class Guard:
         found = found_in(request.body.encode(errors="replace"), self.credentials | self.typed)
         if self.credentials.intersection(found):
             self.typed.clear()
-        return bool(found)
+        # A page may hash or encrypt what was typed.
+        return bool(found) or (bool(self.typed) and ends_in_a_login(request))
 
     @contextmanager
     def allowing(self, scope: int, mode: Mode) -> Iterator[None]:

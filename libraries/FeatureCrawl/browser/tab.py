@@ -93,10 +93,7 @@ class Tab:
 
     def act(self, handle: int | None, action: str = "click", text: str = "") -> bool:
         """`click`, `dblclick`, `hover`, `type`, or `trigger` for a click on what is hidden. False if it is gone."""
-        try:
-            return handle is not None and bool(self._call("act", handle=handle, action=action, text=text))
-        except PageHalted:
-            return True
+        return handle is not None and self._act(handle=handle, action=action, text=text)
 
     def press(self, handle: int | None, action: str = "click", text: str = "") -> bool:
         """`act`, and wait until the page has settled."""
@@ -112,9 +109,9 @@ class Tab:
     def use(self, control: Pressable, text: str = "") -> bool:
         """Use a control with its own gesture, and wait until the page has settled. False if it is gone."""
         self._probe("noteShown")
-        acted = self._call("act", handle=control.handle, action=control.gesture, text=text, sends=control.sends)
+        acted = self._act(handle=control.handle, action=control.gesture, text=text, sends=control.sends)
         self.settle()
-        return bool(acted)
+        return acted
 
     def dismiss(self) -> None:
         self._call("dismiss")
@@ -211,6 +208,13 @@ class Tab:
         if self.guard.broken:
             raise CrawlError(self.guard.broken)
         return result
+
+    def _act(self, **how: Any) -> bool:
+        """What freezes the page has been done, and the next reading says so."""
+        try:
+            return bool(self._call("act", **how))
+        except PageHalted:
+            return True
 
     def _probe(self, name: str, *args: Any) -> Any:
         """Call a function of `js/page/`."""

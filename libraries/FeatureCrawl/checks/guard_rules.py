@@ -5,7 +5,7 @@ from enum import Enum
 from fnmatch import fnmatchcase
 from urllib.parse import urlsplit
 
-from FeatureCrawl.checks import reads
+from FeatureCrawl.checks import reads, upkeep
 from FeatureCrawl.checks.danger import SESSION_ENDS, address_danger, danger
 from FeatureCrawl.config.rules import RequestRule
 from FeatureCrawl.config.schema import Login, Walk
@@ -77,17 +77,22 @@ class GuardRules:
     def is_upkeep(self, request: Request) -> bool:
         declared = reads.matches_rules(self._upkeep, request, self.site.base)
         at_home = self.site.owns(request.url) or origin(request.url) in self.login_origins
-        return declared or (at_home and reads.is_upkeep(request))
+        return declared or (at_home and upkeep.is_upkeep(request, self.site.base))
+
+    def logs_out(self, request: Request) -> bool:
+        """Whether it ends the session. `/users/7/logout` ends somebody else's, unless a page showed otherwise."""
+        named = address_danger(request.url) == SESSION_ENDS or "logout" in " ".join(reads.call_names(request)).lower()
+        shown = self.harmful.get(identity(request.url)) == SESSION_ENDS
+        return shown or (named and not upkeep.names_a_record(request.url))
 
     def _is_session_work(self, request: Request, top: bool, carries_login: bool) -> bool:
         """The page that a login ends on may write as it loads, so being in a login is not enough."""
         if not self.site.owns(request.url):
             return (request.method == "POST" and carries_login) or origin(request.url) in self.login_origins
-        names = " ".join(reads.call_names(request)).lower()
-        if SESSION_ENDS in (address_danger(request.url), self.harmful.get(identity(request.url))) or "logout" in names:
+        if self.logs_out(request):
             return True
         if request.method in reads.SAFE_METHODS:
-            return top and reads.names_a_login(request)
+            return top and upkeep.ends_in_a_login(request)
         returns = top and not self.site.owns(request.headers.get("origin", request.url))
         on_login_page = top and bool(self._login_path) and self.site.matches([self._login_path], request.url)
-        return carries_login or returns or on_login_page or reads.names_a_login(request)
+        return carries_login or returns or on_login_page or upkeep.is_login_step(request, self.site.base)

@@ -1,7 +1,6 @@
 """Telling a request that only reads from one that may write. What is unknown or cannot be parsed is a write."""
 
 import json
-import re
 import shlex
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
@@ -18,19 +17,6 @@ from FeatureCrawl.model.urls import address, matches, origin, route
 SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 _OVERRIDES = ("x-http-method-override", "x-http-method", "x-method-override")
 _GRAPHQL_KEYS = {"query", "variables", "operationName", "extensions", "id"}
-_REFRESH = re.compile(
-    r"(?:token|session|auth|jwt)s?[/_-]?(?:refresh|renew|keep-?alive)/?$|(?:refresh|renew)[/_-]?(?:token|session)/?$"
-    r"|^(?:/api)?(?:/v\d+)?/(?:refresh|keep-?alive)/?$",
-    re.I,
-)
-_LOGIN = re.compile(
-    r"(?:(?<![a-z])|(?-i:(?=[A-Z])))"
-    r"(?:log[_-]?[io]n|sign[_-]?in|o?auth(?:n|enticat\w+|orize)?|oidc|saml|sso|sessions?|token|2fa|mfa|t?otp|verify)"
-    r"(?-i:(?![a-z]))",
-    re.I,
-)
-# Engine.IO's and others' heartbeats and greetings.
-_HEARTBEAT = re.compile(r"[2356](?:probe)?|40(?:/\S*,)?(?:\{.*\})?|ping|pong", re.I)
 
 
 def items(request: Request) -> list[Any]:
@@ -109,22 +95,6 @@ def is_read(request: Request, rules: list[RequestRule], base: str) -> bool:
     return True
 
 
-def is_upkeep(request: Request) -> bool:
-    """A token's refresh, or a socket's greeting or heartbeat."""
-    (item, *more) = items(request)
-    fields = item if isinstance(item, dict) else {}
-    if request.method == "WS":
-        greets = fields.get("type") in ("ping", "pong", "connection_init", "complete", "stop", "heartbeat")
-        return not more and (greets or bool(_HEARTBEAT.fullmatch(request.body)))
-    refreshes = fields.get("grant_type") == "refresh_token" or (
-        bool(fields)
-        and set(fields) <= {"refresh_token", "refreshToken", "refresh"}
-        and all(isinstance(value, str) for value in fields.values())
-    )
-    refreshes = refreshes and all(other == item for other in more)
-    return method_of(request) == "POST" and (refreshes or bool(_REFRESH.search(urlsplit(request.url).path)))
-
-
 def call_names(request: Request) -> list[str]:
     """What the calls in a body are named, where one address serves many."""
     names = []
@@ -139,10 +109,6 @@ def call_names(request: Request) -> list[str]:
 
 def call_of(request: Request) -> str:
     return " ".join([request.method, address(request.url), *call_names(request)[:1]])
-
-
-def names_a_login(request: Request) -> bool:
-    return bool(_LOGIN.search(" ".join([urlsplit(request.url).path, *call_names(request)])))
 
 
 def rule_for(request: Request, rules: list[RequestRule], base: str) -> str:

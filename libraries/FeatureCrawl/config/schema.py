@@ -56,7 +56,7 @@ class App(Table):
     trusted_hosts: list[str] = []
     """Hosts other than loopback that may be crawled outside audit mode."""
     disposable: bool = False
-    """The server that this run starts holds throwaway data, so journeys may write without a `[database]`."""
+    """The server that this run starts holds throwaway data: journeys may write with no `[database]`, and no replay."""
     insecure_tls: bool = False
     """Accept a self-signed certificate."""
     headers_env: dict[str, str] = {}

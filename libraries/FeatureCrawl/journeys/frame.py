@@ -12,8 +12,8 @@ from FeatureCrawl.checks.guard_rules import Mode
 from FeatureCrawl.checks.page_checks import PageChecks
 from FeatureCrawl.checks.registry import Needs, checks
 from FeatureCrawl.discovery.visitor import Visitor
-from FeatureCrawl.journeys.writes import Write, WriteReplay
-from FeatureCrawl.model.entries import PageId
+from FeatureCrawl.journeys.writes import Write, WriteReplay, replayable
+from FeatureCrawl.model.entries import NOT_REPLAYED, PageId
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.model.observation import Exchange, Fault, Message, Observation
 from FeatureCrawl.sessions.session import Session
@@ -144,6 +144,9 @@ class Journey:
                 for seat in self.seats:
                     self._logins.rest(seat.session)
                 self._replay.run(self.name, self._written, self._before)
+            elif self.writes:
+                for write in replayable(self._written, self._visitor, self._checks.config.signals.api_error):
+                    recorder.skipped(write.answer.request.url, NOT_REPLAYED)
 
     def _end_lost_session(self, persona: str, saved: dict[str, Any]) -> None:
         session = self._logins.new_session(persona)

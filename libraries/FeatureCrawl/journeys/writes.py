@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from FeatureCrawl.adapters.base import Adapter
 from FeatureCrawl.checks.api import api_error
-from FeatureCrawl.checks.danger import SESSION_ENDS, address_danger
+from FeatureCrawl.checks.canary import found_in
 from FeatureCrawl.checks.guard_rules import Mode
-from FeatureCrawl.checks.reads import call_of, names_a_login
+from FeatureCrawl.checks.reads import call_of
+from FeatureCrawl.checks.upkeep import ends_in_a_login, is_login_step
 from FeatureCrawl.discovery.grants import Grants
 from FeatureCrawl.discovery.visitor import Visitor
 from FeatureCrawl.environment.database.snapshot import Snapshot
@@ -28,6 +29,24 @@ class Write:
     page: str
 
 
+def replayable(sent: list[Write], visitor: Visitor, error_expression: str | None) -> list[Write]:
+    """The writes that took effect. Each that cannot be replayed is listed with its reason."""
+    rules, kept = visitor.rules, []
+    for write in sent:
+        request = write.answer.request
+        if rules.is_read(request) or rules.is_upkeep(request) or api_error(write.answer, error_expression):
+            continue
+        passwords = visitor.logins.driver().guard.credentials
+        logs_in = ends_in_a_login(request) and found_in(request.body.encode(errors="replace"), passwords)
+        if not rules.site.owns(request.url):
+            visitor.recorder.skipped(request.url, "api_write cannot be probed: its origin is not in app.origins")
+        elif logs_in or rules.logs_out(request) or is_login_step(request, rules.site.base):
+            visitor.recorder.skipped(request.url, "api_write is not probed: it is a part of a login or a logout")
+        else:
+            kept.append(write)
+    return kept
+
+
 @dataclass(frozen=True)
 class WriteReplay:
     """`snapshot` takes one of the suite database."""
@@ -41,7 +60,7 @@ class WriteReplay:
 
     def run(self, journey: str, sent: list[Write], before: Snapshot) -> None:
         """Go back to before the journey, and try each write first as those who may not, then as its owner."""
-        writes, recorder = list(filter(self._took_effect, sent)), self.visitor.recorder
+        writes, recorder = replayable(sent, self.visitor, self.api_error), self.visitor.recorder
         restricted = self.visitor.logins.accounts.restricted
         forbidden = [[name for name in restricted if self._forbidden(name, write)] for write in writes]
         if not any(forbidden):
@@ -65,13 +84,6 @@ class WriteReplay:
                     recorder.faults(
                         page, [Fault("api_write" if outcome == "served" else outcome, detail, proof=proof)], request.url
                     )
-
-    def _took_effect(self, write: Write) -> bool:
-        request, rules = write.answer.request, self.visitor.rules
-        if not rules.site.owns(request.url) or rules.is_read(request) or rules.is_upkeep(request):
-            return False
-        session_work = names_a_login(request) or address_danger(request.url) == SESSION_ENDS
-        return not session_work and not api_error(write.answer, self.api_error)
 
     def _forbidden(self, subject: str, write: Write) -> bool:
         persona, request, site = self.visitor.logins.accounts[subject], write.answer.request, self.visitor.rules.site

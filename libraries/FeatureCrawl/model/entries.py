@@ -11,6 +11,7 @@ from FeatureCrawl.model.coverage import Depth, Tally
 from FeatureCrawl.model.examination import Examined
 from FeatureCrawl.model.proof import AxeResult, Proof
 
+NOT_REPLAYED = "api_write cannot be probed: a write is replayed only with [database] and a server that the run starts"
 ANONYMOUS = "anonymous"
 
 Outcome = Literal["refused", "served", "crash", "undecided"]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from FeatureCrawl.checks.parties import THIRD_PARTY
-from FeatureCrawl.model.entries import Finding, Run
+from FeatureCrawl.model.entries import NOT_REPLAYED, Finding, Run
 from FeatureCrawl.model.urls import origin
 from FeatureCrawl.reports.faults import SharedFault, shared_faults
 from FeatureCrawl.reports.quality import BrokenRule, broken_rules, count_pages, doubtful_rules, measured_pages
@@ -109,6 +109,11 @@ class Report:
             )
         if about.reach == "menu" and self.run.pages:
             notices.append("Only the menu's pages and their first records were opened: --reach controls uses the rest.")
+        if unreplayed := sum(one.reason == NOT_REPLAYED for one in self.run.skipped):
+            notices.append(
+                f"The journeys' writes to {unreplayed} address(es) were not replayed as other personas: that takes"
+                " [database] and a server that the run starts, and app.disposable is not enough."
+            )
         failed = (one for one in self.run.ignored if one.reason == THIRD_PARTY and one.check != "js_error")
         if servers := sorted({origin(one.url) for one in failed}):
             notices.append(

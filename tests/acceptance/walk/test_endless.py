@@ -94,6 +94,16 @@ def test_a_service_worker_hides_no_status_and_adds_none(crawled, site):
     assert "editor:/x-crash:list" in crawled.pages
 
 
+def test_a_button_that_freezes_its_page_is_a_finding_and_the_next_is_pressed(tmp_path):
+    with Site(["editor"]) as site:
+        site.page("/desk", """<button onclick="for (;;);">Sum</button><button onclick="fetch('/got')">Show</button>""")
+        site.route("/got", "Done")
+        settings = {"walk": {"reach": "controls"}, "limits": {"load_seconds": 6}}
+        done = crawl(write_config(tmp_path, site, **settings), only_tag="walk")
+    assert [(one["check"], "Sum" in one["steps"][0]) for one in done.report["findings"]] == [("load", True)]
+    assert site.requested("/got")
+
+
 def test_an_answer_is_stopped_as_it_passes_the_limit(tmp_path):
     sent = []
 

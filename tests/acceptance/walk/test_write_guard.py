@@ -19,10 +19,12 @@ WAYS = [
     *("PUT", "PATCH", "DELETE", "xhr", "sync-xhr", "beacon", "upload", "override", "ping", "image", "prefetch"),
     *("mutation", "batch", "unparsable", "mutation-by-get", "redirected-post", "redirected-get", "speculation"),
     *("form", "form-in-frame", "form-in-popup", "fetch-later", "closing-beacon", "closing-fetch", "landing", "lesson"),
+    "verify",
     *(f"{place}-{means}" for place in ("page", *ELSEWHERE) for means in ("fetch", "socket")),
 ]
-# The page that a login ends on: one write holds the username, and one has "sso" in its address.
+# The page that a login ends on: one write holds the username, and two have a login's word in their address.
 LANDING = "fetch('/write?way=landing', {method: 'POST', body: 'root'}); navigator.sendBeacon('/lessons?way=lesson')"
+LANDING += "; fetch('/invoices/7/verify?way=verify', {method: 'POST'})"
 PAGE = """<h1>Notes</h1><dl><dt>Open</dt><dd>Three</dd></dl><script src="/static/write.js"></script>
 <script src="/static/{}.js"></script><script>fetch('/hold?for={}').then(() => document.title = 'Tried')</script>"""
 

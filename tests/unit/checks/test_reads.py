@@ -1,7 +1,8 @@
 import json
 
 import pytest
-from FeatureCrawl.checks.reads import is_read, is_upkeep, names_a_login, rule_for
+from FeatureCrawl.checks.reads import is_read, rule_for
+from FeatureCrawl.checks.upkeep import is_login_step, is_upkeep
 from FeatureCrawl.config.rules import RequestRule
 from FeatureCrawl.model.observation import Request
 
@@ -50,6 +51,27 @@ def test_only_what_is_known_to_read_is_a_read(name):
         (post("/api/token/refresh/", {}), True),
         (post("/oauth/token", "grant_type=refresh_token&refresh_token=a", FORM), True),
         (post("/live", "ping", method="WS"), True),
+        (post("/identity/api/token/refresh", {"refresh": "a"}), True),
+        (post("/backend/auth/refresh-token", ""), True),
+        (post("/api/session/keep-alive", ""), True),
+        (post("/socket.io/?EIO=4&transport=polling", "40"), True),
+        (post("/socket.io/?EIO=3&transport=polling", "1:2"), True),
+        (post("/socket.io/?EIO=4&transport=polling", '3\x1e42["save"]'), False),
+        (post("/hub/negotiate?negotiateVersion=1", ""), True),
+        (post("/deals/negotiate", ""), False),
+        (post("/hub?id=a", '{"type":6}\x1e'), True),
+        (post("/hub", '{"protocol":"json","version":1}\x1e{"type":6}\x1e', method="WS"), True),
+        (post("/hub", '{"type":6}\x1e{"type":1,"target":"Save"}\x1e', method="WS"), False),
+        (post("/stomp", "CONNECT\naccept-version:1.2\n\n\0", method="WS"), True),
+        (post("/stomp", ["SUBSCRIBE\nid:0\ndestination:/news\n\n\0", "\n"], method="WS"), True),
+        (post("/stomp", "CONNECT\n\n\0SEND\ndestination:/save\n\n7\0", method="WS"), False),
+        (post("/live", [None, "3", "phoenix", "heartbeat", {}], method="WS"), True),
+        (post("/live", ["1", "1", "lv:a", "phx_join", {}], method="WS"), True),
+        (post("/live", ["1", "2", "lv:a", "event", {"event": "save"}], method="WS"), False),
+        (post("/training/sessions/renew", {}), False),
+        (post("/devices/7/token/refresh", {}), False),
+        (post("/api/refresh", {"feed": "all"}), False),
+        (post("/feeds/3", {"refresh": "hourly"}), False),
         (post("/feeds/3/refresh", {}), False),
         (post("/orders", [{"grant_type": "refresh_token"}, {"method": "save"}]), False),
         (post("/live", '42["save"]', method="WS"), False),
@@ -71,11 +93,33 @@ def test_no_line_is_suggested_for_a_mutation():
     assert rule_for(post("/gql?query=mutation{a}", "", method="GET"), [], SITE) == ""
 
 
-@pytest.mark.parametrize("path", ["/api/login", "/users/sign_in", "/doLogin", "/oauth2/token", "/api/authenticate"])
-def test_a_login_is_known_by_a_word_of_its_address(path):
-    assert names_a_login(post(path, {}))
+SECRET = {"token": "c2VjcmV0LXRva2VuLTc3MzE"}
 
 
-@pytest.mark.parametrize("path", ["/lessons", "/authors", "/catalog-index", "/hotpot"])
-def test_a_part_of_a_word_names_no_login(path):
-    assert not names_a_login(post(path, {}))
+@pytest.mark.parametrize(
+    "sent",
+    [
+        *(post(path, {}) for path in ("/api/login", "/users/sign_in", "/doLogin", "/oauth2/token", "/api/auth/csrf")),
+        post("/api/v1/sessions", SECRET),
+        post("/api/sessions/current", "", method="DELETE"),
+        post("/realms/a/token", "grant_type=authorization_code&code=a", FORM),
+        post("/oauth/consent", "csrf_token=a&allow=yes", FORM),
+    ],
+)
+def test_a_step_of_a_login_names_and_holds_nothing_else(sent):
+    assert is_login_step(sent, SITE)
+
+
+@pytest.mark.parametrize(
+    "sent",
+    [
+        *(post(path, SECRET) for path in ("/invoices/7/verify", "/invoices/verify", "/training/sessions", "/lessons")),
+        *(post(path, {}) for path in ("/admin/auth/user/", "/admin/auth/user/1/change", "/api/token/3", "/api/tokens")),
+        post("/verify", "state=done", FORM),
+        *(post(path, "", method="DELETE") for path in ("/api/users/current", "/api/auth/2fa", "/sessions/5")),
+        post("/api/session", {"room": "Blue", "csrf_token": SECRET["token"]}),
+        post("/rpc", {"method": "invoice.verify", "params": [7]}),
+    ],
+)
+def test_a_word_in_an_address_makes_no_login(sent):
+    assert not is_login_step(sent, SITE)
