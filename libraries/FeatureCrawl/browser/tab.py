@@ -129,6 +129,9 @@ class Tab:
     def menu_items(self) -> tuple[Control, ...]:
         return controls_from(self._probe("menuItems"))
 
+    def menu_choices(self) -> tuple[Control, ...]:
+        return controls_from(self._probe("menuChoices"))
+
     def exits(self) -> list[Control]:
         """Whatever could be a way to log out, those that show first."""
         return sorted(controls_from(self._probe("exits")), key=lambda control: not control.shown)

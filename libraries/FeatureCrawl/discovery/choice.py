@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl
 from FeatureCrawl.checks.guard_rules import GuardRules
 from FeatureCrawl.model.observation import Control, Texts
 from FeatureCrawl.model.place import Step
-from FeatureCrawl.model.survey import Pressable
+from FeatureCrawl.model.survey import Offers, Pressable
 from FeatureCrawl.model.urls import as_name, family, identity, origin, path_of
 
 T = TypeVar("T")
@@ -52,6 +52,11 @@ def keyed(controls: Iterable[Pressable], url: str) -> list[Pressable]:
     return found
 
 
+def frame_of(offers: Offers, url: str) -> frozenset[str]:
+    """The keys of the controls and forms around a page's content."""
+    return frozenset(one.key for one in (*keyed(offers.controls, url), *offers.forms) if one.around and not one.url)
+
+
 def choose(controls: Sequence[Pressable], known: Collection[str], rules: GuardRules, most: int, word: str) -> Choice:
     """`known` holds the keys of controls that are pressed elsewhere. `word` is what a search box is given."""
     groups: dict[str, list[Press]] = defaultdict(list)
@@ -60,7 +65,7 @@ def choose(controls: Sequence[Pressable], known: Collection[str], rules: GuardRu
         nth = count[control.key]
         count[control.key] += 1
         in_a_further_row = control.row >= 0 and nth
-        if not (control.key in known or control.menu or in_a_further_row):
+        if not (control.key in known or in_a_further_row):
             group = (
                 control.key
                 if control.options or control.gesture in ("link", "ask")

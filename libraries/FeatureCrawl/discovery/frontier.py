@@ -11,7 +11,7 @@ from FeatureCrawl.discovery.routes import Routes, samples
 from FeatureCrawl.model.coverage import Tally
 from FeatureCrawl.model.place import Section
 from FeatureCrawl.model.survey import Pressable, Survey
-from FeatureCrawl.model.urls import identity
+from FeatureCrawl.model.urls import identity, origin, path_of
 
 _HIDDEN = "nothing that was pressed shows its link"
 
@@ -80,6 +80,10 @@ class Frontier:
     def _why_not(self, link: Pressable) -> str:
         if link.language:
             return "it changes the language"
+        if origin(link.url) == origin(base := self._rules.site.base) and not f"{path_of(link.url)}/".startswith(
+            path_of(base).rstrip("/")
+        ):
+            return "it leaves the path of app.url"
         return self._rules.why_not(link) or (
             "it is the login page" if self._is_login(link.url) else "" if link.shown else _HIDDEN
         )

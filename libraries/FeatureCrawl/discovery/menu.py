@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from FeatureCrawl.adapters.base import Adapter, MenuEntry
 from FeatureCrawl.checks.blocked import blocked_calls
 from FeatureCrawl.checks.guard_rules import GuardRules
-from FeatureCrawl.discovery.choice import keyed
+from FeatureCrawl.discovery.choice import frame_of
 from FeatureCrawl.discovery.menu_items import Explorer, Found
 from FeatureCrawl.discovery.visitor import Visitor
 from FeatureCrawl.model.errors import CrawlError, quoted
@@ -30,7 +30,8 @@ class Menu:
     links: list[str] = field(default_factory=list)
     harmful: dict[str, str] = field(default_factory=dict)
     frame: frozenset[str] = frozenset()
-    """The keys of the controls around the home page's content."""
+    """The keys of the controls around the home page's content. `items` are those that reading the menu has tried."""
+    items: frozenset[str] = frozenset()
 
     @property
     def identities(self) -> set[str]:
@@ -39,12 +40,16 @@ class Menu:
 
 @dataclass
 class Menus:
-    """`names` has the adapter's name for each page identity. `known` holds the menus that this worker has asked for."""
+    """`names` has the adapter's name for each page identity. `known` holds the menus that this worker has asked for.
+
+    `deep`: the reach is beyond `menu`, so drop-down lists count, and a menu that the guard blocks is no small matter.
+    """
 
     visitor: Visitor
     adapter: Adapter
     names: Callable[[], Mapping[str, str]]
     shared: SharedValues[Menu]
+    deep: bool
     known: dict[str, Menu] = field(default_factory=dict)
 
     def of(self, persona: str) -> Menu:
@@ -65,7 +70,8 @@ class Menus:
         menu = Menu(home, leaks=visitor.receive(session, home, home.received))
         menu.home_leaks = len(menu.leaks)
         if home.loaded and (offers := session.tab.offers()):
-            menu.frame = frozenset(one.key for one in (*keyed(offers.controls, home.url), *offers.forms) if one.around)
+            menu.frame = frame_of(offers, home.url)
+            menu.items = frozenset(one.key for one in offers.controls if one.menu)
         menu.links = list(dict.fromkeys(link.url for link in home.view.links if link.menu))
         visitor.recorder.stopped(home.stopped)
         entries = self.adapter.menu(session.persona.username) if session.persona.username else None
@@ -83,7 +89,14 @@ class Menus:
         found = [] if view.has_menu or rules.walk.menu else [Found((), link) for link in view.links]
         if view.has_menu or not rules.walk.menu:
             explorer = Explorer(self.visitor, session)
+            choices = [Found((), link) for link in session.tab.menu_choices()] if self.deep else []
             explorer.explore()
+            explorer.found += choices
+            if self.deep and (lines := explorer.lines_to_pass()):
+                self.visitor.recorder.problem(
+                    f"The write guard blocked entries of the menu: if they only lead to pages, add {quoted(lines)} "
+                    "to walk.reads; if not, add their labels to walk.skip_labels."
+                )
             found, menu.skipped = found + explorer.found, explorer.skipped
             for seen in explorer.visits:
                 menu.leaks += self.visitor.canaries.in_answers(session.name, seen.received)

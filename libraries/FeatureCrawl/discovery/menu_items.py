@@ -5,20 +5,24 @@ tried, so a label and its count from the top name an item for as long as it matt
 """
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from FeatureCrawl.discovery.visitor import Visitor, take
 from FeatureCrawl.model.errors import CrawlError
-from FeatureCrawl.model.observation import Control, Observation, View
+from FeatureCrawl.model.observation import Control, Observation, Stopped, View
 from FeatureCrawl.model.place import Place, Step
-from FeatureCrawl.model.urls import identity
+from FeatureCrawl.model.urls import identity, path_of
 from FeatureCrawl.sessions.session import Session
 
 MOST_ITEMS = 1000
 MOST_LEVELS = 8
 # Up to this many links are hovered over in search of more. In a larger menu, only those that say they fold.
 HOVERED_LINKS = 30
+# More items than this at once may be the options of a picker. If the first few lead nowhere, the rest is left.
+MANY_ITEMS = 30
+FEW_ITEMS = 3
 _TOGGLES_THE_MENU = re.compile(
     r"^(?:\W*|(?:toggle|open|close|collapse|hide|show) (?:the )?(?:main )?(?:menu|nav\w*|side ?bar))$", re.I
 )
@@ -42,7 +46,8 @@ class Explorer:
         self.skipped: list[tuple[str, str, str]] = []
         self.visits: list[Observation] = []
         self._known: set[Control] = set()
-        self._tried = 0
+        self._blocked: list[Stopped] = []
+        self._tried = self._led_somewhere = 0
         self._spoilt = False
 
     def explore(self) -> None:
@@ -54,12 +59,28 @@ class Explorer:
         self._restore_preferences()
         self.found.sort(key=lambda found: found.order)
 
+    def lines_to_pass(self) -> list[str]:
+        """The `walk.reads` lines for items that seem to lead to pages: they post the page, or several post alike."""
+        alike = Counter(path_of(stop.request.url) for stop in self._blocked)
+        leading = (stop for stop in self._blocked if stop.type == "Document" or alike[path_of(stop.request.url)] > 2)
+        return sorted({stop.rule for stop in leading})
+
     def _try_each(
         self, path: tuple[Step, ...], order: tuple[int, ...], items: tuple[Control, ...], new: range | list[int]
     ) -> None:
         listens = bool(new) and self._tab.listens_for("hover")
+        buttons = [index for index in reversed(new) if not items[index].url]
+        led_before, left = self._led_somewhere, set[int]()
         for index in reversed(new):
             item = items[index]
+            if path and len(buttons) > MANY_ITEMS and index == buttons[FEW_ITEMS] and self._led_somewhere == led_before:
+                left = set(buttons[FEW_ITEMS:])
+                why = (
+                    f"this and {len(left) - 1} more like it are taken for options, as the first {FEW_ITEMS} led nowhere"
+                )
+                self.skipped.append((self._session.home_url, why, item.label))
+            if index in left:
+                continue
             nth = sum(other.label == item.label for other in items[:index])
             reason = self._rules.why_not(item)
             if item.url:
@@ -96,6 +117,9 @@ class Explorer:
         if step.action == "click" and (moved or visit.document or view.login_shape) and self._lost_session(visit, step):
             return True
         unfolded = _unfolded(before, after)
+        # A time zone changes the page's clocks, and a page brings other words.
+        words = ({re.sub(r"[\W\d]+|\b[A-Z]{1,5}\b", "", text) for text in one.texts.visible} for one in (view, was))
+        self._led_somewhere += bool(moved or len(unfolded) > 1 or set.difference(*words))
         if step.action == "click":
             self._note_click(
                 path, order, step, visit, moved, changed=not unfolded and view.texts.visible != was.texts.visible
@@ -114,6 +138,7 @@ class Explorer:
         home = self._session.home_url
         refused = next((stop for stop in visit.stopped if stop.type == "Document"), None)
         download = visit.document if visit.document and not visit.document.is_html else None
+        self._blocked += [stop for stop in visit.stopped if stop.rule and stop.type != "Ping" and not moved][:1]
         if refused:
             self.skipped.append((refused.request.url, refused.reason, step.label))
         elif moved or download:

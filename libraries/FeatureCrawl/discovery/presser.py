@@ -10,7 +10,7 @@ from FeatureCrawl.browser.link import PageTrouble
 from FeatureCrawl.browser.storage import Preferences
 from FeatureCrawl.checks.danger import danger
 from FeatureCrawl.config.schema import Limits
-from FeatureCrawl.discovery.choice import MAY_WRITE, Press, choose, keyed, word_from
+from FeatureCrawl.discovery.choice import MAY_WRITE, Press, choose, frame_of, keyed, word_from
 from FeatureCrawl.discovery.visitor import Visitor, find_control
 from FeatureCrawl.model.coverage import Tally
 from FeatureCrawl.model.observation import Observation
@@ -79,7 +79,7 @@ class Presser:
             self.visitor.recorder.skipped(seen.asked, f"its controls and links could not be read ({trouble})")
             return
         self._known |= {control.key for control in node.controls} | {form.key for form in node.offers.forms}
-        self.survey.frame |= {control.key for control in (*node.controls, *node.offers.forms) if control.around}
+        self.survey.frame |= frame_of(node.offers, seen.url)
         self._preferences = None
         self._enter(node)
         self._forget_choices()

@@ -7,6 +7,7 @@ from functools import cache, partial
 from FeatureCrawl.checks.blocked import left_undrawn
 from FeatureCrawl.checks.danger import made_a_record
 from FeatureCrawl.config.schema import Limits
+from FeatureCrawl.discovery.choice import frame_of
 from FeatureCrawl.discovery.frontier import Frontier
 from FeatureCrawl.discovery.lists import clickable_rows, linked_records
 from FeatureCrawl.discovery.more_pages import Sections
@@ -45,17 +46,30 @@ class Surveys:
         return [self.survey(persona, section) for sections in self.rounds(persona) for section in sections]
 
     def first_round(self, persona: str) -> list[Section]:
-        """The walk's sections. The frame's controls are pressed on the home page, which is added if need be."""
+        """The walk's sections. The frame's controls are pressed on the home page, which is added if need be, and
+        those that only inner pages have on the first of these.
+        """
         sections, menu = self.sections.of(persona), self.sections.menus.of(persona)
         homes = {identity(menu.home.asked), identity(menu.home.url)}
         home = next((one for one in sections if identity(one.url) in homes and not one.steps), None)
-        framed = [one if one is home else replace(one, frame=menu.frame) for one in sections]
+        inner = next((one for one in sections if one is not home), None)
+        frame = menu.frame | menu.items
+        everywhere = frame | self._frame(persona, inner) if inner and self.presses else frame
+        framed = [
+            replace(one, frame=menu.items if one is home else frame if one is inner else everywhere) for one in sections
+        ]
         if home or not self.presses or not menu.home.loaded:
             return framed
-        return [
-            *framed,
-            Section(menu.home.asked, (), section_names([menu.home.asked])[0], in_menu=False, only_to_press=True),
-        ]
+        name = section_names([menu.home.asked])[0]
+        return [*framed, Section(menu.home.asked, (), name, in_menu=False, frame=menu.items, only_to_press=True)]
+
+    def _frame(self, persona: str, section: Section) -> set[str]:
+        def look() -> Survey:
+            visitor = self.sections.menus.visitor
+            seen = visitor.visit(session := visitor.session(persona), section)
+            return Survey(section, frame=set(frame_of(session.tab.offers(), seen.url) if seen and seen.loaded else ()))
+
+        return self.shared.once(look, "frame", persona).frame
 
     def rounds(self, persona: str, frontier: Frontier | None = None) -> Iterator[list[Section]]:
         """Each round is planned from the surveys of the one before, when it is asked for."""

@@ -79,7 +79,9 @@ class Parts:
         self.canaries = Canaries(self.accounts.personas, recorder)
         pages, answer_mb = SharedValues(private, SeenPage), config.limits.answer_mb
         self.visitor = Visitor(self.logins, rules, self.canaries, recorder, pages, answer_mb, not config.walk.menu)
-        self.menus = Menus(self.visitor, self.adapter, lambda: self.grants.names, SharedValues(private, Menu))
+        self.menus = Menus(
+            self.visitor, self.adapter, lambda: self.grants.names, SharedValues(private, Menu), options.reach != "menu"
+        )
         self.sections = Sections(self.menus, SharedValues(private, list[Section]), self.check_limits)
         self.surveys = Surveys(self.sections, SharedValues(private, Survey), config.limits, options.reach != "menu")
         self.lists = Lists(self.visitor, self.menus, SharedValues(private, str, "rows"), config.limits.probes_per_list)

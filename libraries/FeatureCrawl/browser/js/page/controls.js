@@ -47,6 +47,7 @@ function onlyAsks(form) {
   return Boolean(method) || form.hasAttribute('action') || all(TYPED, form).filter(shown).length <= 1;
 }
 
+const hasHiddenLinks = (element) => [...element.querySelectorAll(PRESSED)].some((one) => !shown(one));
 const hasPointer = (element) => getComputedStyle(element).cursor === 'pointer';
 
 function fieldGestures(field) {
@@ -77,14 +78,16 @@ function gesturesOf(element) {
     hold: !clicked && hears(element, /(mouse|pointer)down/),
     dblclick: hears(element, /dblclick/),
     contextmenu: hears(element, /contextmenu/),
-    hover: (!element.matches('button, [role=button]') && hears(element, /enter|over/)) || once('hovers', hoverOpeners).has(element),
+    hover: (hears(element, /enter|over/) && (!clicked || hasHiddenLinks(element))) || once('hovers', hoverOpeners).has(element),
     keys: !clicked && element.tabIndex >= 0 && hears(element, /key/),
     drag: element.getAttribute('draggable') === 'true',
   };
   // What listens for everything is a framework's root, and what holds other controls listens for them.
   const isRoot = Object.values(gestures).filter(Boolean).length >= 3 && hears(element, /submit|change/);
   const holdsMore = () => !marked && element.querySelector(`${PRESSED}, input, select`) && !element.matches('tr, [role=row], th, [draggable=true]');
-  const itsOwn = (name) => !holdsMore() || /hover|contextmenu|dblclick/.test(name) || (name === 'click' && hasPointer(element));
+  const isSmall = () => element.querySelectorAll(`${PRESSED}, input, select`).length <= 2 && !element.querySelector('select');
+  const onlyWraps = () => !recordRow(element) && element.querySelector(PRESSED)?.contains(textNodes(element).next().value) && shown(element.querySelector(PRESSED));
+  const itsOwn = (name) => !holdsMore() || (name === 'click' ? hasPointer(element) && !onlyWraps() : isSmall() || (name === 'hover' && hasHiddenLinks(element)));
   return isRoot ? [] : Object.keys(gestures).filter((name) => gestures[name] && itsOwn(name));
 }
 

@@ -25,7 +25,8 @@ function recordRow(element) {
 
 // One of several twins that each hold a link or button, and words beside it.
 function isCard(box) {
-  if (box.matches(`${PRESSED}, ${DIALOGS}, p, details, form, fieldset, section, [role=tabpanel]`) || box.querySelector('table, form, [role=tab], [aria-expanded], summary')) return false;
+  if (box.matches(`${PRESSED}, ${DIALOGS}, p, details, form, fieldset, section, [role=tabpanel]`) || box.querySelector(`table, select, ${TYPED}, [role=tab], h1`)) return false;
+  if (box.querySelector('[aria-expanded], summary')?.contains(textNodes(box).next().value)) return false; // an accordion
   const build = (one) => `${kindOf(one)} ${[...one.children].slice(0, 2).map(kindOf)}`;
   const twins = [box.previousElementSibling, box.nextElementSibling].filter((other) => other && build(other) === build(box));
   const plain = box.matches('div:not([class]), span:not([class])');
@@ -71,7 +72,7 @@ function dataTexts() {
 
 function withoutData(label, data) {
   const inside = data.filter((text) => text !== label && label.includes(text)).sort((a, b) => b.length - a.length);
-  const words = inside.reduce((rest, text) => rest.replaceAll(text, ''), label).replace(/\(?\d[\d.,/-]*\)?/g, '#');
+  const words = inside.reduce((rest, text) => rest.replaceAll(text, ''), label).replace(/["“«„].+["”»“]/, '').replace(/\(?\d[\d.,/-]*\)?/g, '#');
   return tidy(words.replace(/[▲▼△▽↑↓⇅↕▴▾]/g, '').replace(/(?<=\p{L}) ?#$/u, '')).slice(0, 40);
 }
 
@@ -81,24 +82,28 @@ function placed(element, label) {
   const cell = row && closest(element, CELLS);
   const path = [];
   for (let at = element; at && at !== row && path.length < 3; at = parentOf(at)) path.push(kindOf(at));
-  let name = withoutData(label, row ? textsIn(row) : once('data', dataTexts));
+  // A box with much in it is named by its first text.
+  const first = textNodes(element).next().value;
+  const heading = first && textsIn(element).length > 2 && !element.matches('select, form') ? tidy(first.data) : label;
+  let name = withoutData(heading, row ? textsIn(row) : once('data', dataTexts));
   if (row) {
     const isAction = element.matches('button, [role=button], [type=button], [type=submit], [role^=menuitem], form');
     const repeats = textCounts(row).get(label) === rowsLike(row).length && rowsLike(row).length > 1;
-    if (element === row || !(repeats || isAction || name !== label) || (rowsLike(row).length > 1 && name === label && isAction && onlyLabelsRows(element, row))) name = 'row';
-    else if (element.matches('input, select') && !repeats) name = 'row';
+    const namesTheRow = textsIn(row).some((text) => text !== label && text.length > 2 && label.includes(text));
+    const isData = isAction ? onlyLabelsRows(element, row) : !namesTheRow;
+    if (element === row || (isData && !repeats)) name = 'row';
   } else if (element.matches('[role=option], [role=treeitem]') && !inMenu(element)) name = element.getAttribute('role');
   const main = once('main', () => all('main, [role=main]').find(shown));
   return {
     label,
-    name: name || (element.id.replace(/\d+/g, '#') || classesOf(element.querySelector('i, svg, span') ?? element).at(-1) || element.localName).slice(0, 40),
+    name: (/\p{L}|^#$|^\P{N}{1,2}$/u.test(name) && name) || (element.id.replace(/\d+/g, '#') || classesOf(element.querySelector('i, svg, span') ?? element).at(-1) || element.localName).slice(0, 40),
     like: `${row ? `${kindOf(row)} ${cell ? [...parentOf(cell).children].indexOf(cell) : ''}` : ''} ${path}`,
     row: row ? rowsLike(row).indexOf(row) : -1,
     traits: row ? traitsOf(row) : [],
     pager: Boolean(closest(element, PAGERS)),
-    around: inSurroundings(element) || Boolean(main && !contains(main, element) && !closest(element, DIALOGS)),
+    around: !closest(element, DIALOGS) && (main ? !contains(main, element) : inSurroundings(element) && !closest(element, '[role=menu]')),
   };
 }
 
 // A button that is the first text of its row, and another in each, is the record's name.
-const onlyLabelsRows = (element, row) => textCounts(row).get(labelOf(element)) === 1 && contains(element, textNodes(row).next().value);
+const onlyLabelsRows = (element, row) => rowsLike(row).length > 1 && textCounts(row).get(labelOf(element)) === 1 && contains(element, textNodes(row).next().value);

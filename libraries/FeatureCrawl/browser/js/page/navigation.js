@@ -98,6 +98,16 @@ probe.menuItems = () => {
   }));
 };
 
+// A drop-down list in the menu whose options are addresses is a list of links.
+probe.menuChoices = () =>
+  menus()
+    .flatMap((menu) => all('select', menu))
+    .filter((select) => shown(select) && !PICKS_A_LANGUAGE.test(`${select.name} ${describedAs(select)}`))
+    .flatMap((select) => [...select.options])
+    .filter((option) => /^(\/|https?:|#\/)|\.(php|html?|aspx|jsp)\b/.test(option.value) && !option.disabled && !option.lang)
+    .filter((option) => option.index > 0 || option.value !== '/') // "Go to…"
+    .map((option) => ({ url: new URL(option.value, document.baseURI).href, label: tidy(option.text), menu: true }));
+
 // A menu's toggle may remember its state in the browser. Exploring the menu must not change it for the walk.
 probe.preferences = () => Object.fromEntries(Object.entries(localStorage).filter(([, value]) => value.length < 16));
 probe.restorePreferences = (saved) => {
