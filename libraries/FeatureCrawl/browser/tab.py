@@ -108,7 +108,7 @@ class Tab:
 
     def use(self, control: Pressable, text: str = "") -> bool:
         """Use a control with its own gesture, and wait until the page has settled. False if it is gone."""
-        self._probe("noteShown")
+        self._probe("noteShown", control.handle)
         acted = self._act(handle=control.handle, action=control.gesture, text=text, sends=control.sends)
         self.settle()
         return acted

@@ -27,12 +27,12 @@ def record_links(links: Iterable[Control], view: View, menu: set[str], configure
 
     def rank(kind: str) -> tuple[bool, ...]:
         first = groups[kind][0]
-        return _below(first.url, here), first.table, bool(_OPENS.search(kind)), first.row >= 0
+        return lies_below(first.url, here), first.table, bool(_OPENS.search(kind)), first.row >= 0
 
     return _once_each(groups[max(groups, key=rank)]) if groups else []
 
 
-def _below(url: str, here: str) -> bool:
+def lies_below(url: str, here: str) -> bool:
     """`/orders/17` and `/order/17` both lie below `/orders`."""
     return bool(here) and path_of(url).startswith(re.sub(r"(?:e?s|\.\w+)$", "", here))
 
@@ -45,7 +45,7 @@ def _may_open_a_record(link: Control, here: str, menu: set[str]) -> bool:
     if path_of(link.url).rstrip("/") == here:
         # The list itself, sorted, filtered or paged, unless a parameter names a record.
         return bool(_ID_PARAMETER.search(link.url)) and link.row >= 0
-    return link.table or _has_an_id(link) or _below(link.url, f"{here}/")
+    return link.table or _has_an_id(link) or lies_below(link.url, f"{here}/")
 
 
 def _has_an_id(link: Control) -> bool:
@@ -56,7 +56,7 @@ def _listed(links: list[Control], here: str) -> list[Control]:
     """Of links of one kind, those in rows. A grid of cards has no rows, and shows by holding several."""
     in_rows = [link for link in links if link.row >= 0]
     several = len({identity(link.url) for link in links}) > 1
-    return in_rows or [link for link in links if several or (_has_an_id(link) and _below(link.url, here))]
+    return in_rows or [link for link in links if several or (_has_an_id(link) and lies_below(link.url, here))]
 
 
 def kind_of(url: str) -> str:

@@ -147,7 +147,8 @@ def _why_not(press: Press, rules: GuardRules) -> str:
         return ""
     if control.language:
         return _PICKS_A_LANGUAGE
-    if control.method not in ("", "GET") and not rules.walk.reads:
+    # The guard may know a POST as a read. A form that saves by GET would pass it.
+    if control.method == "SUBMIT" or (control.method not in ("", "GET") and not rules.walk.reads):
         return rules.why_not(replace(control, method="")) or MAY_WRITE
     # Words such as "approve" and "archive" are actions on a button, unless it opens something in place.
     acts: Control = replace(control, method="", row=control.row if control.opens or control.url else 0)

@@ -38,6 +38,7 @@ class Frontier:
         taken = {self._routes.name(url) for survey in self._surveys for url in (survey.section.url, *survey.opened)}
         links: dict[str, list[Pressable]] = defaultdict(list)
         frames: dict[str, frozenset[str]] = {}
+        checked = {url for survey in self._surveys for url in survey.borrowed}
         for survey in last:
             for link in (link for state in survey.states for link in state.links if not self._why_not(link)):
                 if (name := self._routes.name(link.url)) not in taken:
@@ -45,10 +46,20 @@ class Frontier:
                     frames.setdefault(name, survey.section.frame | survey.frame)
         sections = []
         for name, like in islice(links.items(), self._limits.routes - self._followed):
-            first, *more = self._samples(like)
+            first, *more = self._samples(sorted(like, key=lambda link: link.url not in checked))
             title = first.label if "{" not in name else ""
             sections.append(
-                Section(first.url, (), name, title, False, True, tuple(one.url for one in more), frames[name])
+                Section(
+                    first.url,
+                    (),
+                    name,
+                    title,
+                    False,
+                    True,
+                    tuple(one.url for one in more),
+                    frames[name],
+                    first.url in checked,
+                )
             )
         self._followed += len(sections)
         return sections
@@ -59,7 +70,7 @@ class Frontier:
         cut = "it is cut by limits.routes" if followed >= self._limits.routes else why_not_opened
         failed = {self._routes.name(one.section.url): one.why_not for one in self._surveys if one.why_not}
         for survey in self._surveys:
-            for url in survey.opened if used(survey.section) else ():
+            for url in survey.opened + survey.borrowed if used(survey.section) else ():
                 yield Tally("routes", persona, self._routes.name(url), "done", url)
             links = {(link.url, link.shown): link for state in survey.states for link in state.links}.values()
             for link in (link for link in links if self._rules.site.owns(link.url) and not self._is_login(link.url)):

@@ -138,7 +138,8 @@ class Explorer:
         home = self._session.home_url
         refused = next((stop for stop in visit.stopped if stop.type == "Document"), None)
         download = visit.document if visit.document and not visit.document.is_html else None
-        self._blocked += [stop for stop in visit.stopped if stop.rule and stop.type != "Ping" and not moved][:1]
+        posts = [stop for stop in visit.stopped if stop.rule and stop.type != "Ping"]
+        self._blocked += [stop for stop in posts if stop.type == "Document"] or ([] if moved or changed else posts[:1])
         if refused:
             self.skipped.append((refused.request.url, refused.reason, step.label))
         elif moved or download:

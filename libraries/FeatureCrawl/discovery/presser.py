@@ -16,7 +16,7 @@ from FeatureCrawl.model.coverage import Tally
 from FeatureCrawl.model.observation import Observation
 from FeatureCrawl.model.place import Place, Section
 from FeatureCrawl.model.survey import Offers, Pressable, State, Survey
-from FeatureCrawl.model.urls import family, identity
+from FeatureCrawl.model.urls import family, identity, path_of
 from FeatureCrawl.sessions.session import Session
 
 
@@ -69,6 +69,7 @@ class Presser:
         self._known = set(self.survey.section.frame)
         self._at: Node | None = None
         self._offers = Offers()
+        self._met: set[tuple[str, str, str]] = set()
         self._preferences: Preferences | None = None
 
     def work_through(self, place: Place, mode: str, seen: Observation) -> None:
@@ -94,7 +95,15 @@ class Presser:
             (stop.request for stop in node.seen.stopped if node.before and stop.rule and stop.type != "Ping"), None
         )
         word = word_from(node.seen.view.texts, self.visitor.canaries.every)
-        choice = choose(node.controls, node.known, self.visitor.rules, self.limits.like_controls, word)
+        # What comes after a blocked write is the guard's doing, and what an earlier press brought is pressed already.
+        controls = [] if state.write else node.controls
+        known = node.known | {
+            one.key
+            for one in controls
+            if node.before and (one.relabelled or (one.key, one.like, one.within) in self._met)
+        }
+        self._met |= {(one.key, one.like, one.within) for one in controls}
+        choice = choose(controls, known, self.visitor.rules, self.limits.like_controls, word)
         state.left = [press.control for press, reason in choice.left if reason == MAY_WRITE or danger(press.control)]
         for press, reason in choice.left:
             self._tally(node, press, "left", reason)
@@ -191,20 +200,24 @@ class Presser:
             self._tab.close_windows()
         url = document.request.url if document else seen.url
         by_get = not document or document.request.method == "GET"
-        moved = (
-            by_get and family(url) != family(node.seen.url) and not (control.sends or control.url or seen.is_download)
-        )
+        # A script may keep its tab or its filter in the query. Where a document comes, the query may name a page.
+        part = family if document else path_of
+        elsewhere = by_get and part(url) != part(node.seen.url) and not seen.is_download
+        moved = elsewhere and not (control.sends or control.url)
         opens_record = self._opens_record(node, press)
         if seen.popups or (moved and not opens_record):
             self.visitor.receive(self.session, None, seen.received)
             state.links += [Pressable(url, control.label, gesture="link", shown=True)] if document or moved else []
             return None
-        if (document and by_get) or moved:
+        if elsewhere and not moved and seen.loaded:
+            # The results of a search are checked here. Their controls are those of another route.
+            state.links.append(Pressable(seen.url, control.label, gesture="link"))
+        elif (document and by_get) or moved:
             self.survey.opened.append(url)
         place = Place(control.url) if control.url else Place(node.place.url, (*node.place.steps, press.step))
         known = node.known | {one.key for one in (*node.controls, *node.offers.forms)}
         mode = "edit" if opens_record else f"{node.mode}>{press.name}"
-        offers = self._tab.offers() if seen.loaded else Offers()
+        offers = self._tab.offers() if seen.loaded and (moved or not elsewhere) else Offers()
         return Node(place, node.page, mode, seen, offers, known, (*node.said, press.said), node)
 
     def _opens_record(self, node: Node, press: Press) -> bool:
@@ -225,7 +238,7 @@ class Presser:
             else:
                 return
             now = Node(node.place, node.page, node.mode, self._tab.seen, self._tab.offers())
-        if now.look == node.look and not (child.seen.stopped or child.seen.errors):
+        if now.look == node.look and not child.seen.errors:
             self._at, self._offers = node, now.offers
 
     def _forget_choices(self) -> None:

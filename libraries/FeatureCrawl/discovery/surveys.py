@@ -6,6 +6,7 @@ from functools import cache, partial
 
 from FeatureCrawl.checks.blocked import left_undrawn
 from FeatureCrawl.checks.danger import made_a_record
+from FeatureCrawl.checks.records import lies_below
 from FeatureCrawl.config.schema import Limits
 from FeatureCrawl.discovery.choice import frame_of
 from FeatureCrawl.discovery.frontier import Frontier
@@ -16,7 +17,7 @@ from FeatureCrawl.discovery.routes import samples
 from FeatureCrawl.model.observation import Control, Observation
 from FeatureCrawl.model.place import Place, Section
 from FeatureCrawl.model.survey import Pressable, Survey
-from FeatureCrawl.model.urls import identity, section_names
+from FeatureCrawl.model.urls import identity, path_of, section_names
 from FeatureCrawl.sessions.session import Session
 from FeatureCrawl.store.shared import SharedValues
 
@@ -108,9 +109,15 @@ class Surveys:
         by_click = section.in_menu and not records and bool(clickable_rows(visitor.rules, seen.view))
         lists = section.in_menu and (records or by_click or seen.view.has_table)
         first = presser(rows_open_records=by_click)
-        first.work_through(section, "list" if lists else "menu" if section.only_to_press else "area", seen)
+        first.work_through(
+            section, "list" if lists else "menu" if section.only_to_press and not section.linked else "area", seen
+        )
         mode, further = ("edit", presser()) if records else ("area", first)
-        for number, url in enumerate(self._records(records, survey.states[0].links) or section.more):
+        if records and self.presses and not lies_below(records[0].url, path_of(seen.url).rstrip("/")):
+            survey.borrowed = [record.url for record in records[: visitor.rules.walk.records_per_route]]
+            return survey
+        links = survey.states[0].links if survey.states else []
+        for number, url in enumerate(self._records(records, links) or section.more):
             checked = bool(records) and number < visitor.rules.walk.records_per_route
             if seen := self._open(
                 session, Place(url), survey, None if checked else lambda seen: watch.page(seen, mode)

@@ -30,8 +30,8 @@ class Section(Place):
     """A place with a test of its own. One that is not `in_menu` opens no record.
 
     At the reach `controls`, one that is `linked` was found on another page. It has `more` addresses of its route to
-    open, and a `frame` of controls that were pressed on the way to it. The home page is there `only_to_press` if
-    it is not in the menu.
+    open, and a `frame` of controls that were pressed on the way to it. One whose page is checked elsewhere, such as
+    a home page that is not in the menu, is there `only_to_press`.
     """
 
     name: str = ""

@@ -23,6 +23,10 @@ class Pressable(Control):
     back: int | None = None
     options: tuple[tuple[int, str, str], ...] = ()
     language: bool = False
+    within: str = ""
+    """The dialog or panel that holds it."""
+    relabelled: bool = False
+    """It was there before the last press, as a drop-down is that now shows another choice."""
 
     @property
     def key(self) -> str:
@@ -70,3 +74,5 @@ class Survey:
     frame: set[str] = field(default_factory=set)
     tallies: list[Tally] = field(default_factory=list)
     why_not: str = ""
+    borrowed: list[str] = field(default_factory=list)
+    """Records that were checked here and belong to another list. Their controls are left to their own route."""

@@ -59,7 +59,7 @@ class Campaign:
             "journey": tuple(dict.fromkeys(journey for case in cases.values() for journey in case.journey)),
             "seconds": sum(case.seconds for case in cases.values()),
         }
-        together = cases[first].model_copy(update=joint)
+        together = cases[first].model_copy(update={**joint, "press": ""})
         seen = self._runs.run(together, folder, catcher=first).seen
         failures = {name: why_baseline_fails(seen, _work(case), _work(together)) for name, case in cases.items()}
         self._baselines |= dict.fromkeys(cases, seen)
@@ -92,7 +92,13 @@ def sharing_a_baseline(cases: dict[str, Case], restored: bool) -> list[dict[str,
     """One persona's pages share a run. So do journeys, if the data is `restored` and none can lean on another."""
     groups: dict[object, dict[str, Case]] = {}
     for name, case in cases.items():
-        key = (case.phase, case.persona) if case.only else ("journeys",) if case.journey and restored else name
+        key = (
+            (case.phase, case.persona, case.reach)
+            if case.only
+            else ("journeys",)
+            if case.journey and restored
+            else name
+        )
         groups.setdefault(key, {})[name] = case
     return list(groups.values())
 

@@ -9,6 +9,7 @@ from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from FeatureCrawl.config.base import Table, read_file
 from FeatureCrawl.config.schema import Text
+from FeatureCrawl.model.coverage import Depth
 from FeatureCrawl.model.errors import CrawlError, suggest
 
 FILE_NAME = "mutants.toml"
@@ -24,6 +25,10 @@ class Case(Table):
     """The sections, as for `--only`."""
     phase: Literal["walk", "oracle"] = "walk"
     """What is done with those sections."""
+    reach: Depth | None = None
+    """As for `--reach`. Default: that of a run."""
+    press: str = ""
+    """Only these controls, as for `--press`."""
     journey: tuple[Text, ...] = ()
     """The journeys, as for `--journey`."""
     suite: Text | None = None
@@ -114,6 +119,11 @@ class Mutants(Table):
         persona, section, mode, *_ = [*mutant.caught_by.split(":"), "", ""]
         if mutant.names_a_finding and section == "journey" and "*" not in mode:
             return f"journey:{mode}", Case(journey=(mode,))
+        page, _, presses = mode.partition(">")
+        if mutant.names_a_finding and presses and page in _WALKED and "*" not in persona + section + presses:
+            return f"{persona}:{section}:{mode}", Case(
+                persona=persona, only=(section,), reach="controls", press=presses
+            )
         if mutant.names_a_finding and mode in (*_WALKED, "oracle") and "*" not in persona + section:
             case = Case(persona=persona, only=(section,), phase="oracle" if mode == "oracle" else "walk")
             return f"{persona}:{section}:{case.phase}", case

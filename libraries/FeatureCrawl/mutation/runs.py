@@ -53,7 +53,13 @@ class Runs:
         folder.mkdir(parents=True)
         if case.command:
             return Ran(self._command(case, folder, catcher))
-        options = Options(persona=(case.persona,) if case.persona else (), only=case.only, journey=case.journey)
+        options = Options(
+            persona=(case.persona,) if case.persona else (),
+            only=case.only,
+            journey=case.journey,
+            reach=case.reach,
+            press=case.press,
+        )
         if case.suite:
             more = ["--listener", "FeatureCrawl.mutation.own_browser", *(["--test", case.test] if case.test else [])]
         else:

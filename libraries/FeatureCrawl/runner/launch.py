@@ -43,8 +43,9 @@ def output_folder(out: Path | None) -> Iterator[Path]:
     with ExitStack() as held:
         try:
             folder.mkdir(parents=True, exist_ok=True)
-            held.enter_context(FileLock(folder / f"{FILE_NAME}.command.lock", blocking=False))
-            with FileLock(folder / f"{FILE_NAME}.lock", blocking=False):  # A bare robot holds this one.
+            held.enter_context(FileLock(folder / ".featurecrawl.lock", blocking=False))
+            bare = folder / f"{FILE_NAME}.lock"  # A bare robot holds this one.
+            with FileLock(bare, blocking=False) if bare.exists() else nullcontext():
                 (folder / "crawl_report.json").unlink(missing_ok=True)
         except Timeout:
             raise CrawlError(f"Another run is writing to {folder}: wait for it, or choose another --out.") from None

@@ -40,14 +40,17 @@ function hoverOpeners() {
   return found;
 }
 
+const saves = (button) => Boolean(button) && wordsOf('saves').test(labelOf(button));
+
 // A form only reads if it sends a GET. One that a script sends says nothing of that, and must look like a search.
 function onlyAsks(form) {
   const method = form.getAttribute('method') ?? (form.matches('[hx-post], [hx-put], [hx-patch], [data-hx-post]') ? 'post' : '');
-  if (/^(post|dialog)$/i.test(method) || form.querySelector(NOT_TO_ASK)) return false;
+  if (/^(post|dialog)$/i.test(method) || form.querySelector(NOT_TO_ASK) || saves(form.querySelector('button:not([type=button], [type=reset]), [type=submit]'))) return false;
   return Boolean(method) || form.hasAttribute('action') || all(TYPED, form).filter(shown).length <= 1;
 }
 
 const hasHiddenLinks = (element) => [...element.querySelectorAll(PRESSED)].some((one) => !shown(one));
+const isTooltip = (element) => closest(element, '[role=tooltip]') || element.getAttributeNames().some((name) => /tooltip|^title$|^datetime$/.test(name));
 const hasPointer = (element) => getComputedStyle(element).cursor === 'pointer';
 
 function fieldGestures(field) {
@@ -61,7 +64,7 @@ function fieldGestures(field) {
   const named = field.matches('[type=search], [role=searchbox]') || closest(field, '[role=search], search');
   if (field.form) return (asks && all(TYPED, field.form).find(shown) === field) || named ? ['ask'] : [];
   const alone = all(TYPED, parentOf(parentOf(field))).filter(shown).length === 1;
-  return named || (alone && !field.value) ? ['ask'] : [];
+  return named || (alone && !field.value && !saves(submitterOf(field))) ? ['ask'] : [];
 }
 
 function gesturesOf(element) {
@@ -78,7 +81,7 @@ function gesturesOf(element) {
     hold: !clicked && hears(element, /(mouse|pointer)down/),
     dblclick: hears(element, /dblclick/),
     contextmenu: hears(element, /contextmenu/),
-    hover: (hears(element, /enter|over/) && (!clicked || hasHiddenLinks(element))) || once('hovers', hoverOpeners).has(element),
+    hover: (hears(element, /enter|over/) && (hasHiddenLinks(element) || !(clicked || isTooltip(element)))) || once('hovers', hoverOpeners).has(element),
     keys: !clicked && element.tabIndex >= 0 && hears(element, /key/),
     drag: element.getAttribute('draggable') === 'true',
   };
@@ -137,7 +140,7 @@ function describePressable(element, gesture) {
     ...placed(element, isField ? fieldLabel(field) : described.label),
     url: gesture === 'link' ? described.url : '',
     target: element.getAttribute('hx-get') ?? element.getAttribute('formaction') ?? (asks ? field.form?.getAttribute('action') : null) ?? (described.target || (gesture === 'link' ? '' : described.url)),
-    method: readsOnly ? '' : described.method,
+    method: readsOnly ? '' : described.method || (element.type === 'submit' && element.form ? 'SUBMIT' : ''),
     confirms: described.confirms || isConfirmation(element),
     gesture,
     handle: handle(isField ? element : aimAt(element)),
@@ -149,6 +152,8 @@ function describePressable(element, gesture) {
     text: sender ? labelOf(sender) : '',
     options: choices.map((one) => [one.index, tidy(one.text), one.value]),
     language,
+    within: panelOf(element),
+    relabelled: shownBefore.has(element) && (element.matches(`${FOLDS}, [aria-haspopup]`) || contains(element, pressed)),
   };
 }
 
@@ -161,7 +166,13 @@ function isSentByItsField(element) {
   return [...form.elements].some((one) => one !== element && one.matches('input, select') && hasSize(one) && fieldGestures(one).length);
 }
 
+function panelOf(element) {
+  const panel = closest(element, `${DIALOGS}, [role=tabpanel], [role=menu], [role=listbox], [popover], details`);
+  return panel ? withoutData(tidy(textNodes(panel).next().value?.data), []) : '';
+}
+
 let shownBefore = new WeakSet();
+let pressed = null;
 
 probe.controls = () => {
   const items = new Set(probe.menuItems().map((item) => closest(handles[item.handle], CLICKABLE) ?? elementOf(item.handle)));
@@ -195,7 +206,10 @@ function describeForm(form, asks) {
 }
 
 // Notes what shows now, so that `appeared` can tell what a press brought.
-probe.noteShown = () => void (shownBefore = new WeakSet(all('body *').filter(shown)));
+probe.noteShown = (number) => {
+  shownBefore = new WeakSet(all('body *').filter(shown));
+  pressed = elementOf(number);
+};
 const appeared = () => all('body *').filter((one) => !shownBefore.has(one) && shown(one) && (shownBefore.has(parentOf(one)) || parentOf(one) === document.body));
 
 probe.choose = (number, index) => {

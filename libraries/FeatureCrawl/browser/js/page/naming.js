@@ -84,7 +84,10 @@ function placed(element, label) {
   for (let at = element; at && at !== row && path.length < 3; at = parentOf(at)) path.push(kindOf(at));
   // A box with much in it is named by its first text.
   const first = textNodes(element).next().value;
-  const heading = first && textsIn(element).length > 2 && !element.matches('select, form') ? tidy(first.data) : label;
+  const written = first && !element.matches('select, form') ? textsIn(element) : [];
+  // A style sheet may show the words in capitals, and a closed list shows what is chosen in it.
+  const asWritten = written.join(' ').toLowerCase() === label.toLowerCase() ? written.join(' ') : label;
+  const heading = (element.matches('[role=combobox]') && element.ariaLabel) || (written.length > 2 ? tidy(first.data) : asWritten);
   let name = withoutData(heading, row ? textsIn(row) : once('data', dataTexts));
   if (row) {
     const isAction = element.matches('button, [role=button], [type=button], [type=submit], [role^=menuitem], form');
