@@ -85,7 +85,7 @@ class Finding(PageId):
 
 @dataclass(frozen=True)
 class Posture(PageId):
-    """A page that breaks a posture rule."""
+    """A page that breaks a posture rule. A `deep` one lies behind a control or a link."""
 
     rule: str
     detail: str
@@ -93,6 +93,7 @@ class Posture(PageId):
     axe: AxeResult = field(default_factory=AxeResult)
     screenshot: str = ""
     steps: tuple[str, ...] = ()
+    deep: bool = False
 
     @property
     def key(self) -> str:

@@ -113,7 +113,13 @@ class Recorder:
             self.record.add(finding)
 
     def posture(
-        self, page: PageId, faults: Iterable[Fault], url: str, camera: Camera | None = None, steps: Sequence[str] = ()
+        self,
+        page: PageId,
+        faults: Iterable[Fault],
+        url: str,
+        camera: Camera | None = None,
+        steps: Sequence[str] = (),
+        linked: bool = False,
     ) -> None:
         for fault in self._without_noise(page, faults):
             if f"{page.page_id}:{fault.check}" not in self.test.posture:
@@ -122,7 +128,9 @@ class Recorder:
                     self._marked_picture(camera, fault) if camera else "",
                     tuple(map(self.text, steps)),
                 )
-                broken = Posture(*_parts(page), fault.check, self.text(fault.detail), self.url(url), *shown)
+                broken = Posture(
+                    *_parts(page), fault.check, self.text(fault.detail), self.url(url), *shown, linked or bool(steps)
+                )
                 self.test.posture[broken.key] = broken
                 self.unlogged.append(broken)
                 self.record.add(broken)

@@ -50,9 +50,13 @@ class Ratchet:
                     return Judged(finding, status, entry.reason)
         return Judged(finding, "red", note)
 
+    def is_newly_reached(self, posture: Posture, about: About) -> bool:
+        """The budget was banked at `menu`, and says nothing of what lies beyond it."""
+        return posture.deep and self.inventory.reach == "menu" != about.reach
+
     def overruns(self, posture: Posture, about: About) -> bool:
         """Whether this page is new under its rule, or the rule has no budget."""
-        if about.audit or self.budget is None:
+        if about.audit or self.budget is None or self.is_newly_reached(posture, about):
             return False
         if not self.budget.budgets.get(posture.rule):
             return True

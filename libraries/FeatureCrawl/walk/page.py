@@ -64,7 +64,8 @@ class OpenPage:
             self.recorder.problem(f"The posture of {self.page_id.page_id} could not be checked ({trouble}).")
             return
         seen, url = self.seen, self.seen.asked
-        self.recorder.posture(self.page_id, self.checks.posture(seen, self.page_id.persona), url, self.tab.screenshot)
+        faults = self.checks.posture(seen, self.page_id.persona)
+        self.recorder.posture(self.page_id, faults, url, self.tab.screenshot, linked=self.offered)
         self.recorder.for_a_person(self.page_id, (self.checks.excused(one, seen) for one in for_a_person(seen)), url)
         self.recorder.add(AxeRules(tuple(seen.posture["rules"])))
         self.recorder.checked(self.page_id, [one.name for one in checks(Needs.POSTURE)])

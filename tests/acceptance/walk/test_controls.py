@@ -4,8 +4,8 @@ import shlex
 from pathlib import Path
 
 import pytest
-from support.crawling import crawl, run, write_config
-from support.site import Reply, Site, as_json
+from support.crawling import ROOT, crawl, run, write_config
+from support.site import Reply, Site
 
 CANARY = "Harbour treaty"
 WIDGETS = Path(__file__).with_name("scripts") / "widgets.html"
@@ -85,7 +85,7 @@ def site():
             site.route(f"/orders/{number}", order(number))
             site.route(f"/orders/{number}/history", '<h1>History</h1><p>Made today.</p><a href="/deep">All changes</a>')
             site.route(f"/orders/{number}/costs", "<h1>Costs</h1>", users=[])
-            site.route(f"/preview/{number}", as_json({}))
+            site.route(f"/preview/{number}", Reply("{}", headers={"Cache-Control": "public"}, kind="application/json"))
         for name in ("ann", "bob"):
             site.route(
                 f"/people/{name}", f'<h1>{name}</h1><p>A clerk.</p><a href="/people/{name}/leave">Leave days</a>'
@@ -102,6 +102,9 @@ def site():
 @pytest.fixture(scope="module")
 def config(site, tmp_path_factory):
     folder = tmp_path_factory.mktemp("controls")
+    manual = (ROOT / "docs/own-suites.md").read_text(encoding="utf-8")
+    (folder / "engineering/checks").mkdir(parents=True)
+    (folder / "engineering/checks/cached.py").write_text(manual.split("```python")[1].split("```")[0])
     return write_config(folder, site, walk={"reach": "controls"}, personas={"editor": {"never_sees": [CANARY]}})
 
 
@@ -116,6 +119,7 @@ def test_a_fault_behind_each_control_is_found_and_nothing_else(crawled):
         "editor:/orders:list>?sort:http:500",
         "editor:/orders:list>?page:http:500",
         "editor:/orders:edit:js_error",
+        "editor:/orders:list>Preview:cached",  # the check of our own, from the manual
         "editor:/orders.csv:area:leak",
         "editor:/orders/{id}/costs:area:offered_refused",
         "editor:/deep:area>Compare:js_error",

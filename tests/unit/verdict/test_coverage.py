@@ -2,9 +2,13 @@
 
 import pytest
 from FeatureCrawl.model.coverage import Tally
-from FeatureCrawl.model.entries import Access
+from FeatureCrawl.model.entries import About, Access, Posture, Run
 from FeatureCrawl.store.record import Record
+from FeatureCrawl.verdict.bank import tightened
 from FeatureCrawl.verdict.coverage import as_skipped, covered
+from FeatureCrawl.verdict.files import Inventory, PostureBudget
+from FeatureCrawl.verdict.measures import posture_counts
+from FeatureCrawl.verdict.ratchet import Ratchet
 from FeatureCrawl.verdict.reach import banked_reach, choose_reach
 from hypothesis import given, seed
 from hypothesis import strategies as st
@@ -74,3 +78,14 @@ def test_the_reach_is_what_was_asked_or_else_the_banks(tmp_path, asked, inventor
     if inventory:
         (tmp_path / "crawl_inventory.json").write_text(inventory)
     assert choose_reach(asked, banked_reach(tmp_path)) == (reach, shallower)
+
+
+@pytest.mark.parametrize(
+    ("banked", "deep", "over"), [("menu", True, False), ("menu", False, True), ("controls", True, True)]
+)
+def test_raising_the_reach_budgets_only_the_pages_that_it_adds(banked, deep, over):
+    broken = Posture("editor", "/deep", "area", "keyboard", "no Tab", deep=deep)
+    ratchet = Ratchet(inventory=Inventory(reach=banked), budget=PostureBudget())
+    run = Run(About(reach="controls"), posture=(broken,))
+    assert bool(posture_counts(run, ratchet)[0].overruns) == over
+    assert tightened(run, ratchet).budget.budgets == {"keyboard": 0 if over else 1}
