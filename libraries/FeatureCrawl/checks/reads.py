@@ -10,6 +10,7 @@ from urllib.parse import parse_qsl, urlsplit
 import jmespath
 from jmespath.exceptions import JMESPathError
 
+from FeatureCrawl.checks.shared_address import narrowed
 from FeatureCrawl.config.rules import RequestRule
 from FeatureCrawl.model.observation import Request, parse_json
 from FeatureCrawl.model.urls import address, matches, origin, route
@@ -119,4 +120,5 @@ def rule_for(request: Request, rules: list[RequestRule], base: str) -> str:
     place = site + route(urlsplit(request.url).path).replace("{id}", "*").replace("%3A", ":")
     unmatched = [item for item in items(request) if not any(_fits(rule, request, item, base) for rule in rules)]
     names = call_names(Request(request.method, request.url, json.dumps(unmatched[:1])))
-    return " ".join([method_of(request), place, *(shlex.quote(name[:100]) for name in names)])
+    words = [place, *(shlex.quote(name[:100]) for name in names)] if names else narrowed(place, request)
+    return " ".join([method_of(request), *words])

@@ -1,5 +1,7 @@
 """The files that `featurecrawl init` writes."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from string import Template
 from urllib.parse import urlsplit
@@ -14,14 +16,35 @@ from FeatureCrawl.runner.packaged_files import generic_files
 _TEMPLATES = Path(__file__).with_name("templates")
 
 
-def project_files(look: FirstLook) -> dict[str, str]:
-    """Each file's text, by its path in the project."""
+PASSWORD_VARIABLE = "CRAWL_PASSWORD"
+
+
+@dataclass(frozen=True)
+class User:
+    """`variable` holds the password."""
+
+    persona: str
+    username: str
+    variable: str = PASSWORD_VARIABLE
+
+
+def project_files(look: FirstLook, users: Sequence[User] = (), trusted: bool = False) -> dict[str, str]:
+    """Each file's text, by its path in the project. The first user has the widest rights."""
+    users = users or (User("admin", "admin"), User("member", "member"))
+    widest, *others = (
+        f'[personas.{one.persona}]\nusername = {quoted([one.username])}\npassword_env = "{one.variable}"'
+        for one in users
+    )
+    variables = dict.fromkeys(one.variable for one in users)
     values = {
         "schema": SHIPPED.name,
         "version": __version__,
         "url": quoted([look.url]),
         "home": quoted([look.home]),
-        "host": quoted([urlsplit(look.url).hostname or ""]),
+        "trusted": f"{'' if trusted else '# '}trusted_hosts = [{quoted([urlsplit(look.url).hostname or ''])}]",
+        "widest": widest,
+        "others": "\n\n".join(others),
+        "secrets": "\n          ".join(f"{name}: ${{{{ secrets.{name} }}}}" for name in variables),
         "login": f"url = {quoted([look.login])}" if look.login else f'# {look.remark}\n# url = "/login"',
     }
     templates = {
@@ -31,7 +54,11 @@ def project_files(look: FirstLook) -> dict[str, str]:
         ".github/workflows/featurecrawl.yml": "workflow.yml",
     }
     texts = {name: Template(_text(_TEMPLATES / source)).substitute(values) for name, source in templates.items()}
-    return texts | {name: _text(source) for name, source in {SHIPPED.name: SHIPPED, **generic_files()}.items()}
+    texts |= {name: _text(source) for name, source in {SHIPPED.name: SHIPPED, **generic_files()}.items()}
+    tags = "".join(f"    persona:{one.persona}" for one in users)
+    tagged = f"# A persona's tag here lets 'robot --include persona:NAME' find a test.\n    [Tags]    verdict{tags}"
+    texts["suites/9_verdict.robot"] = texts["suites/9_verdict.robot"].replace("[Tags]    verdict", tagged)
+    return texts
 
 
 def write_new(path: Path, text: str) -> bool:

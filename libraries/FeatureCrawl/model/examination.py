@@ -29,7 +29,10 @@ class Noise:
 
 @dataclass
 class Examined:
-    """`logout` is a selector for `login.logout`, and `stopped` says why the persona got no further."""
+    """`logout` is a selector for `login.logout`, and `stopped` says why the persona got no further.
+
+    `refusal` is a selector for `signals.refusal`, and `links` are the addresses in the menu.
+    """
 
     persona: str
     entries: int = 0
@@ -37,6 +40,8 @@ class Examined:
     noise: list[Noise] = field(default_factory=list)
     logout: str = ""
     stopped: str = ""
+    refusal: str = ""
+    links: list[str] = field(default_factory=list)
 
     @property
     def key(self) -> str:

@@ -1,12 +1,14 @@
 """Looking at the application as one persona, for `featurecrawl doctor`."""
 
 import json
+from collections.abc import Iterable
 from urllib.parse import urlsplit
 
 from FeatureCrawl.browser.link import BrowserGone
 from FeatureCrawl.checks.builtin.answers import FAILED_REQUESTS
 from FeatureCrawl.checks.danger import logs_out, made_a_record
 from FeatureCrawl.checks.page_checks import PageChecks
+from FeatureCrawl.checks.refusal_signal import refusal_selector
 from FeatureCrawl.config.selection import Selection
 from FeatureCrawl.discovery.limits import check_limits
 from FeatureCrawl.discovery.menu import Menus
@@ -20,6 +22,8 @@ from FeatureCrawl.store.recorder import Recorder
 from FeatureCrawl.walk.page import OpenPage
 from FeatureCrawl.walk.section import SectionWalk
 
+_TRIES = 3
+
 
 def examine(persona: str, menus: Menus, checks: PageChecks, selection: Selection) -> Examined:
     """What stops this persona is part of the result, so that the others are still examined."""
@@ -32,6 +36,7 @@ def examine(persona: str, menus: Menus, checks: PageChecks, selection: Selection
         for url, reason, label in menu.skipped:
             visitor.recorder.skipped(url, reason, label)
         found.entries = len(menu.sections)
+        found.links = [visitor.recorder.url(address(one.url)) for one in menu.sections if not one.steps]
         for section in selection.first(
             [one for one in menu.sections if selection.wants(persona, one.name, one.url, one.title)]
         ):
@@ -44,6 +49,21 @@ def examine(persona: str, menus: Menus, checks: PageChecks, selection: Selection
     except CrawlError as error:
         found.stopped = redact(str(error))
     return found
+
+
+def find_refusal(persona: str, others: Iterable[str], menus: Menus) -> str:
+    """Try a few pages that only others are offered. Gives a selector if they are refused with a server error."""
+    visitor, mine = menus.visitor, menus.of(persona)
+    theirs = [(other, one.url) for other in others for one in menus.of(other).sections if not one.steps]
+    for owner, url in [(other, url) for other, url in theirs if identity(url) not in mine.identities][:_TRIES]:
+        tried = visitor.page(persona, url)
+        if tried and tried.seen.document and tried.seen.status >= 500 and not tried.seen.view.refusal:
+            control = visitor.page(owner, url)
+            if control and control.seen.loaded:
+                served = [seen.document.text for seen in (control.seen, mine.home) if seen.document]
+                if selector := refusal_selector(tried.seen.document.text, served):
+                    return selector
+    return ""
 
 
 def _open(walk: SectionWalk, section: Section, recorder: Recorder, noise: list[Noise]) -> SeenSection:

@@ -24,7 +24,7 @@ jobs:
       # Start the application here, or give featurecrawl.toml a [server] table.
       - run: featurecrawl run --out results
         env:
-          CRAWL_PASSWORD: $${{ secrets.CRAWL_PASSWORD }}
+          $secrets
       - if: always()
         run: cat results/crawl_summary.md >> "$$GITHUB_STEP_SUMMARY"
       - if: always()

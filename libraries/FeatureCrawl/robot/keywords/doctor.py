@@ -1,7 +1,7 @@
 """The keyword behind `featurecrawl doctor`."""
 
 from FeatureCrawl.robot.keywords.base import Keywords, crawl_keyword
-from FeatureCrawl.walk.examine import examine
+from FeatureCrawl.walk.examine import examine, find_refusal
 
 
 class DoctorKeywords(Keywords):
@@ -13,8 +13,12 @@ class DoctorKeywords(Keywords):
         | `Examine The Personas` |
         """
         parts, selection = self._take_turn(), self._listener.crawl.selection
-        for persona in parts.subjects:
-            parts.recorder.add(examine(persona, parts.menus, parts.checks, selection))
+        examined = [examine(persona, parts.menus, parts.checks, selection) for persona in parts.subjects]
+        parts.recorder.add(*examined)
+        inside = [one for one in examined if not one.stopped]
+        for one in inside:
+            one.refusal = find_refusal(one.persona, [other.persona for other in inside], parts.menus)
+        parts.recorder.add(*examined, replace=True)
         menus = parts.menus.known.values()
         if menus:
             selection.refuse_unknown((one.name, one.url, one.title) for menu in menus for one in menu.sections)
