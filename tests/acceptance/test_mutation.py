@@ -117,6 +117,6 @@ def test_builtin_faults_are_caught_unless_the_config_ignores_them(builtin):
 
 
 def test_builtin_faults_share_runs_and_send_the_server_nothing_new(builtin, site):
-    assert len({mutant["log"] for mutant in builtin[2].values()}) == 2
+    assert len({mutant["log"] for mutant in builtin[2].values()}) == 3
     assert {asked.path for asked in site.log if asked.method != "GET"} == {"/login"}
     assert not [asked for asked in site.log if asked.path == "/app" and asked.query]
