@@ -26,6 +26,17 @@ def run(*command: str, **env: str) -> None:
         raise Exit(code=code)
 
 
+def apt_install(name: str, *groups: list[str]) -> None:
+    """Install Debian's packages, where we may. A group that fails does not keep the next from being installed."""
+    if shutil.which("apt-get"):
+        print(f"Installing {name}")
+        sudo = ["sudo", "--non-interactive"] if shutil.which("sudo") else []
+        install = ["env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "install", "-yqq", "--no-install-recommends"]
+        subprocess.run([*sudo, "apt-get", "update", "-qq"], check=False)
+        for packages in groups:
+            subprocess.run([*sudo, *install, *packages], stdout=subprocess.DEVNULL, check=False)
+
+
 def ensure_browser() -> None:
     """A setting, then PATH. With neither, Debian's package where we may install it, or else Playwright's build."""
     try:
@@ -33,13 +44,7 @@ def ensure_browser() -> None:
             return
     except CrawlError as error:
         raise Exit(str(error), 2) from None
-    if shutil.which("apt-get"):
-        print("Installing Chromium")
-        sudo = ["sudo", "--non-interactive"] if shutil.which("sudo") else []
-        install = ["env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "install", "-yqq", "--no-install-recommends"]
-        subprocess.run([*sudo, "apt-get", "update", "-qq"], check=False)
-        for packages in (["chromium", "fonts-dejavu-core"], ["chromium-headless-shell"]):
-            subprocess.run([*sudo, *install, *packages], stdout=subprocess.DEVNULL, check=False)
+    apt_install("Chromium", ["chromium", "fonts-dejavu-core"], ["chromium-headless-shell"])
     if not find_browser():
         run("rfbrowser", "install", "chromium")
 
@@ -83,6 +88,8 @@ def crawl(_: Context, postgres: bool = False, out: str = ".", update: bool = Fal
 @task(pre=[setup], help={"only": "A pytest -k expression.", "unit": "Only the tests that need no browser."})
 def test(_: Context, only: str = "", unit: bool = False) -> None:
     """Run the tests."""
+    if not unit and not shutil.which("npm"):
+        apt_install("npm, for the identity provider", ["npm"])
     run("pytest", "-q", "-n", "2", "--dist", "loadscope", "-k", only, "tests/unit" if unit else "tests")
 
 

@@ -1,7 +1,7 @@
 """Starting the browser and opening tabs, through the Browser library instance that the suite imported."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -92,6 +92,8 @@ class Driver:
         self._browser = ""
 
     def _launch(self) -> str:
+        # A session outlasts its test. A resource file's plain `Library  Browser` would close it with the test.
+        self.library._auto_closing_level = type(self.library._auto_closing_level).MANUAL
         if variable := self._config.browser.remote_env:
             address = secret_from_env(variable, "the Playwright server's ws:// address")
             try:
@@ -145,10 +147,24 @@ class Driver:
         return found
 
 
+@contextmanager
+def own_library(private: Path) -> Iterator[Any]:
+    """A Browser library for use outside Robot, which writes only in `private`."""
+    from Browser import Browser
+
+    Browser._output_dir = str(private)
+    library = Browser()
+    try:
+        yield library
+    finally:
+        library.playwright.close()
+
+
 def _settings(config: Config, options: Options, site: Site) -> dict[str, Any]:
     limits = config.limits
     return {
         "origins": site.origins,
+        "insecureTls": config.app.insecure_tls,
         "axe": str(find_axe()),
         "loadMs": limits.load_seconds * 1000,
         "timerMs": limits.timer_seconds * 1000,

@@ -9,6 +9,7 @@ from typing import Any
 
 from FeatureCrawl.checks.canary import found_in
 from FeatureCrawl.checks.guard_rules import GuardRules, Mode
+from FeatureCrawl.checks.issued import IssuedCodes
 from FeatureCrawl.checks.reads import SAFE_METHODS
 from FeatureCrawl.checks.upkeep import ends_in_a_login
 from FeatureCrawl.model.observation import Request, Stopped
@@ -22,6 +23,7 @@ class Guard:
         self.rules = rules
         self._stopped: dict[int | None, list[Stopped]] = defaultdict(list)
         self._unlisted: list[Stopped] = []
+        self._issued: dict[int | None, IssuedCodes] = defaultdict(lambda: IssuedCodes(rules.site))
         self._lock = threading.Lock()
         self.modes: dict[int | None, Mode] = {}
         self.credentials: set[str] = set()
@@ -32,6 +34,9 @@ class Guard:
 
     def answer(self, asked: dict[str, Any]) -> bool:
         """Decide on a request that the browser has paused. An error of our own blocks it, and ends the run."""
+        if "handed" in asked:
+            self._issued[asked.get("scope")].note(**asked["handed"])
+            return True
         body = "" if asked.get("opaque") else asked["body"]
         request = Request(asked["method"], asked["url"], body, asked["headers"])
         try:
@@ -47,11 +52,13 @@ class Guard:
         if mode is Mode.SESSION and top:
             self.rules.login_origins.add(origin(request.url))
         carries_login = mode is Mode.SESSION and request.method not in SAFE_METHODS and self._carries_login(request)
-        if stop := self.rules.stops(request, mode, top, carries_login):
+        stop = self.rules.stops(request, mode, top, carries_login)
+        if stop and not (stop.rule and self._issued[scope].redeems(request, self.rules.login_origins)):
             with self._lock:
                 self._stopped[scope].append(stop := replace(stop, type=kind, stale=stale))
                 self._unlisted.append(stop)
-        return not stop
+            return False
+        return True
 
     def _carries_login(self, request: Request) -> bool:
         found = found_in(request.body.encode(errors="replace"), self.credentials | self.typed)

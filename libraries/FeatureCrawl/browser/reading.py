@@ -52,6 +52,7 @@ def view_from(data: dict[str, Any]) -> View:
     fields.update(
         links=controls_from(fields["links"]), rows=controls_from(fields["rows"]), typed=tuple(fields["typed"])
     )
+    fields["frames"] = tuple(fields["frames"])
     return View(**fields)
 
 

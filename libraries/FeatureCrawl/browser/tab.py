@@ -1,7 +1,7 @@
 """One browser tab, and what has been observed in it. Nothing outside this package names a command of the page."""
 
 import base64
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -33,12 +33,14 @@ class Tab:
         self.seen = Observation("about:blank")
         self._stuck: set[tuple[str, str]] = set()
         self.storage = Storage(self._call, self._probe)
+        self.own_address: Callable[[str], str] = str
+        """What is requested for an address, where the session is part of it."""
 
     def open(self, url: str, *, scroll: bool = True, may_be_empty: bool = False) -> Observation:
         """Load a page afresh and wait until it has settled. After a Retry-After, wait and load it again."""
         for _ in range(RETRIES_AFTER_A_PAUSE + 1):
             self.seen = Observation(url)
-            self._read("open", url=url, scroll=scroll, mayBeEmpty=may_be_empty)
+            self._read("open", url=self.own_address(url), scroll=scroll, mayBeEmpty=may_be_empty)
             if not any(exchange.retry for exchange in self.seen.exchanges):
                 break
         return self.seen
@@ -182,6 +184,7 @@ class Tab:
 
     def fetch(self, request: Request) -> Exchange | None:
         """Send a request from outside the page, with its cookies and no redirect. None if the guard stops it."""
+        request = replace(request, url=self.own_address(request.url))
         if not self.guard.allows(request, self.scope):
             self.seen.stopped += self.guard.take_stopped(self.scope)
             return None

@@ -75,8 +75,9 @@ class GuardRules:
         return reads.is_read(request, self._reads, self.site.base) if said is None else said
 
     def is_upkeep(self, request: Request) -> bool:
-        declared = reads.matches_rules(self._upkeep, request, self.site.base)
         at_home = self.site.owns(request.url) or origin(request.url) in self.login_origins
+        bases = (self.site.base, origin(request.url)) if at_home else (self.site.base,)
+        declared = any(reads.matches_rules(self._upkeep, request, base) for base in bases)
         return declared or (at_home and upkeep.is_upkeep(request, self.site.base))
 
     def logs_out(self, request: Request) -> bool:

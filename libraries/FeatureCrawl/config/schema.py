@@ -305,9 +305,9 @@ class Persona(Table):
     password_env: str | None = None
     """The environment variable with the password. A cast user needs none."""
     totp_env: str | None = None
-    """The environment variable with the base32 TOTP secret."""
+    """The environment variable with the TOTP secret: an `otpauth://` URI, or base32 text."""
     storage_state: str | None = None
-    """A Playwright storage state file to start from, in place of logging in."""
+    """A file from `featurecrawl login`, or a Playwright storage state, to start from in place of logging in."""
     headers_env: dict[str, str] = {}
     """Like `app.headers_env`, for this persona."""
     basic_auth: bool = False

@@ -2,10 +2,12 @@
 
 import base64
 import ipaddress
+import socket
 import ssl
 import urllib.request
 from dataclasses import dataclass, field
-from http.client import HTTPException
+from http.client import HTTPConnection, HTTPException
+from typing import Any
 from urllib.parse import urlsplit
 
 from FeatureCrawl.config import Config
@@ -35,12 +37,36 @@ def is_loopback(url: str) -> bool:
         return host == "localhost" or host.endswith(".localhost")
 
 
+def _connect(address: tuple[str, int], *more: Any) -> socket.socket:
+    """Chromium takes every name under `.localhost` for this machine, whatever the system's resolver knows."""
+    host, port = address
+    return socket.create_connection(("localhost" if host.lower().endswith(".localhost") else host, port), *more)
+
+
+class _AsChromium(urllib.request.AbstractHTTPHandler):
+    def do_open(self, http_class: Any, req: urllib.request.Request, **settings: Any) -> Any:
+        def connection(*args: Any, **more: Any) -> HTTPConnection:
+            made: HTTPConnection = http_class(*args, **more)
+            made._create_connection = _connect  # type: ignore[attr-defined]
+            return made
+
+        return super().do_open(connection, req, **settings)
+
+
+class _Http(_AsChromium, urllib.request.HTTPHandler):
+    pass
+
+
+class _Https(_AsChromium, urllib.request.HTTPSHandler):
+    pass
+
+
 def get(config: Config, url: str, *, base: str = "", seconds: float | None = None) -> Answer:
     """Follows no redirect. The application's credentials go with it, unless `base` is given and is another origin."""
     opener = urllib.request.OpenerDirector()
-    opener.add_handler(urllib.request.HTTPHandler())
+    opener.add_handler(_Http())
     if url.startswith("https:"):
-        opener.add_handler(urllib.request.HTTPSHandler(context=_tls(config)))
+        opener.add_handler(_Https(context=_tls(config)))
     if not is_loopback(url):
         opener.add_handler(urllib.request.ProxyHandler())
     request = urllib.request.Request(url, headers=_credentials(config) if origin(base or url) == origin(url) else {})

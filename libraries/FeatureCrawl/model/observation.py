@@ -196,6 +196,7 @@ class View:
     error_panel: Signal | None = None
     logged_in: bool | None = None
     login_shape: str = ""
+    frames: tuple[str, ...] = ()
     typed: tuple[str, ...] = ()
     links: tuple[Control, ...] = ()
     rows: tuple[Control, ...] = ()

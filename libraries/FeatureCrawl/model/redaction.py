@@ -12,6 +12,8 @@ MASK = "***"
 _SHORTEST = 4
 _SHORTEST_IN_A_PATH = 16
 _secrets: set[str] = set()
+# A worker may meet an address that holds the session of another worker.
+_SESSION_IN_AN_ADDRESS = re.compile(r"([;?&](?:\w*sess(?:ion)?_?id|sid)=)[\w.!%-]{16,}", re.I)
 
 
 def keep_secret(*values: str) -> None:
@@ -39,7 +41,7 @@ def redact(text: str, shortest: int = _SHORTEST) -> str:
     for secret in known_secrets():
         if len(secret) >= shortest:
             text = text.replace(secret, MASK)
-    return text
+    return _SESSION_IN_AN_ADDRESS.sub(rf"\1{MASK}", text)
 
 
 def redact_url(url: str) -> str:

@@ -1,11 +1,14 @@
 """Making sessions, logging them in, and ending them."""
 
+import os
+import shutil
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from robot.api.types import Secret
 from robot.libraries.BuiltIn import BuiltIn
@@ -13,19 +16,23 @@ from robot.utils import escape
 
 from FeatureCrawl.adapters.base import Adapter, Minted
 from FeatureCrawl.browser.driver import Driver
+from FeatureCrawl.browser.windows import Window
 from FeatureCrawl.checks.danger import logs_out
 from FeatureCrawl.checks.guard_rules import Mode
 from FeatureCrawl.config import Config
-from FeatureCrawl.config.base import read_text
-from FeatureCrawl.model.errors import CrawlError
-from FeatureCrawl.model.observation import Site, parse_json
+from FeatureCrawl.model.errors import CrawlError, quoted
+from FeatureCrawl.model.observation import Site
 from FeatureCrawl.model.redaction import keep_secret
 from FeatureCrawl.model.urls import address, path_of
 from FeatureCrawl.sessions.accounts import Accounts
 from FeatureCrawl.sessions.credentials import standing_headers
-from FeatureCrawl.sessions.login import Account, LoginPage, fill_form, fresh_code
+from FeatureCrawl.sessions.failure import LONGEST_MESSAGE, PICTURE, aftermath, why_refused
+from FeatureCrawl.sessions.in_address import AddressSession
+from FeatureCrawl.sessions.login import Account, Attempt, LoginPage, Stuck
+from FeatureCrawl.sessions.saved import how_to_save, read_state
 from FeatureCrawl.sessions.session import Session
 from FeatureCrawl.sessions.signs import LoginSigns, must_load
+from FeatureCrawl.sessions.totp import fresh_code, generator
 from FeatureCrawl.store.recorder import Recorder
 from FeatureCrawl.store.shared import SharedValues
 
@@ -51,7 +58,10 @@ class Logins:
     def __post_init__(self) -> None:
         self._login_pages = SharedValues(self.private, LoginPage)
         self._saved = SharedValues(self.private, dict[str, Any], "logins")
+        self._by_hand = SharedValues(self.private, LoginPage, "by hand")
+        self._parameter = SharedValues(self.private, str, "session parameter")
         self._known: LoginPage | None = None
+        self._saved_origins: frozenset[str] = frozenset()
         self.signs = LoginSigns(
             self.site, self.site.url(self.config.app.home), self._login_page, self.config.signals.api_error
         )
@@ -61,7 +71,9 @@ class Logins:
         persona = self.accounts[name]
         headers = standing_headers(self.config, persona, self.accounts.password(name) if persona.basic_auth else "")
         bare_home = SharedValues(self.private, bool, "bare home")
-        return Session(name, persona, self.driver().new_tab(headers), self.signs, bare_home, headers)
+        tab, in_address = self.driver().new_tab(headers), AddressSession(self.site, lambda: self._parameter.get() or "")
+        self._login_page()  # A session that is a copy may pass through the origins of the login.
+        return Session(name, persona, tab, self.signs, bare_home, headers, in_address=in_address)
 
     def alone(self, session: Session) -> AbstractContextManager[object]:
         """Held while logging in. Some applications end an account's other sessions then."""
@@ -69,39 +81,41 @@ class Logins:
 
     def log_in(self, session: Session, by_form: bool = False, own: bool = False) -> None:
         """Log in and confirm it. `own`: the session is shared with no other worker, even if a code must be awaited."""
-        persona = session.persona
+        persona, session.after_login = session.persona, None
         if persona.storage_state and not by_form:
-            session.restore({"state": _saved_state(self.config.folder / persona.storage_state)})
+            self._restore(session, self.config.folder / persona.storage_state)
         elif persona.username and not persona.basic_auth and (by_form or not self._mint(session, persona.username)):
             (self._share_a_login if persona.totp_env and not own else self.submit)(session)
-        landed = session.tab.seen
         if not self.confirm(session):
-            mend = (
-                "save it again" if persona.storage_state else "check the username and password, or set login.logged_in"
-            )
-            if landed.view.has_menu and not landed.view.login_shape and not session.is_home(landed.url):
-                mend += f"; if {self.recorder.url(address(landed.url))} is the page with the menu, set app.home to it"
-            raise CrawlError(f"The persona '{session.name}' could not log in at {self.site.base}: {mend}.")
+            raise self._failure(session, self._why_not_in(session))
 
     def submit(self, session: Session, password: str | None = None, here: bool = False) -> None:
         """Go through the login, with no look at the result. `here`: the tab shows the form already."""
         login, tab, name, variable = self.config.login, session.tab, session.name, session.persona.totp_env
-        code = partial(fresh_code, name, variable, SharedValues(self.private, int, "totp")) if variable else None
+        # The port may be new in each run, and the account is the same.
+        whose = f"{session.persona.username} at {urlsplit(self.site.base).hostname}"
+        code = partial(fresh_code, generator(name, variable), whose) if variable else None
         account = Account(name, session.persona.username or "", password or self.accounts.password(name), code)
         keep_secret(account.password)
         tab.guard.credentials.add(account.password)
         with tab.guard.allowing(tab.scope, Mode.SESSION):
             if not here:
                 must_load(tab.open(self.site.url(login.url or self.config.app.home), scroll=False))
-            page = LoginPage(tab.seen.url, tab.seen.view.login_shape)
-            if login.keyword:
-                tab.guard.typed.add(account.username)
-                self._run(session, login.keyword, account.username, Secret(account.password))
-                tab.settle(patient=True)
-            else:
-                found = fill_form(tab, login, account)
-                # A public home page is not the login page, although the way there starts on it.
-                page = found if path_of(page.url) == path_of(session.home_url) else replace(found, url=page.url)
+            start, attempt = tab.seen.url, Attempt(tab, login, account)
+            try:
+                if login.keyword:
+                    attempt.leave_to_a_keyword()
+                    self._run(session, login.keyword, account.username, Secret(account.password))
+                    tab.settle(patient=True)
+                else:
+                    attempt.fill()
+            except Stuck as stuck:
+                after = session.after_login = aftermath(attempt, self._picture(session))
+                refused = "password" in after.typed and after.message and why_refused(after, after.seen, name)
+                raise self._failure(session, f"{stuck}" + (f". Before that, {refused}" if refused else "")) from None
+            session.after_login = aftermath(attempt, self._picture(session))
+        # A public home page is not the login page, although the way there starts on it.
+        page = attempt.page if path_of(start) == path_of(session.home_url) else replace(attempt.page, url=start)
         session.own_login = True
         session.credentials.learn(tab.seen.exchanges, self.site)
         self.recorder.stopped(tab.seen.stopped)
@@ -110,7 +124,7 @@ class Logins:
     def confirm(self, session: Session) -> bool:
         """Whether the home page shows a logged-in user. If so, it becomes the session's `home`."""
         tab = session.tab
-        if not session.alive(first=True):
+        if not self._arrived(session):
             return False
         if session.persona.logs_in and self.config.login.after:
             with tab.guard.allowing(tab.scope, Mode.SESSION):
@@ -147,6 +161,7 @@ class Logins:
             session.tab.storage.clear_page()
         self.rest(session)
         session.tab.storage.clear_cookies()
+        session.in_address.hold()
 
     def rest(self, session: Session) -> None:
         if session.tab.seen.asked != "about:blank":
@@ -171,7 +186,53 @@ class Logins:
         if not self._known and (known := self._login_pages.get()):
             self._known = known
             self.driver().guard.rules.login_origins |= known.origins
-        return self._known or LoginPage(self.site.url(self.config.login.url) if self.config.login.url else "")
+        url = self.config.login.url
+        page = self._known or self._by_hand.get() or LoginPage(self.site.url(url) if url else "")
+        return replace(page, origins=page.origins | self._saved_origins)
+
+    def _arrived(self, session: Session) -> bool:
+        if (arrived := session.arrived(session.tab.seen)) and session.in_address.value:
+            self._parameter.put(session.in_address.parameter)
+        return arrived
+
+    def _restore(self, session: Session, path: Path) -> None:
+        saved, login = read_state(path, session.name)
+        if login:
+            self._by_hand.put(login)
+            self._saved_origins |= login.origins
+            self.driver().guard.rules.login_origins |= login.origins
+        session.restore(saved)
+
+    def _why_not_in(self, session: Session) -> str:
+        persona, home, after = session.persona, session.tab.seen, session.after_login
+        if not after and home.status >= 500:
+            return f"the home page answers {home.status}; see the application's log"
+        if not after and persona.storage_state:
+            return f"the login that is saved in {persona.storage_state} has expired; {how_to_save(session.name)}"
+        if not after and home.status in (401, 403) and not session.minted:
+            what = "the username and password" if persona.basic_auth else "the values of headers_env"
+            return f"the home page answers {home.status}; check {what}"
+        if after and (why := why_refused(after, home, session.name)):
+            return why
+        why = f"the home page does not show a logged-in user{f' (it answers {home.status})' * (home.status >= 400)}"
+        if after and after.looks_done and not session.is_home(after.seen.url):
+            landed = self.recorder.url(address(after.seen.url))
+            return f"{why}; if {landed} is the page with the menu, set app.home to it"
+        return f"{why}; set login.logged_in if it does, or else login.steps, or {how_to_save(session.name)}"
+
+    def _failure(self, session: Session, why: str) -> CrawlError:
+        """The error, with what the application said and a screenshot."""
+        after, picture = session.after_login, self._picture(session)
+        text = f"The persona '{session.name}' could not log in at {self.site.base}: {why}."
+        if after and after.message and picture:
+            text += f" The application says {quoted([self.recorder.text(after.message)[:LONGEST_MESSAGE]])}."
+        if picture and ((after and after.picture) or Window(session.tab, session.tab.number).picture(picture)):
+            text += f" See {shutil.copyfile(picture, self.recorder.file(f'login of {session.name}', PICTURE)[0])}"
+        return CrawlError(text)
+
+    def _picture(self, session: Session) -> Path | None:
+        """Where this worker keeps a screenshot until it knows that the login failed. None in a private run."""
+        return None if self.recorder.private else self.private / f"login-{os.getpid()}-{session.tab.number}.jpg"
 
     def _mint(self, session: Session, username: str) -> bool:
         if not (minted := self.adapter.mint_session(username)):
@@ -191,7 +252,7 @@ class Logins:
             if session.alive(first=True):
                 return
         self.submit(session)
-        if session.alive(first=True):
+        if self._arrived(session):
             session.own_login = not self.parallel
             self._saved.put(session.saved(), session.name)
 
@@ -204,10 +265,3 @@ class Logins:
             raise CrawlError(
                 f"The keyword '{keyword}' failed for '{session.name}' ({message.splitlines()[0]}): mend it."
             )
-
-
-def _saved_state(path: Path) -> dict[str, Any]:
-    state = parse_json(read_text(path))
-    if not isinstance(state, dict) or not {"cookies", "origins"} & state.keys():
-        raise CrawlError(f"{path} is not a storage state: save one with Browser's Save Storage State.")
-    return {"cookies": [], "origins": [], **state}

@@ -11,8 +11,12 @@ from FeatureCrawl.model.entries import PageId
 from FeatureCrawl.model.observation import Observation
 from FeatureCrawl.model.urls import identity, path_of
 from FeatureCrawl.sessions.credentials import Credentials
+from FeatureCrawl.sessions.failure import Aftermath
+from FeatureCrawl.sessions.in_address import AddressSession, candidates
 from FeatureCrawl.sessions.signs import LoginSigns, must_load
 from FeatureCrawl.store.shared import SharedValues
+
+MOST_PARAMETERS = 3
 
 
 @dataclass(eq=False)
@@ -29,6 +33,8 @@ class Session:
     bare_home: SharedValues[bool]
     headers: dict[str, str] = field(default_factory=dict, repr=False)
     credentials: Credentials = field(default_factory=Credentials)
+    in_address: AddressSession = field(kw_only=True)
+    after_login: Aftermath | None = None
     minted: Minted | None = None
     own_login: bool = False
     knows_menu: bool = False
@@ -37,6 +43,19 @@ class Session:
     def __post_init__(self) -> None:
         self.home_url = self.signs.home_url
         self.home = Observation(self.home_url)
+        self.tab.own_address = self.in_address.as_mine
+
+    def arrived(self, landed: Observation) -> bool:
+        """Whether the login that ended on this page worked. If no cookie holds the session, its addresses may."""
+        if self.alive(first=True):
+            return True
+        urls = (landed.url, *(link.url for link in landed.view.links))
+        for parameter, value in candidates(filter(self.signs.site.owns, urls))[:MOST_PARAMETERS]:
+            self.in_address.hold(parameter, value)
+            if self.alive(first=True):
+                return True
+            self.in_address.hold()
+        return False
 
     def alive(self, first: bool = False) -> bool:
         """Open the home page and see."""
@@ -76,10 +95,12 @@ class Session:
 
     def saved(self) -> dict[str, Any]:
         """All that another context needs to be this session."""
-        return {"state": self.tab.storage.state(), "session": self.tab.storage.of_page()["session"]}
+        storage, address = self.tab.storage, (self.in_address.parameter, self.in_address.value)
+        return {"state": storage.state(), "session": storage.of_page()["session"], "address": address}
 
     def restore(self, saved: dict[str, Any]) -> None:
         self.tab.storage.set_state(saved["state"])
+        self.in_address.hold(*saved.get("address", ()))
         if saved.get("session"):
             self.tab.storage.seed_session(self.signs.site.origins[0], saved["session"])
 

@@ -32,6 +32,8 @@ class LoginSigns:
         """Whether a visit ended on the login form."""
         known, view = self.login_page(), seen.view
         elsewhere = not self.site.owns(seen.url) and origin(seen.url) in known.origins
+        if known.beside and (self.is_login_url(seen.url) or (known.frame and known.frame in view.frames)):
+            return True
         if known.shape:
             return elsewhere or view.login_shape == known.shape
         # No worker has seen the form: a password field with at most a username beside it will do.

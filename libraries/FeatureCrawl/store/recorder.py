@@ -58,6 +58,10 @@ class Recorder:
         self.unlogged: list[Finding | Posture] = []
         self._pictured: Counter[str] = Counter()
 
+    @property
+    def private(self) -> bool:
+        return self._private
+
     def text(self, said: str) -> str:
         """Text that came from the application, as it may be kept."""
         return LEFT_OUT if self._private and said else redact(said).encode(errors="replace").decode()

@@ -94,6 +94,7 @@ class SectionWalk:
         if not self._section.steps and (mode != "edit" or self._links):
             self._visitor.keep(session, seen.asked, seen, leaks)
         refused = next((stop for stop in seen.stopped if stop.type == "Document" and not stop.rule), None)
+        undrawn = left_undrawn(seen, self._rules.site, page.frame, blocked_calls(session.home, self._rules.site))
         if seen.is_download:
             recorder.skipped(seen.asked, "it is a download")
         elif refused and not seen.loaded:
@@ -103,9 +104,9 @@ class SectionWalk:
         elif linked and made_a_record(seen.asked, seen.url):
             self._rules.harmful[identity(seen.asked)] = CREATES
             recorder.skipped(seen.asked, f"{CREATES}: add it to walk.skip")
-        elif linked and left_undrawn(seen, self._rules.site, page.frame):
+        elif linked and undrawn:
             recorder.skipped(seen.asked, f"the write guard left it undrawn: {self._how_to_let_pass(seen)}")
-        elif left_undrawn(seen, self._rules.site, page.frame):
+        elif undrawn:
             recorder.skipped(seen.asked, "the write guard left it undrawn")
             recorder.problem(
                 f"The write guard left pages undrawn: {self._how_to_let_pass(seen)}.", camera=session.tab.screenshot

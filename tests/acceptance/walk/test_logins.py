@@ -10,10 +10,10 @@ from urllib.parse import parse_qsl
 
 import pyotp
 import pytest
-from support.crawling import ROOT, crawl, write_config
+from support.crawling import ROOT, crawl, run, write_config
 from support.site import PASSWORD, Reply, Site, document, redirect
 
-TOTP_SECRET = "JBSWY3DPEHPK3PXP"
+TOTP_SECRET = pyotp.random_base32()
 API_KEY = "key-5521-9083-7714"
 SEARCH = '<form action="/find"><input name="q" placeholder="Search"><button>Go</button></form>'
 ASKS_NAME = f"""{SEARCH}<form method="post"><input name="identifier" aria-label="Account">
@@ -108,6 +108,15 @@ def test_another_origin_is_not_walked_and_gets_no_credential_header(logins):
     site, _ = logins
     assert {asked.path for asked in site.provider.log} - {"/favicon.ico"} == {"/authorize", "/logo.png"}
     assert not [asked for asked in site.provider.log if {"authorization", "x-api-key"} & asked.headers.keys()]
+
+
+def test_a_second_run_does_not_reuse_a_code(tmp_path):
+    totp = pyotp.TOTP(pyotp.random_base32(), digits=8, digest="sha256", interval=60)
+    script = "from FeatureCrawl.sessions.totp import *; time.sleep = id; print(fresh_code(generator('', 'T'), 'ada'))"
+    uri = f"otpauth://totp/ada?secret={totp.secret}&digits=8&algorithm=SHA256&period=60"
+    codes = [run("python", "-c", script, cwd=tmp_path, T=uri, TMPDIR=str(tmp_path)).said.strip() for _ in range(2)]
+    assert codes[0] != codes[1]
+    assert all(totp.verify(code, valid_window=2) for code in codes)
 
 
 class Challenging(Site):

@@ -68,6 +68,9 @@ def test_a_rule_for_another_address_ignores_nothing():
     assert checks(visit, ignore=[{"check": "http:405", "url": "/locale/*", "reason": "noise"}]) == ["http:405"]
 
 
+USUAL = "POST /api/notices/list"
+
+
 @pytest.mark.parametrize(
     ("view", "rule", "undrawn"),
     [
@@ -76,11 +79,18 @@ def test_a_rule_for_another_address_ignores_nothing():
         (View(has_table=True), "POST /api/search", True),
         (View(texts=Texts(values=frozenset({"Ada"}))), "POST /track", False),
         (View(texts=Texts(prose=frozenset({"Hello"}))), "", False),
+        (View(texts=Texts(prose=frozenset({"All orders"}))), "POST /api/search", True),
+        (View(texts=Texts(prose=frozenset({"Hello"}))), USUAL, False),
+        (View(texts=Texts(prose=frozenset({"Could not load"}))), USUAL, True),
+        (View(loading=True, texts=Texts(frozenset({"Ada", "Bob"}), frozenset({"Error"}))), "POST /news/get", False),
+        (View(loading=True, texts=Texts(prose=frozenset({"Welcome. " * 40, "Error"}))), "POST /news/get", False),
+        (View(loading=True, has_table=True, texts=Texts(prose=frozenset({"Help. " * 60}))), "POST /rows", True),
+        (View(loading=True, has_table=True, typed=("1", "2"), texts=Texts(frozenset("12"))), "POST /rows", True),
     ],
 )
 def test_a_page_is_undrawn_only_if_it_needed_what_was_blocked(view, rule, undrawn):
     stopped = Stopped(Request("POST", f"{SITE.base}/api"), "it may write", rule)
-    assert left_undrawn(Observation(SITE.base, view, stopped=[stopped]), SITE) is undrawn
+    assert left_undrawn(Observation(SITE.base, view, stopped=[stopped]), SITE, usual=[USUAL]) is undrawn
 
 
 @pytest.mark.parametrize(("logged", "rules"), [("Request failed with status 500", []), ("No key", ["console_error"])])

@@ -12,7 +12,7 @@ let marks = 0;
 async function asCss(tab, selector) {
   if (!selector || !NOT_CSS.test(selector)) return selector;
   const mark = `data-featurecrawl-${++marks}`;
-  await tab.page.locator(selector).evaluateAll((found, name) => found.forEach((one) => one.setAttribute(name, '')), mark);
+  await (tab.frame ?? tab.page).locator(selector).evaluateAll((found, name) => found.forEach((one) => one.setAttribute(name, '')), mark);
   return `[${mark}]`;
 }
 

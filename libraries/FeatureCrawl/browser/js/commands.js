@@ -2,12 +2,14 @@
 const fs = require('node:fs');
 const actions = require('./actions');
 const gestures = require('./gestures');
+require('./localhost');
 const { Network, originOf } = require('./network');
 const { Scope } = require('./scope');
 const { settle } = require('./settle');
 const sources = require('./sources');
 const { Tab } = require('./tab');
 const { supervised, wake } = require('./watchdog');
+const windows = require('./windows');
 
 const networks = new WeakMap(); // browser → Network
 const scopes = new WeakMap(); // context → Scope
@@ -55,10 +57,10 @@ async function adopt(link, options, page, browser) {
 }
 
 function register(tab) {
-  const number = ++count;
-  tabs.set(number, tab);
-  tab.page.on('close', () => tabs.delete(number));
-  return number;
+  if (tab.number) return tab.number;
+  tabs.set((tab.number = ++count), tab);
+  (tab.opened ? tab.scope.context : tab.page).once('close', () => tabs.delete(tab.number));
+  return tab.number;
 }
 
 // Python is gone, and the guard with it. Killing the browser gives no page the chance to write as it closes.
@@ -71,9 +73,7 @@ function abandon(link) {
 async function fetchOutside(tab, { method, url, headers, body }) {
   const { scope, settings } = tab;
   const own = originOf(url) === settings.origins[0] ? scope.headers : {};
-  // Chromium sends Secure cookies to any loopback address. Playwright would leave them out.
-  const cookies = await scope.context.cookies(url.replace(/^http:(?=\/\/(127\.[\d.]+|\[::1\])[:/])/, 'https:'));
-  const cookie = cookies.length ? { cookie: cookies.map(({ name, value }) => `${name}=${value}`).join('; ') } : {};
+  const cookie = await scope.cookieHeader(url);
   const options = { method, data: body ? Buffer.from(body) : undefined, headers: { ...own, ...cookie, ...headers } };
   for (let attempt = 1; ; attempt += 1) {
     await scope.network?.pace.turn();
@@ -117,6 +117,10 @@ const onTab = {
     await page.waitForLoadState('load', { timeout: tab.settings.loadMs }).catch(() => {});
     return page.isClosed() ? null : register(await Tab.watch(page, tab.scope, tab.settings));
   },
+  loginPopup: async (tab) => windows.popupOf(tab).then((popup) => popup && register(popup)),
+  frames: async (tab) => (await windows.framesOf(tab)).map(({ side, source }) => [register(side), source]),
+  rest: windows.rest,
+  picture: windows.picture,
 
   async download({ page, scope, settings }, { selector }) {
     const [download] = await Promise.all([
@@ -166,9 +170,14 @@ const onTab = {
 const commands = Object.fromEntries(
   Object.entries(onTab).map(([name, command]) => [
     name,
-    ({ tab, ...args }) => {
+    async ({ tab, ...args }) => {
       if (!tabs.has(tab)) throw new Error('the page has been closed');
-      return supervised(tabs.get(tab), () => command(tabs.get(tab), args));
+      const found = tabs.get(tab);
+      try {
+        return await supervised(found, () => command(found, args));
+      } catch (error) {
+        throw windows.explainClosing(found, error);
+      }
     },
   ]),
 );

@@ -112,6 +112,11 @@ class Network {
     answer.retry = this.pace.heed(status, headers['retry-after']);
     const { body, taken } = await this.read(event, answer, scope);
     scope?.events.answers.push(answer);
+    if (type === 'Document' && (originOf(request.url) !== this.settings.origins[0] || request.url.includes('response_type='))) {
+      // An identity provider may have issued a code. See checks/issued.py.
+      const handed = { url: request.url, location: headers.location ?? '', body: body?.subarray(0, 200_000).toString() ?? '' };
+      await this.link.ask('answer', { scope: scope?.id, handed });
+    }
     if (answer.endless || (taken && !body)) return this.cdp.send('Fetch.failRequest', { requestId, errorReason: 'Aborted' });
     const changed = body && (this.rewrite(answer, body) || (taken && body));
     if (!changed) return this.cdp.send('Fetch.continueRequest', { requestId });

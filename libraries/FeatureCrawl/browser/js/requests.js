@@ -28,6 +28,7 @@ class Requests {
     cdp.on('Network.loadingFailed', ({ requestId }) => this.onEnd(requestId));
     cdp.on('Network.dataReceived', ({ requestId, data }) => data && this.onData(requestId, data));
     cdp.on('Network.eventSourceMessageReceived', ({ requestId, data }) => this.onData(requestId, base64(data)));
+    scope.socketWatchers.push((expectsReply) => this.onSocket(expectsReply));
     cdp.on('Network.webSocketCreated', () => this.onSocket(true));
     cdp.on('Network.webSocketFrameSent', () => this.onSocket(true));
     cdp.on('Network.webSocketFrameReceived', () => this.onSocket(false));

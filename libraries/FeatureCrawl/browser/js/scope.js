@@ -1,5 +1,6 @@
 // One browser context: what happened in it since Python last asked.
 const { lowerCased } = require('./network');
+const sockets = require('./sockets');
 
 const noEvents = () => ({
   answers: [], errors: [], console: [], failures: [], messages: [], dialogs: [], popups: [], unanswered: [],
@@ -17,6 +18,7 @@ class Scope {
     this.dialogCount = 0;
     this.acceptDialogs = null;
     this.downloads = [];
+    this.socketWatchers = []; // each tab's, for the sockets that it cannot see
     context.on('weberror', (event) => this.onError(event.error(), event.location?.().url));
     context.on('console', (message) => this.onConsole(message));
     context.on('requestfailed', (request) => this.onFailure(request));
@@ -29,8 +31,8 @@ class Scope {
     for (const origin of this.network.settings.origins) {
       await this.context.grantPermissions(['local-network-access'], { origin }).catch(() => {});
     }
-    await this.context.routeWebSocket(/./, (socket) => {
-      const server = socket.connectToServer();
+    await this.context.routeWebSocket(/./, async (socket) => {
+      const server = sockets.needsHeaders(this, socket.url()) ? await sockets.connect(this, socket) : socket.connectToServer();
       let inOrder = Promise.resolve();
       socket.onMessage((message) => {
         const asked = { scope: this.id, method: 'WS', url: socket.url(), body: String(message), type: 'WebSocket' };
@@ -38,6 +40,12 @@ class Scope {
         inOrder = inOrder.then(async () => (await allowed) && server.send(message)).catch(() => {});
       });
     });
+  }
+
+  // Chromium sends Secure cookies to any loopback address. Playwright would leave them out.
+  async cookieHeader(url) {
+    const cookies = await this.context.cookies(url.replace(/^http:(?=\/\/(127\.[\d.]+|\[::1\])[:/])/, 'https:'));
+    return cookies.length ? { cookie: cookies.map(({ name, value }) => `${name}=${value}`).join('; ') } : {};
   }
 
   drain() {

@@ -1,9 +1,12 @@
 // Finding a login form, and what the page keeps of a session.
-const LOGS_IN = /\b(log ?[io]n|sign ?[io]n|anmelden|connexion|connecter|entrar|iniciar|acceder|accedi|inloggen)\b/i;
-const GOES_ON = /\b(next|continue|submit|verify|ok|go|enter|weiter|suivant|siguiente)\b/i;
+const LOGS_IN = wordsOf('logs_in');
+const GOES_ON = wordsOf('goes_on');
+const SOME_OTHER_WAY = wordsOf('some_other_way');
+const BY_PASSWORD = wordsOf('by_password');
+const BY_A_PROVIDER = wordsOf('by_a_provider');
+const AGREES = wordsOf('agrees', '^');
+// Parts of a field's name in the markup.
 const NAMES_A_USER = /user|login|e-?mail|account|ident|benutzer|usuario/i;
-const SOME_OTHER_WAY = /\b(with|via|using|mit|avec|con|forgot|show|cancel)\b/i;
-const BY_PASSWORD = /\b(with|using) (an? |your )?(e-?mail|password|username)/i;
 const NAMES_A_CODE = /one-time-code|otp|2fa|mfa|code|token/i;
 
 const naming = (field) => `${field.name} ${field.id} ${field.type} ${field.autocomplete} ${field.placeholder} ${field.labels?.[0]?.textContent}`;
@@ -37,10 +40,31 @@ function submitFor(field) {
 probe.loginForm = () => {
   const { username, password, code } = loginFields();
   const opens = (label) => label.length < 30 && (BY_PASSWORD.test(label) || (LOGS_IN.test(label) && !SOME_OTHER_WAY.test(label)));
-  const opener = all('a, button').find((one) => hasSize(one) && opens(labelOf(one)));
-  const found = { username, password, totp: code, submit: submitFor(password ?? code ?? username), opener };
+  const controls = all('a, button, input[type=submit], input[type=button], [role=button]').filter(hasSize);
+  const field = password ?? code ?? username;
+  // "Sign in with Acme" is taken only where it is the one way in.
+  const providers = controls.filter((one) => labelOf(one).length < 50 && (LOGS_IN.test(labelOf(one)) || BY_A_PROVIDER.test(labelOf(one))));
+  const opener = controls.find((one) => opens(labelOf(one))) ?? (!field && providers.length === 1 ? providers[0] : null);
+  const consent = field ? null : controls.find((one) => one.tagName !== 'A' && AGREES.test(labelOf(one)));
+  const found = { username, password, totp: code, submit: submitFor(field), opener, consent };
   const handles = Object.entries(found).map(([name, element]) => [name, element ? handle(element) : null]);
-  return { ...Object.fromEntries(handles), openerLabel: opener ? labelOf(opener) : '' };
+  const goesOn = Boolean(found.submit) && [LOGS_IN, GOES_ON].some((words) => words.test(labelOf(found.submit)));
+  return { ...Object.fromEntries(handles), goesOn, openerLabel: opener ? labelOf(opener) : '', url: location.href };
+};
+
+// What a login's page says, its alerts first, and the label of a field for which the browser would not send the form.
+probe.loginTexts = () => {
+  const marked = all('[role=alert], [aria-live], [class*=error i], [id*=error i], [class*=alert i], [class*=invalid i]');
+  const alerts = marked.filter((one) => hasSize(one) && !one.querySelector('input')).map(textOf);
+  const lines = roots().flatMap((root) => (root.body ? [root.body] : [...root.children].filter(shown)))
+    .flatMap((part) => (part.innerText ?? '').split('\n')).map(tidy);
+  const { password } = loginFields();
+  const lacking = password?.value && !password.form?.noValidate && [...(password.form?.elements ?? [])].find((one) => one.willValidate && !one.validity.valid);
+  return {
+    alerts: alerts.filter(Boolean),
+    lines: lines.filter(Boolean).slice(0, 500),
+    lacking: lacking ? tidy(lacking.labels?.[0]?.textContent) || lacking.ariaLabel || lacking.name || lacking.type : '',
+  };
 };
 
 // The names of a login form's fields and its button's label: equal where the same form shows again.

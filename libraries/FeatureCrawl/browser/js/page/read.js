@@ -25,6 +25,7 @@ probe.read = () => {
     errorPanel: signal(look.errorPanel),
     loggedIn: look.loggedIn ? all(look.loggedIn).length > 0 : null,
     loginShape: loginShape(),
+    frames: all('iframe, frame').filter(hasSize).map((one) => one.src.split(/[?#;]/)[0]),
     typed: all('input, textarea').filter((one) => one.type !== 'password').map((one) => one.value.toWellFormed()).filter(Boolean),
     links: links(),
     rows: rows(),
