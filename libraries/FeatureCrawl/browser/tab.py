@@ -103,9 +103,9 @@ class Tab:
             self.settle()
         return acted
 
-    def offers(self) -> Offers:
-        """The links, controls and forms of the page as it is now."""
-        found = self._probe("controls")
+    def offers(self, links: Literal["all", "new", "none"] = "all") -> Offers:
+        """The controls and forms of the page as it is now, with its links, or those that the last `use` has shown."""
+        found = self._probe("controls", links)
         return Offers(*(tuple(map(pressable_from, found[kind])) for kind in ("controls", "forms")))
 
     def use(self, control: Pressable, text: str = "") -> bool:

@@ -11,10 +11,11 @@ from FeatureCrawl.checks.guard_rules import GuardRules
 from FeatureCrawl.model.observation import Control, Texts
 from FeatureCrawl.model.place import Step
 from FeatureCrawl.model.survey import Offers, Pressable
-from FeatureCrawl.model.urls import as_name, family, identity, origin, path_of
+from FeatureCrawl.model.urls import address, as_name, family, identity, origin, path_of
 
 T = TypeVar("T")
 MAY_WRITE = "it may write; the reach 'writes' tries it"
+_NAMES_A_FILE = re.compile(r"\b(?:csv|tsv|xlsx?|ods|pdf|ics|rss|atom)\b|export.*\?", re.I)
 _PICKS_A_LANGUAGE = "it changes the language"
 
 
@@ -42,12 +43,17 @@ def few(things: Sequence[T], most: int) -> Sequence[T]:
 
 
 def keyed(controls: Iterable[Pressable], url: str) -> list[Pressable]:
-    """The page's controls. A link to the page itself, sorted, filtered or paged, is one, named by what it changes."""
+    """The page's controls. A link to the page itself, sorted, filtered or paged, is one, named by what it changes.
+
+    So is an export: its address often differs from another's only in the query.
+    """
     found = []
     for control in controls:
-        if control.gesture != "link":
+        if control.gesture != "link" or (
+            control.shown and control.row < 0 and (control.download or _NAMES_A_FILE.search(address(control.url)))
+        ):
             found.append(control)
-        elif control.shown and control.row < 0 and (changed := _changed_parameters(url, control.url)):
+        elif control.shown and (changed := _changed_parameters(url, control.url)):
             found.append(replace(control, name=f"?{changed}"))
     return found
 

@@ -1,51 +1,21 @@
 """Pressing each control of a page, and those that it brings, and getting back to a known state after each."""
 
-import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from FeatureCrawl.browser.link import PageTrouble
 from FeatureCrawl.browser.storage import Preferences
-from FeatureCrawl.checks.danger import danger
+from FeatureCrawl.checks.danger import SESSION_ENDS, danger
 from FeatureCrawl.config.schema import Limits
-from FeatureCrawl.discovery.choice import MAY_WRITE, Press, choose, frame_of, keyed, word_from
+from FeatureCrawl.discovery.choice import MAY_WRITE, Choice, Press, choose, frame_of, word_from
+from FeatureCrawl.discovery.node import Landing, Node, landing
 from FeatureCrawl.discovery.visitor import Visitor, find_control
 from FeatureCrawl.model.coverage import Tally
 from FeatureCrawl.model.observation import Observation
-from FeatureCrawl.model.place import Place, Section
+from FeatureCrawl.model.place import Place, Section, Step
 from FeatureCrawl.model.survey import Offers, Pressable, State, Survey
-from FeatureCrawl.model.urls import family, identity, path_of
 from FeatureCrawl.sessions.session import Session
-
-
-@dataclass
-class Node:
-    """A state of a page. `page` is that page's address, and `said` the steps from it in words.
-
-    `known` holds the keys of the controls that were there on the way, and `before` is the state before the last step.
-    """
-
-    place: Place
-    page: str
-    mode: str
-    seen: Observation
-    offers: Offers
-    known: frozenset[str] = frozenset()
-    said: tuple[str, ...] = ()
-    before: "Node | None" = None
-
-    @cached_property
-    def controls(self) -> list[Pressable]:
-        return keyed(self.offers.controls, self.seen.url)
-
-    @cached_property
-    def look(self) -> object:
-        """What must be the same for the page to be in this state again. Clocks and counters may differ."""
-        view = self.seen.view
-        texts = {re.sub(r"\d+", "", text) for text in view.texts.visible}
-        return identity(view.url), texts, bool(view.dialog), view.typed, {control.key for control in self.controls}
 
 
 @dataclass
@@ -53,6 +23,7 @@ class Presser:
     """It works through the pages of one route. `inspect` is shown each new state while the tab has it.
 
     With `only`, a list of names, nothing is pressed that is not on that way. Without `presses`, controls are counted.
+    `records` holds the addresses of a list's records, which are opened as pages.
     """
 
     visitor: Visitor
@@ -62,15 +33,17 @@ class Presser:
     inspect: Callable[[Node], None]
     only: Sequence[str] = ()
     presses: bool = True
+    records: Collection[str] = ()
     rows_open_records: bool = False
 
     def __post_init__(self) -> None:
-        self._tab, self._left = self.session.tab, self.limits.presses
+        self._tab, self._budget = self.session.tab, self.limits.presses
         self._known = set(self.survey.section.frame)
-        self._at: Node | None = None
-        self._offers = Offers()
         self._met: set[tuple[str, str, str]] = set()
         self._preferences: Preferences | None = None
+        self._at: Node | None = None
+        """The state that the tab is known to be in, and `_offers` its controls as they are now."""
+        self._offers = Offers()
 
     def work_through(self, place: Place, mode: str, seen: Observation) -> None:
         """The tab shows this place. What an earlier page of the route had too is not pressed again."""
@@ -79,7 +52,7 @@ class Presser:
         except PageTrouble as trouble:
             self.visitor.recorder.skipped(seen.asked, f"its controls and links could not be read ({trouble})")
             return
-        self._known |= {control.key for control in node.controls} | {form.key for form in node.offers.forms}
+        self._known |= node.keys
         self.survey.frame |= frame_of(node.offers, seen.url)
         self._preferences = None
         self._enter(node)
@@ -87,67 +60,77 @@ class Presser:
 
     def _enter(self, node: Node) -> None:
         self._at, self._offers = node, node.offers
-        before = {link.url for link in node.before.offers.links if link.shown} if node.before else set()
-        links = [link for link in node.offers.links if link.url not in before and (link.shown or not node.before)]
         forms = list({form.key: form for form in node.offers.forms if form.key not in node.known}.values())
-        self.survey.states.append(state := State(node.place, node.mode, links, forms, node.seen.api_calls))
-        state.write = next(
-            (stop.request for stop in node.seen.stopped if node.before and stop.rule and stop.type != "Ping"), None
-        )
-        word = word_from(node.seen.view.texts, self.visitor.canaries.every)
-        # What comes after a blocked write is the guard's doing, and what an earlier press brought is pressed already.
-        controls = [] if state.write else node.controls
-        known = node.known | {
-            one.key
-            for one in controls
-            if node.before and (one.relabelled or (one.key, one.like, one.within) in self._met)
-        }
-        self._met |= {(one.key, one.like, one.within) for one in controls}
-        choice = choose(controls, known, self.visitor.rules, self.limits.like_controls, word)
+        state = State(node.place, node.mode, node.offers.links, forms, node.seen.api_calls, node.write)
+        self.survey.states.append(state)
+        choice, sent = self._choose(node), set[str]()
         state.left = [press.control for press, reason in choice.left if reason == MAY_WRITE or danger(press.control)]
         for press, reason in choice.left:
             self._tally(node, press, "left", reason)
-        depth, sent = len(node.said), set[str]()
-        reason = self._why_none(depth)
-        named = self.only[node.mode.count(">") :][:1]
-        wanted = [one for one in choice.presses if not self.only or one.name in named or self._opens_record(node, one)]
-        pressed = [] if reason else wanted[: self._left]
-        self._left -= len(pressed)
+        pressed, why_not = self._within_limits(node, choice.presses)
         for press in choice.presses:
             if press not in pressed:
-                self._tally(
-                    node,
-                    press,
-                    "found",
-                    reason or ("the run is narrowed" if self.only else "it is cut by limits.presses"),
-                )
-            elif why := self._try(node, press, state, last=press is pressed[-1]):
-                self._tally(node, press, "left", why)
+                self._tally(node, press, "found", why_not)
+            elif trouble := self._try(node, press, state, undo=press is not pressed[-1]):
+                self._tally(node, press, "left", trouble)
             else:
                 self._tally(node, press, "done")
                 sent |= {press.control.target} if press.control.sends or press.control.target else set()
         for form in forms:
-            done = not form.method and form.target in sent
-            why = reason or (MAY_WRITE if form.method else "it has no field that could be tried")
-            name = form_name(self.survey.section, node.mode, form)
+            why = (
+                MAY_WRITE
+                if form.method and self.presses
+                else "it has nothing to fill in"
+                if pressed == choice.presses and self.presses
+                else why_not
+            )
+            tally = Tally(
+                "forms", self.session.name, form_name(self.survey.section, node.mode, form), "found", node.page, why
+            )
             self.survey.tallies.append(
-                Tally("forms", self.session.name, name, "done" if done else "found", node.page, why)
+                replace(tally, state="done") if not form.method and form.target in sent else tally
             )
 
-    def _why_none(self, depth: int) -> str:
-        if not self.presses:
-            return "the reach is 'menu'"
-        return "it is cut by limits.steps" if depth >= self.limits.steps else ""
+    def _choose(self, node: Node) -> Choice:
+        """What comes after a blocked write is the guard's doing, and what an earlier press brought has been pressed."""
+        controls = [] if node.write else [one for one in node.controls if one.url not in self.records]
+        met = {one.key for one in controls if one.relabelled or (one.key, one.like, one.within) in self._met}
+        self._met |= {(one.key, one.like, one.within) for one in controls}
+        word = word_from(node.seen.view.texts, self.visitor.canaries.every)
+        return choose(
+            controls, node.known | (met if node.before else set()), self.visitor.rules, self.limits.like_controls, word
+        )
 
-    def _try(self, node: Node, press: Press, state: State, last: bool) -> str:
+    def _within_limits(self, node: Node, presses: list[Press]) -> tuple[list[Press], str]:
+        """Those to press, and why not the others. The page's own controls are paid for before any that they bring."""
+        if not self.presses:
+            return [], "the reach is 'menu'"
+        if len(node.said) >= self.limits.steps:
+            return [], "it is cut by limits.steps"
+        if self.only:
+            named = self.only[node.mode.count(">") :][:1]
+            return [one for one in presses if one.name in named or self._opens_record(node, one)], "the run is narrowed"
+        self._budget -= len(pressed := presses[: self._budget])
+        return pressed, "it is cut by limits.presses"
+
+    def _try(self, node: Node, press: Press, state: State, undo: bool) -> str:
+        """Press, and work through what came. Gives why that could not be done, or ""."""
         try:
-            return self._follow(node, press, state, last)
+            seen = self._press_with_a_session(node, press)
+            if isinstance(seen, str):
+                return seen
+            child = self._arrive(node, press, seen, state)
+            self.inspect(child)
+            if not child.passing:
+                self._enter(child)
+            if undo and self._at is child and seen.loaded:
+                self._undo(node, child, press.control)
         except PageTrouble as trouble:
             self._at, self._preferences = None, None
             return f"the page could not be read after it ({trouble})"
+        return ""
 
-    def _follow(self, node: Node, press: Press, state: State, last: bool) -> str:
-        """Press, and work through what came. Gives why that could not be done, or ""."""
+    def _press_with_a_session(self, node: Node, press: Press) -> Observation | str:
         self._preferences = self._preferences or self._tab.storage.preferences()
         seen = self._press(node, press)
         if seen and self.session.is_shut_out(seen) and not press.control.url:
@@ -157,68 +140,37 @@ class Presser:
             seen = self._press(node, press)
             if seen and self.session.is_sent_to_login(seen) and not self.session.alive():
                 self.visitor.logins.renew(self.session)
-                return "it ends the session"
-        if not seen:
-            return "it could not be reached again"
-        child = self._arrive(node, press, seen, state)
-        if child:
-            self.inspect(child)
-            if seen.loaded:
-                self._enter(child)
-            else:
-                self._at = None
-                self.survey.states.append(
-                    State(child.place, child.mode, write=next((one.request for one in seen.stopped if one.rule), None))
-                )
-        if child and not last and self._at is child:
-            self._undo(node, child, press.control)
-        return ""
+                return SESSION_ENDS
+        return seen or "it could not be reached again"
 
     def _press(self, node: Node, press: Press) -> Observation | None:
-        if press.control.gesture == "link":
-            self._at = None
-            self._forget_choices()
-            return self.visitor.visit(self.session, Place(press.control.url))
-        for fresh in (self._at is not node, True):
-            if fresh:
-                self._forget_choices()
-                self.visitor.visit(self.session, node.place)
-            self._at = None
-            self._tab.drain()
-            seen = self._tab.observe_anew()
-            control = find_control(self._tab.offers() if fresh else self._offers, press.step)
-            if control and self._tab.use(control, press.step.text):
-                return seen
-            if fresh:
-                break
-        return None
+        """As the page is now or, failing that, on a fresh one."""
+        there, self._at = self._at is node, None
+        if there and not press.control.url and (seen := self._use(self._offers, press.step)):
+            return seen
+        self._forget_choices()
+        seen = self.visitor.visit(self.session, Place(press.control.url) if press.control.url else node.place)
+        return seen if press.control.url or not seen else self._use(self._tab.offers("none"), press.step)
 
-    def _arrive(self, node: Node, press: Press, seen: Observation, state: State) -> Node | None:
-        """The new state. None if the press only led to another page, which is then noted as a link."""
-        control, document = press.control, next((one for one in seen.exchanges if one.top), None)
+    def _use(self, offers: Offers, step: Step) -> Observation | None:
+        self._tab.drain()
+        seen, control = self._tab.observe_anew(), find_control(offers, step)
+        return seen if control and self._tab.use(control, step.text) else None
+
+    def _arrive(self, node: Node, press: Press, seen: Observation, state: State) -> Node:
+        """Another route's page is noted as a link. Its controls are pressed there."""
+        landed, url = landing(node.seen.url, press.control, seen)
+        is_record = self._opens_record(node, press) and not seen.popups
+        child = node.after(press, seen, "edit" if is_record else f"{node.mode}>{press.name}")
         if seen.popups:
             self._tab.close_windows()
-        url = document.request.url if document else seen.url
-        by_get = not document or document.request.method == "GET"
-        # A script may keep its tab or its filter in the query. Where a document comes, the query may name a page.
-        part = family if document else path_of
-        elsewhere = by_get and part(url) != part(node.seen.url) and not seen.is_download
-        moved = elsewhere and not (control.sends or control.url)
-        opens_record = self._opens_record(node, press)
-        if seen.popups or (moved and not opens_record):
-            self.visitor.receive(self.session, None, seen.received)
-            state.links += [Pressable(url, control.label, gesture="link", shown=True)] if document or moved else []
-            return None
-        if elsewhere and not moved and seen.loaded:
-            # The results of a search are checked here. Their controls are those of another route.
-            state.links.append(Pressable(seen.url, control.label, gesture="link"))
-        elif (document and by_get) or moved:
-            self.survey.opened.append(url)
-        place = Place(control.url) if control.url else Place(node.place.url, (*node.place.steps, press.step))
-        known = node.known | {one.key for one in (*node.controls, *node.offers.forms)}
-        mode = "edit" if opens_record else f"{node.mode}>{press.name}"
-        offers = self._tab.offers() if seen.loaded and (moved or not elsewhere) else Offers()
-        return Node(place, node.page, mode, seen, offers, known, (*node.said, press.said), node)
+        if landed is Landing.HERE or is_record:
+            self.survey.opened += [url] if url else []
+            child.offers = self._tab.offers("new") if seen.loaded else Offers()
+        else:
+            state.links += [Pressable(url, press.control.label, gesture="link")] if url else []
+            child.passing = landed is Landing.ELSEWHERE
+        return child
 
     def _opens_record(self, node: Node, press: Press) -> bool:
         by_click = press.control.gesture in ("click", "dblclick")
@@ -226,19 +178,19 @@ class Presser:
 
     def _undo(self, node: Node, child: Node, control: Pressable) -> None:
         """Try what a person would. If the page is not as it was after that, the next press loads it afresh."""
-        now = child
-        if now.look != node.look and not (child.seen.document or child.seen.stopped):
+        now, seen = child, child.seen
+        if now.look != node.look and not (seen.document or seen.stopped):
             self._tab.observe_anew()
             if control.back is not None:
                 self._tab.press(control.back)
-            elif control.folds and not child.seen.view.dialog:
+            elif control.folds and not seen.view.dialog:
                 self._tab.press(control.handle)
-            elif child.seen.view.dialog or not child.seen.api_calls:
+            elif seen.view.dialog or not seen.api_calls:
                 self._tab.dismiss()
             else:
                 return
-            now = Node(node.place, node.page, node.mode, self._tab.seen, self._tab.offers())
-        if now.look == node.look and not child.seen.errors:
+            now = Node(node.place, node.page, node.mode, self._tab.seen, self._tab.offers("none"))
+        if now.look == node.look and not seen.errors:
             self._at, self._offers = node, now.offers
 
     def _forget_choices(self) -> None:
@@ -246,11 +198,9 @@ class Presser:
             self._tab.storage.restore_preferences(self._preferences)
 
     def _tally(self, node: Node, press: Press, state: Literal["found", "left", "done"], reason: str = "") -> None:
-        step = press.step
-        which = (
-            f"{f' ({step.nth + 1})' if step.nth else ''}{f' (option {step.text})' if step.action == 'select' else ''}"
-        )
-        name = f"{self.survey.section.name} {node.mode}>{press.name}{which}"
+        step, name = press.step, f"{self.survey.section.name} {node.mode}>{press.name}"
+        name += f" ({step.nth + 1})" if step.nth else ""
+        name += f" (option {step.text})" if step.action == "select" else ""
         self.survey.tallies.append(Tally("controls", self.session.name, name, state, node.page, reason))
 
 

@@ -12,7 +12,8 @@ from FeatureCrawl.discovery.choice import frame_of
 from FeatureCrawl.discovery.frontier import Frontier
 from FeatureCrawl.discovery.lists import clickable_rows, linked_records
 from FeatureCrawl.discovery.more_pages import Sections
-from FeatureCrawl.discovery.presser import Node, Presser
+from FeatureCrawl.discovery.node import Node
+from FeatureCrawl.discovery.presser import Presser
 from FeatureCrawl.discovery.routes import samples
 from FeatureCrawl.model.observation import Control, Observation
 from FeatureCrawl.model.place import Place, Section
@@ -72,9 +73,9 @@ class Surveys:
 
         return self.shared.once(look, "frame", persona).frame
 
-    def rounds(self, persona: str, frontier: Frontier | None = None) -> Iterator[list[Section]]:
+    def rounds(self, persona: str) -> Iterator[list[Section]]:
         """Each round is planned from the surveys of the one before, when it is asked for."""
-        frontier, walk = frontier or self.frontier(persona), self.sections.menus.visitor.rules.walk
+        frontier, walk = self.frontier(persona), self.sections.menus.visitor.rules.walk
         depth = 0 if not self.presses else walk.depth if "depth" in walk.model_fields_set else MOST_ROUNDS
         sections = self.first_round(persona)
         for number in range(depth + 1):
@@ -108,10 +109,9 @@ class Surveys:
         records = linked_records(visitor.rules, seen.view, menu) if section.in_menu else []
         by_click = section.in_menu and not records and bool(clickable_rows(visitor.rules, seen.view))
         lists = section.in_menu and (records or by_click or seen.view.has_table)
-        first = presser(rows_open_records=by_click)
-        first.work_through(
-            section, "list" if lists else "menu" if section.only_to_press and not section.linked else "area", seen
-        )
+        first = presser(records={record.url for record in records}, rows_open_records=by_click)
+        is_home = section.only_to_press and not section.linked
+        first.work_through(section, "list" if lists else "menu" if is_home else "area", seen)
         mode, further = ("edit", presser()) if records else ("area", first)
         if records and self.presses and not lies_below(records[0].url, path_of(seen.url).rstrip("/")):
             survey.borrowed = [record.url for record in records[: visitor.rules.walk.records_per_route]]
@@ -162,11 +162,8 @@ class Surveys:
             visitor.rules.harmful[identity(place.url)] = CREATES
             visitor.recorder.skipped(place.url, f"{CREATES}: add it to walk.skip")
         why = visitor.rules.forbids(place.url) or ("" if seen else "opening it ends the session")
-        if (
-            seen
-            and not why
-            and (left_undrawn(seen, visitor.rules.site) or (seen.stopped and seen.failure and not seen.is_download))
-        ):
+        blocked = seen and seen.stopped and seen.failure and not seen.is_download
+        if seen and not why and (blocked or left_undrawn(seen, visitor.rules.site)):
             why = "the write guard left it undrawn"
         survey.why_not = survey.why_not if survey.opened else why
         if not seen or why or (check and not check(seen)):

@@ -195,7 +195,7 @@ def find_control(offers: Offers, step: Step) -> Pressable | None:
 
 def take(tab: Tab, step: Step) -> bool:
     if step.key:
-        control = find_control(tab.offers(), step) if tab.seen.loaded else None
+        control = find_control(tab.offers("none"), step) if tab.seen.loaded else None
         return control is not None and tab.use(control, step.text)
     same = [item for item in tab.menu_items() if item.label == step.label]
     return step.nth < len(same) and tab.press(same[step.nth].handle, step.action)

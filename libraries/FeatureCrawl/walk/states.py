@@ -10,7 +10,7 @@ from FeatureCrawl.checks.builtin.offered_refused import as_offered
 from FeatureCrawl.checks.builtin.posture import IMPACTS, for_a_person
 from FeatureCrawl.checks.page_checks import PageChecks
 from FeatureCrawl.checks.registry import Needs, checks
-from FeatureCrawl.discovery.presser import Node
+from FeatureCrawl.discovery.node import Node
 from FeatureCrawl.discovery.visitor import Visitor
 from FeatureCrawl.model.entries import PageId
 from FeatureCrawl.model.observation import Fault, Observation
@@ -56,7 +56,9 @@ class StateChecks:
         self._log(", then ".join(map(recorder.text, node.said)))
         pass_over_large_files(seen, recorder)
         earlier = self._faults_so_far(node.before)
-        faults = self._health(seen) + self._visitor.receive(self._session, seen, seen.received)
+        faults = ([] if node.passing else self._health(seen)) + self._visitor.receive(
+            self._session, seen, seen.received
+        )
         self._faults[id(node)] = node, earlier + faults
         known = {(fault.check, fault.detail) for fault in earlier}
         shown = {fault.detail.partition("' is ")[0] for fault in earlier if fault.check == "leak"}
@@ -72,7 +74,7 @@ class StateChecks:
         recorder.checked(
             page_id, [*ran, "offered_refused", *(["leak"] if self._visitor.canaries.of(page_id.persona) else [])]
         )
-        if seen.loaded and not seen.document and _brought_something(node, node.before):
+        if seen.loaded and not (seen.document or node.passing) and _brought_something(node, node.before):
             self._check_posture(node, page_id)
 
     def _health(self, seen: Observation) -> list[Fault]:

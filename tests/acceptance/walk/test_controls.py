@@ -60,6 +60,7 @@ def order(number):
     <button onclick="fetch('/write', {{method: 'POST'}}).catch(() => this.after('Something went wrong'))">Star</button>
     <button onclick="fetch('/harm')">Delete this order</button>
     <button onclick="confirm('Sure?') && fetch('/harm')">Recount</button>
+    <button onclick="location = '/fail/tab'">Invoice</button>
     <button onclick="ask.showModal()">Hand over</button>
     <dialog id="ask">Really hand it over? <button onclick="fetch('/harm')">Yes</button></dialog>
     <form method="post" action="/write"><input name="note" aria-label="Note"><button>Save</button></form>"""
@@ -120,7 +121,8 @@ def test_a_fault_behind_each_control_is_found_and_nothing_else(crawled):
         "editor:/orders:list>?page:http:500",
         "editor:/orders:edit:js_error",
         "editor:/orders:list>Preview:cached",  # the check of our own, from the manual
-        "editor:/orders.csv:area:leak",
+        "editor:/orders:list>Export:leak",
+        "editor:/orders:edit>Invoice:http:500",
         "editor:/orders/{id}/costs:area:offered_refused",
         "editor:/deep:area>Compare:js_error",
     }, crawled.said

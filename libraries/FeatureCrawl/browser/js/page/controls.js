@@ -171,14 +171,15 @@ function panelOf(element) {
   return panel ? withoutData(tidy(textNodes(panel).next().value?.data), []) : '';
 }
 
-let shownBefore = new WeakSet();
+let shownBefore = new WeakMap(); // element → its address, if it is a link
 let pressed = null;
 
-probe.controls = () => {
-  const items = new Set(probe.menuItems().map((item) => closest(handles[item.handle], CLICKABLE) ?? elementOf(item.handle)));
+probe.controls = (links) => {
+  const isWanted = (link) => links === 'all' || (links === 'new' && shown(link) && shownBefore.get(link) !== link.href);
+  const items = new Set((links === 'all' ? probe.menuItems() : []).map((item) => closest(handles[item.handle], CLICKABLE) ?? elementOf(item.handle)));
   const controls = [];
   for (const element of all('*')) {
-    if (destination(element)) controls.push(describePressable(element, 'link'));
+    if (element.matches('a, area') && isWanted(element) && destination(element)) controls.push(describePressable(element, 'link'));
     const gestures = shown(element) ? gesturesOf(element) : [];
     const jumps = element.matches('a[href^="#"]') && element.hash?.length > 1 && !element.matches(ACTS_IN_PLACE) && !hears(element, /click/) && shown(document.getElementById(element.hash.slice(1)));
     if (!gestures.length || jumps || !hasSize(element) || isOff(element) || isPartOfAnother(element) || isSentByItsField(element)) continue;
@@ -207,7 +208,7 @@ function describeForm(form, asks) {
 
 // Notes what shows now, so that `appeared` can tell what a press brought.
 probe.noteShown = (number) => {
-  shownBefore = new WeakSet(all('body *').filter(shown));
+  shownBefore = new WeakMap(all('body *').filter(shown).map((one) => [one, one.href]));
   pressed = elementOf(number);
 };
 const appeared = () => all('body *').filter((one) => !shownBefore.has(one) && shown(one) && (shownBefore.has(parentOf(one)) || parentOf(one) === document.body));

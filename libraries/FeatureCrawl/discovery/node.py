@@ -1,0 +1,81 @@
+"""A state of a page while it is worked through, and where a press has led."""
+
+import re
+from dataclasses import dataclass, field
+from enum import Enum
+from functools import cached_property
+
+from FeatureCrawl.discovery.choice import Press, keyed
+from FeatureCrawl.model.observation import Observation, Request
+from FeatureCrawl.model.place import Place
+from FeatureCrawl.model.survey import Offers, Pressable
+from FeatureCrawl.model.urls import family, identity, path_of
+
+
+@dataclass
+class Node:
+    """`page` is the address of the page, and `said` the steps from it in words. `before` is the state before the last.
+
+    `known` holds the keys of the controls that were there on the way. One that is `passing` is another route's page.
+    """
+
+    place: Place
+    page: str
+    mode: str
+    seen: Observation
+    offers: Offers = field(default_factory=Offers)
+    known: frozenset[str] = frozenset()
+    said: tuple[str, ...] = ()
+    before: "Node | None" = None
+    passing: bool = False
+
+    @cached_property
+    def controls(self) -> list[Pressable]:
+        return keyed(self.offers.controls, self.seen.url)
+
+    @cached_property
+    def keys(self) -> set[str]:
+        return {one.key for one in (*self.controls, *self.offers.forms)}
+
+    @cached_property
+    def look(self) -> object:
+        """What must be the same for the page to be in this state again. Clocks and counters may differ."""
+        view = self.seen.view
+        texts = {re.sub(r"\d+", "", text) for text in view.texts.visible}
+        return (
+            identity(view.url),
+            texts,
+            bool(view.dialog),
+            view.typed,
+            {one.key for one in self.controls if not one.url},
+        )
+
+    @property
+    def write(self) -> Request | None:
+        """What the guard blocked of the last step."""
+        return next((one.request for one in self.seen.stopped if self.before and one.rule and one.type != "Ping"), None)
+
+    def after(self, press: Press, seen: Observation, mode: str) -> "Node":
+        url = press.control.url
+        place = Place(url) if url else Place(self.place.url, (*self.place.steps, press.step))
+        return Node(place, self.page, mode, seen, Offers(), self.known | self.keys, (*self.said, press.said), self)
+
+
+class Landing(Enum):
+    HERE = "the same page in another state, or a file"
+    RESULTS = "another route's page, which answers what was asked"
+    ELSEWHERE = "another route's page, or a new window"
+
+
+def landing(before: str, control: Pressable, seen: Observation) -> tuple[Landing, str]:
+    """Where a press on the page at `before` has led, and the address that it asked for by GET, if any."""
+    document = next((one for one in seen.exchanges if one.top), None)
+    if document and document.request.method != "GET":
+        return Landing.HERE, ""
+    # A script may keep its tab or its filter in the query. Where a document comes, the query may name a page.
+    url, part = (document.request.url, family) if document else (seen.url, path_of)
+    if seen.popups and seen.status < 400:
+        return Landing.ELSEWHERE, url if document else ""
+    if part(url) == part(before) or not seen.loaded:
+        return Landing.HERE, url if document else ""
+    return Landing.RESULTS if control.sends or control.url else Landing.ELSEWHERE, url
