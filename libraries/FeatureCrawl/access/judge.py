@@ -1,6 +1,6 @@
 """Judging a probe: a pure function of its evidence. Where that is not enough, the judge names what it needs."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from enum import Enum
 
@@ -8,12 +8,25 @@ from FeatureCrawl.checks.blocked import left_undrawn
 from FeatureCrawl.checks.canary import leaked_by
 from FeatureCrawl.checks.page_checks import PageChecks
 from FeatureCrawl.checks.reads import call_of
-from FeatureCrawl.checks.served import Comparison, compare, says_denied, shown_part, steady, texts_of
+from FeatureCrawl.checks.served import (
+    Comparison,
+    compare,
+    language_of,
+    same_shape,
+    says_denied,
+    shown_part,
+    steady,
+    texts_of,
+)
 from FeatureCrawl.model.entries import Outcome
 from FeatureCrawl.model.observation import Exchange, Fault, Observation, Texts
 from FeatureCrawl.model.proof import Proof
 from FeatureCrawl.model.urls import identity, is_catalogue, path_of
 from FeatureCrawl.sessions.signs import LoginSigns
+
+# Too many requests, a gateway's trouble, a request of the wrong form: none of these says whose the address is.
+BUSY = (408, 425, 429, 502, 503, 504)
+SAYS_NOTHING = (*BUSY, 406, 407, 411, 413, 414, 415, 416, 417, 421, 426, 428, 431)
 
 
 class Need(Enum):
@@ -23,12 +36,16 @@ class Need(Enum):
 
 @dataclass
 class Result:
-    """`smuggled`: the owner's data came in a redirect or an error answer. `faults` are findings of their own."""
+    """`smuggled`: the owner's data came in a redirect or an error answer. `faults` are findings of their own.
+
+    `busy`: the server may answer later.
+    """
 
     outcome: Outcome
     detail: str
     faults: list[Fault] = field(default_factory=list)
     smuggled: bool = False
+    busy: bool = False
     empty: bool = False
     status: int = 0
     passage: str = ""
@@ -66,6 +83,15 @@ def content_of(seen: Observation) -> Texts:
     return texts_of(seen.document) if seen.document and file else seen.view.texts
 
 
+def no_answer(answers: Iterable[Exchange]) -> Result | None:
+    """The outcome if one of these answers says nothing about rights."""
+    if not (answer := next((one for one in answers if one.status in SAYS_NOTHING), None)):
+        return None
+    detail = f"{call_of(answer.request)} answered {answer.status}, which says nothing about rights"
+    # One that names its pause has been waited for, and asked again.
+    return Result("undecided", detail, busy=answer.status in BUSY and "retry-after" not in answer.headers)
+
+
 def judge_read(evidence: ReadEvidence) -> Result | Need | None:
     """None: the call holds nothing but what the subject's own pages get. `empty`: it fails for the owner too."""
     wanted, answer, call = evidence.wanted, evidence.got, call_of(evidence.got.request)
@@ -80,6 +106,8 @@ def judge_read(evidence: ReadEvidence) -> Result | Need | None:
                 f"{call} serves what '{evidence.owner}' gets, such as {_quoted(found)}",
                 passage=found.proof[0],
             )
+    if silent := no_answer([answer]):
+        return silent
     if answer.status >= 500:
         return Result("crash", f"{call} answered {answer.status}")
     # The same replay must work for the owner, or the refusal may be of the replay and not of the user.
@@ -139,7 +167,13 @@ class PageJudge:
         if found.served(bool(signal)) and not self._empty_shell(seen, control, frame, found):
             detail = f"served what '{evidence.owner}' gets, such as {_quoted(found)}"
             return Result("served", detail, smuggled=seen.status >= 400, passage=found.proof[0])
-        if crashed := self._crash(seen, [*home.exchanges, *control.exchanges]):
+        usual = {one.request.url for one in (*home.exchanges, *control.exchanges) if one.status >= 400}
+        mine = [one for one in seen.exchanges if one.top or (one.is_api and one.request.url not in usual)]
+        if not seen.view.refusal and (
+            silent := no_answer(one for one in mine if self.checks.site.owns(one.request.url))
+        ):
+            return silent
+        if not seen.view.refusal and (crashed := self._crash(seen, [*home.exchanges, *control.exchanges])):
             return Result("crash", f"the server answered {crashed.status}")
         if not found.kind and seen.is_download and control.is_download:
             return Result("served", f"served a file, as '{evidence.owner}' is")
@@ -147,6 +181,8 @@ class PageJudge:
             return Result(
                 "undecided", f"'{evidence.owner}' gets nothing there that other pages do not show", empty=True
             )
+        if not signal and same_shape(owner, got) and language_of(seen.document) != language_of(control.document):
+            return Result("undecided", f"it has the shape of what '{evidence.owner}' gets, in another language")
         return Result("refused", signal or "what the control received did not arrive")
 
     def _api_faults(self, seen: Observation) -> set[str]:

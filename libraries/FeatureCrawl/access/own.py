@@ -16,15 +16,20 @@ from FeatureCrawl.store.shared import SharedValues
 
 @dataclass
 class Own:
-    """`unread` holds the record routes of lists with more pages than were read."""
+    """`unread` holds the lists with more pages than were read, by the route of their records."""
 
-    unread: set[str] = field(default_factory=set)
+    unread: dict[str, list[str]] = field(default_factory=dict)
+    concealed: set[str] = field(default_factory=set)
     links: set[str] = field(default_factory=set)
     drawn: set[str] = field(default_factory=set)
     received: set[str] = field(default_factory=set)
 
     def add(self, rules: GuardRules, seen: Observation) -> None:
-        self.links |= {identity(link.url) for link in rules.safe(seen.view.links) if link.shown or link.menu}
+        self.links |= {
+            identity(link.url)
+            for link in rules.safe(seen.view.links)
+            if link.shown or (link.menu and identity(link.url) not in self.concealed)
+        }
         self.drawn |= seen.view.texts.visible
         self.received.update(*(texts_of(answer).visible for answer in seen.api_calls))
 
@@ -51,13 +56,16 @@ class OwnPages:
                 own.add(rules, page.seen)
             return own
         menu = self.sections.menus.of(persona)
+        own.concealed = menu.unrevealed
         own.add(rules, menu.home)
+        own.links |= menu.identities
         for section in self.sections.of(persona):
             if page := visitor.page(persona, section.url):
                 own.add(rules, page.seen)
                 if not (listed := self.lists.read(persona, section.url)).by_click:
                     own.links |= listed.records.keys()
-                    own.unread |= set() if listed.whole else set(map(kind_of, listed.records.values()))
+                    for kind in () if listed.whole else set(map(kind_of, listed.records.values())):
+                        own.unread.setdefault(kind, []).append(section.url)
                 for record in linked_records(rules, page.seen.view, menu.identities)[:1]:
                     if opened := visitor.page(persona, record.url):
                         own.add(rules, opened.seen)

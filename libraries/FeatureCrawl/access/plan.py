@@ -8,7 +8,7 @@ from FeatureCrawl.adapters.base import KnownRecord
 from FeatureCrawl.config.schema import Persona
 from FeatureCrawl.model.entries import TargetKind
 from FeatureCrawl.model.observation import Site
-from FeatureCrawl.model.place import Section
+from FeatureCrawl.model.place import Section, Step
 from FeatureCrawl.model.urls import as_name, family, identity, origin, section_names
 from FeatureCrawl.verdict.files import Refusal
 
@@ -26,6 +26,8 @@ class Target:
     owners: tuple[str, ...]
     source: Source
     banked: bool = False
+    steps: tuple[Step, ...] = ()
+    """The clicks that lead from `url` to a page with no address. Only the reads behind it can be tried."""
 
 
 @dataclass
@@ -63,7 +65,10 @@ class Application:
 
 
 class Plan:
-    """One subject's `items`, by section. `unknown` holds the denied sections whose address nothing gives."""
+    """One subject's `items`, by section. `unknown` holds the denied sections whose address nothing gives.
+
+    `left` holds the pages of others that are not tried, each with the reason.
+    """
 
     def __init__(
         self, subject: str, offered: Mapping[str, Offered], app: Application, banked: Iterable[Refusal] = ()
@@ -73,6 +78,7 @@ class Plan:
         self._others = sorted(others, key=lambda name: not offered[name].persona.unrestricted)
         self.items: dict[str, OracleItem] = {}
         self.unknown: list[str] = []
+        self.left: dict[str, str] = {}
         self.rights_differ = self._own.persona.logs_in and any(
             self._own.levels and self._own.levels != offered[other].levels for other in others
         )
@@ -84,6 +90,7 @@ class Plan:
                 self._holders.setdefault(identity(section.url), []).append(other)
         self._declared()
         self._inferred()
+        self._behind_clicks()
         for refusal in (one for one in banked if one.persona == subject):
             url = origin(app.site.base) + refusal.address
             targets = self._item(refusal.section, url).targets
@@ -126,10 +133,22 @@ class Plan:
                     holders = self._holders[key]
                     widest = holders[:1] if self._offered[holders[0]].persona.unrestricted else holders
                     self._item(section.name, section.url, section.title).shared = tuple(widest)
-            elif not section.in_menu and (not self._own.persona.logs_in or family(section.url) in own_families):
+            elif self._app.site.matches(exempt, section.url) or self._own.levels.get(section.name):
                 continue
-            elif not self._app.site.matches(exempt, section.url) and not self._own.levels.get(section.name):
+            elif not section.in_menu and not self._own.persona.logs_in:
+                self.left[section.url] = "a page beyond the menu is tried as a visitor only at the reach 'controls'"
+            elif not section.in_menu and family(section.url) in own_families:
+                self.left[section.url] = "they have a page of this route; its others are tried at the reach 'controls'"
+            else:
                 self._add(section.name, section.url, "no_grant", "section", "inferred")
+
+    def _behind_clicks(self) -> None:
+        own = {section.name for section in self._own.sections}
+        for other in self._others:
+            for section in self._offered[other].sections:
+                if section.steps and section.name not in own and not self._own.levels.get(section.name):
+                    target = Target(section.url, "api_read", "api", (other,), "inferred", steps=section.steps)
+                    self._item(section.name, section.url, section.title).targets.setdefault(section.name, target)
 
     def _owners(self, url: str) -> tuple[str, ...]:
         """Those who have it in their menu, or else all who are not declared to be refused it."""

@@ -134,6 +134,10 @@ class Tab:
     def menu_choices(self) -> tuple[Control, ...]:
         return controls_from(self._probe("menuChoices"))
 
+    def next_page(self, number: int) -> Control | None:
+        """What turns the open list to this page, unless the list has ended."""
+        return next(iter(controls_from(self._probe("nextPage", number))), None)
+
     def exits(self) -> list[Control]:
         """Whatever could be a way to log out, those that show first."""
         return sorted(controls_from(self._probe("exits")), key=lambda control: not control.shown)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from FeatureCrawl.model.observation import Control, View
-from FeatureCrawl.model.urls import has_id, identity, path_of, route
+from FeatureCrawl.model.urls import has_id, identity, learn_record_parameters, path_of, route
 
 _NOT_A_RECORD = re.compile(
     r"(?:^|[/=])(?:new|add|create|import|export|download|print|search|help|page/\d+)(?:$|[/?&.])", re.I
@@ -16,12 +16,15 @@ _ID_PARAMETER = re.compile(r"[?&#;](?:\w*id|pk|key|record|item|no)=", re.I)
 
 def record_links(links: Iterable[Control], view: View, menu: set[str], configured: bool) -> list[Control]:
     """One link for each record, in the list's order. `links` are safe to follow; `menu` holds identities."""
+    links = list(links)
+    learn_record_parameters(link.url for link in links if link.row >= 0 and not link.pager)
     if configured:
         return _once_each([link for link in links if link.chosen])
     here = path_of(view.url).rstrip("/")
     groups: dict[str, list[Control]] = defaultdict(list)
+    by_row = _one_for_each_row(link for link in links if link.table)
     for link in links:
-        if _may_open_a_record(link, here, menu) and identity(link.url) != identity(view.url):
+        if _may_open_a_record(link, here, menu, by_row) and identity(link.url) != identity(view.url):
             groups[kind_of(link.url)].append(link)
     groups = {kind: group for kind, found in groups.items() if (group := _listed(found, here))}
 
@@ -37,14 +40,21 @@ def lies_below(url: str, here: str) -> bool:
     return bool(here) and path_of(url).startswith(re.sub(r"(?:e?s|\.\w+)$", "", here))
 
 
-def _may_open_a_record(link: Control, here: str, menu: set[str]) -> bool:
+def _one_for_each_row(links: Iterable[Control]) -> set[str]:
+    """The links that lead each row of a table somewhere else, and begin it. A filter is shared by several rows."""
+    firsts = list({link.row: link for link in reversed(list(links))}.values())
+    distinct = len({identity(link.url) for link in firsts}) == len(firsts) > 1
+    return {link.url for link in firsts} if distinct else set()
+
+
+def _may_open_a_record(link: Control, here: str, menu: set[str], by_row: set[str]) -> bool:
     if link.around or link.pager or link.download or not link.shown or identity(link.url) in menu:
         return False
     if _NOT_A_RECORD.search(identity(link.url).removeprefix(here)):
         return False
     if path_of(link.url).rstrip("/") == here:
         # The list itself, sorted, filtered or paged, unless a parameter names a record.
-        return bool(_ID_PARAMETER.search(link.url)) and link.row >= 0
+        return link.url in by_row or (bool(_ID_PARAMETER.search(link.url)) and link.row >= 0)
     return link.table or _has_an_id(link) or lies_below(link.url, f"{here}/")
 
 

@@ -14,6 +14,7 @@ from typing import Any
 import lxml.etree
 import lxml.html
 
+from FeatureCrawl.checks.wording import neutral, telling, whole_words
 from FeatureCrawl.checks.words import says
 from FeatureCrawl.model.observation import Exchange, Texts
 
@@ -37,11 +38,6 @@ class Comparison:
         return self.kind == "labels" and self.share >= 0.8 and not signalled
 
 
-def telling(text: str) -> bool:
-    """Whether a text is particular enough that its arrival means something."""
-    return len(text) >= 4 and not re.fullmatch(r"\W*|none|null|true|false|\d{1,4}|0[.,]0+", text, re.I)
-
-
 def compare(owner: Texts, got: Texts, frame: Iterable[str], names: tuple[str, str] = ("", "")) -> Comparison:
     """Compare by the strongest kind of text that the owner's page has of its own.
 
@@ -49,18 +45,20 @@ def compare(owner: Texts, got: Texts, frame: Iterable[str], names: tuple[str, st
     """
 
     def theirs(text: str) -> str:
-        return re.sub(rf"\b{re.escape(names[0])}\b", lambda _: names[1], text, flags=re.I) if all(names) else text
+        return re.sub(whole_words(names[0]), lambda _: names[1], text, flags=re.I) if all(names) else text
 
     common = set(frame)
+    common_numbers = set(map(neutral, common))
     for kind in ("values", "prose", "labels"):
         received = got.visible | got.hidden if kind == "values" else got.visible
-        wanted = {text for text in getattr(owner, kind) if telling(text) and text not in common}
+        wanted = {text for text in getattr(owner, kind) if telling(text) and neutral(text) not in common_numbers}
         # Where the subject's pages have their own name, the owner's name is part of the frame.
         wanted -= {text for text in wanted - received if theirs(text) in common or text == names[0]}
         if not wanted:
             continue
+        plain = set(map(neutral, received))
         arrived = sorted(
-            (text for text in wanted if text in received or theirs(text) in received), key=lambda t: (-len(t), t)
+            (text for text in wanted if neutral(text) in plain or theirs(text) in received), key=lambda t: (-len(t), t)
         )
         weight = (lambda text: 1) if kind != "prose" else (lambda text: min(len(text), 200))
         return Comparison(kind, sum(map(weight, arrived)) / sum(map(weight, wanted)), tuple(arrived[:3]))
@@ -98,8 +96,25 @@ def texts_of(answer: Exchange) -> Texts:
 def shown_part(answer: Texts, page: Texts) -> Texts:
     """The values of an API answer that the page drew as data. The rest is layout, labels and bookkeeping."""
     drawn = "\n".join(page.values | page.prose)
-    whole_words = (text for text in answer.values if telling(text) and text in drawn)
-    return Texts(values=frozenset(text for text in whole_words if re.search(rf"(?<!\w){re.escape(text)}(?!\w)", drawn)))
+    cells = set(map(neutral, page.values))
+    return Texts(
+        values=frozenset(
+            text
+            for text in filter(telling, answer.values)
+            if neutral(text) in cells or (text in drawn and re.search(whole_words(text), drawn))
+        )
+    )
+
+
+def language_of(answer: Exchange | None) -> str:
+    """The language that a document declares, or ""."""
+    declared = re.search(r"<html[^>]*\slang=[\"']?([a-z]+)", answer.text[:2000], re.I) if answer else None
+    return (declared[1] if declared else answer.headers.get("content-language", "")[:2] if answer else "").lower()
+
+
+def same_shape(one: Texts, other: Texts) -> bool:
+    """Whether two pages have as many texts of each kind, as a page and its translation have."""
+    return all(len(getattr(one, kind)) == len(getattr(other, kind)) for kind in ("values", "prose", "labels"))
 
 
 def _tidy(texts: Iterable[str]) -> frozenset[str]:

@@ -278,6 +278,8 @@ class Limits(Table):
     """How long a drawn page's unanswered request is awaited."""
     probes_per_list: int = Field(default=3, ge=1)
     """How many foreign records of each list the oracle tries."""
+    list_pages: int = Field(default=50, ge=1)
+    """How many pages of a list are read to learn that a record is not in it."""
     routes: int = Field(default=300, ge=1)
     """How many routes beyond the menu each persona opens."""
     presses: int = Field(default=80, ge=1)

@@ -32,6 +32,8 @@ class Menu:
     frame: frozenset[str] = frozenset()
     """The keys of the controls around the home page's content. `items` are those that reading the menu has tried."""
     items: frozenset[str] = frozenset()
+    unrevealed: set[str] = field(default_factory=set)
+    """The identities of the links that no hover or click made show."""
 
     @property
     def identities(self) -> set[str]:
@@ -54,7 +56,7 @@ class Menus:
 
     def of(self, persona: str) -> Menu:
         if persona not in self.known:
-            menu = self.known[persona] = self.shared.once(lambda: self._read(self.visitor.session(persona)), persona)
+            menu = self.known[persona] = self._without_concealed(persona, self._as_read(persona))
             self.visitor.rules.harmful.update(menu.harmful)
             self.visitor.menu_links[persona] = menu.links
         return self.known[persona]
@@ -62,6 +64,23 @@ class Menus:
     def pages_of(self, persona: str) -> set[str]:
         """The identities in a persona's menu, if it has been read."""
         return self.known[persona].identities if persona in self.known else set()
+
+    def _as_read(self, persona: str) -> Menu:
+        return self.shared.once(lambda: self._read(self.visitor.session(persona)), persona)
+
+    def _without_concealed(self, persona: str, menu: Menu) -> Menu:
+        """A link that nothing reveals is not offered, if it does show for another persona.
+
+        One that shows for nobody may belong to a narrow screen, or to a page that unfolds it.
+        """
+        personas = self.visitor.logins.accounts.personas if menu.unrevealed else {}
+        others = [self._as_read(name) for name, one in personas.items() if name != persona and one.logs_in]
+        menu.unrevealed &= {key for other in others for key in other.identities - other.unrevealed}
+        concealed = [one for one in menu.sections if not one.steps and identity(one.url) in menu.unrevealed]
+        menu.skipped += [(one.url, f"its link is hidden from '{persona}'", "") for one in concealed]
+        menu.sections = [one for one in menu.sections if one not in concealed]
+        menu.links = [url for url in menu.links if identity(url) not in menu.unrevealed]
+        return menu
 
     def _read(self, session: Session) -> Menu:
         visitor, home = self.visitor, session.home
@@ -87,6 +106,7 @@ class Menus:
         rules, view = self.visitor.rules, menu.home.view
         # A home page without landmarks is itself the menu.
         found = [] if view.has_menu or rules.walk.menu else [Found((), link) for link in view.links]
+        revealed = {identity(link.url) for link in view.links if link.shown}
         if view.has_menu or not rules.walk.menu:
             explorer = Explorer(self.visitor, session)
             choices = [Found((), link) for link in session.tab.menu_choices()] if self.deep else []
@@ -98,6 +118,7 @@ class Menus:
                     "to walk.reads; if not, add their labels to walk.skip_labels."
                 )
             found, menu.skipped = found + explorer.found, explorer.skipped
+            revealed |= explorer.revealed | {identity(one.control.url) for one in choices}
             for seen in explorer.visits:
                 menu.leaks += self.visitor.canaries.in_answers(session.name, seen.received)
         kept: dict[object, Found] = {}
@@ -115,6 +136,7 @@ class Menus:
                 kept.setdefault(one.steps or identity(url), one)
         menu.harmful = {key: why for key, why in menu.harmful.items() if key not in {*kept, identity(session.home_url)}}
         linked = [one for one in kept.values() if not one.steps]
+        menu.unrevealed = {identity(one.control.url) for one in linked if not one.control.shown} - revealed
         names = dict(zip(linked, section_names(one.control.url for one in linked), strict=True))
         for one in kept.values():
             url = one.control.url

@@ -45,6 +45,8 @@ class Explorer:
         self.found: list[Found] = []
         self.skipped: list[tuple[str, str, str]] = []
         self.visits: list[Observation] = []
+        self.revealed: set[str] = set()
+        """The identities of the links that showed at some time."""
         self._known: set[Control] = set()
         self._blocked: list[Stopped] = []
         self._tried = self._led_somewhere = 0
@@ -160,6 +162,7 @@ class Explorer:
         """Note the menu's links that are new, shown or not, each at the place of the last shown item before it."""
         places = {item.url: index for index, item in reversed(list(enumerate(items))) if item.url}
         links = [link for link in self._tab.seen.view.links if link.menu] + [item for item in items if item.url]
+        self.revealed |= {identity(link.url) for link in links if link.shown}
         count, place = len(self.found), -1
         for number, link in enumerate(links):
             place = places.get(link.url, place)

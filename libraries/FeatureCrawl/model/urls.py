@@ -16,7 +16,12 @@ _ANY_ID = re.compile(_WHOLE_PART.format(f"{_OPAQUE}|{_CODE}|{_NUMBER}"), re.I)
 _OPAQUE_ID = re.compile(_WHOLE_PART.format(_OPAQUE), re.I)
 _DATE = re.compile(_WHOLE_PART.format(r"\d{4}(?:-\d\d-|/\d\d?/)\d\d?"))
 # Parameters that differ between sessions or loads, and say nothing of which page it is.
-_PER_SESSION = r"(?:_|_t|ts|timestamp|\w*nonce|\w*token|\w*csrf\w*|sid|sesskey|\w*sess(?:ion)?_?id|utm_\w+)="
+# A value that is short, or a number, can be guessed: it names a record, whatever its parameter is called.
+_UNGUESSABLE = r"(?=[^&#;?]{10})(?!\d{1,15}(?![^&#;?]))"
+_TOKEN = rf"(?:\w*nonce|\w*csrf\w*|sesskey|jsessionid|phpsessid)=|(?:\w*token|sid|\w*sess(?:ion)?_?id)={_UNGUESSABLE}"
+_PER_SESSION = rf"(?:_|utm_\w+)=|(?:_t|ts|timestamp)=(?!\d{{1,8}}(?![^&#;?]))|{_TOKEN}"
+_TOKEN_PAIR = re.compile(rf"(?<=[?&;])(?={_TOKEN})([^=]+)=([^&#;?]*)", re.I)
+_NEW_IN_EACH_LINK = re.compile(r"_|\w*nonce|\w*csrf\w*|utm_\w+", re.I)
 _MOMENT = r"[^=&#;?]+=\d{4}-\d\d-\d\d(?:[T+ ]|%20)\d\d(?::|%3A)\d\d"
 _EPOCH = r"(?:\w+_)?(?:from|to|start|end|since|until|before|after|time)=1\d{9}(?:\d{3})?(?![^&#;?])"
 _VOLATILE = re.compile(rf"(?<=[?&;])(?:{_PER_SESSION}|{_MOMENT}|{_EPOCH})[^&#;?]*&?", re.I)
@@ -26,6 +31,7 @@ _CATALOGUE = re.compile(
     rf"|/(?:translations?|langs?|languages?|messages)(?=[/.]).*{_LANGUAGE}[^?]*\.(?:json|ya?ml|ftl|po|xlf)(?:$|\?)"
 )
 _DEFAULT_PORTS = {"http": 80, "https": 443}
+_record_parameters: set[tuple[str, str]] = set()
 
 
 @lru_cache(maxsize=4096)
@@ -54,8 +60,32 @@ def absolute(base: str, path: str) -> str:
 def address(url: str) -> str:
     """Path, query and hash route, without the parameters that change by themselves."""
     rest = re.sub(r"^\w+://[^/?#]*", "", url)
-    rest = re.sub(r"[?&;]+(?=$|[#?])", "", _VOLATILE.sub("", rest)).removesuffix("#")
+    rest = _VOLATILE.sub(lambda pair: pair[0] if _names_a_record(url, pair[0].partition("=")[0]) else "", rest)
+    rest = re.sub(r"[?&;]+(?=$|[#?])", "", rest).removesuffix("#")
     return rest if rest.startswith("/") else f"/{rest}"
+
+
+def _names_a_record(url: str, name: str) -> bool:
+    return (url.partition("?")[0], name) in _record_parameters
+
+
+def learn_record_parameters(rows: Iterable[str]) -> None:
+    """A session's id is the same in each row of a list. What alone tells the rows' links apart names their records."""
+    pairs: dict[tuple[str, str, str], set[str]] = {}
+    for url in rows:
+        for pair in _VOLATILE.findall(url):
+            name, _, value = pair.rstrip("&").partition("=")
+            if not _NEW_IN_EACH_LINK.fullmatch(name):
+                pairs.setdefault((identity(url), url.partition("?")[0], name), set()).add(value)
+    if learnt := {(path, name) for (_, path, name), values in pairs.items() if len(values) > 1} - _record_parameters:
+        _record_parameters.update(learnt)
+        for cached in (address, identity, path_of, route):
+            cached.cache_clear()
+
+
+def address_tokens(url: str) -> dict[str, str]:
+    """The parameters that carry a session's id or one of its tokens."""
+    return {name: value for name, value in _TOKEN_PAIR.findall(url) if not _names_a_record(url, name)}
 
 
 @lru_cache(maxsize=4096)
@@ -75,7 +105,12 @@ def path_of(url: str) -> str:
 @lru_cache(maxsize=4096)
 def route(url: str) -> str:
     """The address with `{id}` for each id, so that `/orders/17` and `/orders/18` are one page."""
-    return as_name(_ANY_ID.sub("{id}", unquote(address(url))))
+    place = _ANY_ID.sub("{id}", unquote(address(url)))
+    return as_name(re.sub(r"(?<=[?&])(\w+)=[^&#;]*", lambda pair: _as_part(url, pair), place))
+
+
+def _as_part(url: str, pair: re.Match[str]) -> str:
+    return f"{pair[1]}={{id}}" if _names_a_record(url, pair[1]) else pair[0]
 
 
 def family(url: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 
 from FeatureCrawl.access.gather import Gatherer
 from FeatureCrawl.access.judge import PageJudge
-from FeatureCrawl.access.lists import Lists
+from FeatureCrawl.access.lists import Listing, Lists
 from FeatureCrawl.access.own import Own, OwnPages
 from FeatureCrawl.access.plan import Application, Offered, Plan
 from FeatureCrawl.adapters.load import load_adapter
@@ -84,7 +84,8 @@ class Parts:
         )
         self.sections = Sections(self.menus, SharedValues(private, list[Section]), self.check_limits)
         self.surveys = Surveys(self.sections, SharedValues(private, Survey), config.limits, options.reach != "menu")
-        self.lists = Lists(self.visitor, self.menus, SharedValues(private, str, "rows"), config.limits.probes_per_list)
+        rows = SharedValues(private, str, "rows")
+        self.lists = Lists(self.visitor, self.menus, rows, SharedValues(private, Listing), config.limits)
         own = OwnPages(self.visitor, self.sections, self.lists, SharedValues(private, Own), config.login.url)
         self.gatherer = Gatherer(self.visitor, self.menus, own, PageJudge(self.checks, self.logins.signs))
 

@@ -2,8 +2,8 @@
 
 import base64
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import quote, unquote
 
@@ -13,10 +13,13 @@ from FeatureCrawl.config import Config
 from FeatureCrawl.config.schema import Persona
 from FeatureCrawl.model.observation import Exchange, Request, Site, parse_json
 from FeatureCrawl.model.redaction import keep_secret, secret_from_env
+from FeatureCrawl.model.urls import path_of
+from FeatureCrawl.sessions.tokens import NAMES_A_CREDENTIAL, carried, carrying
 
-NAMES_A_CREDENTIAL = re.compile(r"auth|token|[cx]srf|sess|jwt|api-?key|nonce|credential|secret|^sid$", re.I)
 NAMES_A_CSRF_TOKEN = re.compile(r"[cx]srf|authenticity|verification|^_token$|nonce", re.I)
-_SET_BY_THE_BROWSER = re.compile(r"cookie|host|content-length|connection|accept-encoding|if-.*|sec-.*|range")
+_SET_BY_THE_BROWSER = re.compile(
+    r"cookie|host|content-length|connection|accept-encoding|if-(?:none-match|modified-since|range)|sec-.*"
+)
 # Long, unbroken and not a word: what a session id or a token looks like.
 _LOOKS_SECRET = re.compile(r"(?=.*\d)[\w+/=.%:|~-]{12,}|[\w+/=.%:|~-]{24,}")
 _TOKEN = re.compile(r"(?=[a-zA-Z_-]{0,80}\d)[\w-]{12,}|[\w-]{24,}")
@@ -39,19 +42,25 @@ def standing_headers(config: Config, persona: Persona, password: str = "") -> di
 
 @dataclass
 class Credentials:
-    """`values` holds every token of the session by where it is kept; `headers`, those that its pages sent last."""
+    """`values` holds every token of the session by where it is kept; `headers`, those that its pages sent last.
+
+    `carried` holds the last token in each carrier, also in one whose name does not say what it is.
+    """
 
     values: dict[str, str] = field(default_factory=dict, repr=False)
     headers: dict[str, str] = field(default_factory=dict, repr=False)
+    carried: dict[str, str] = field(default_factory=dict, repr=False)
+    paths: dict[str, set[str]] = field(default_factory=dict, repr=False)
+    """Up to two paths whose address carried a parameter's token."""
     _examined: set[str] = field(default_factory=set, repr=False)
 
     def may_be_outdated(self, answers: Iterable[Exchange]) -> bool:
         """Whether these calls carried something like a token that no earlier call did."""
-        carried = set()
+        found = set()
         for request in (answer.request for answer in answers):
             own = (value for name, value in request.headers.items() if name.startswith(("x-", "authorization")))
-            carried.update(_TOKEN.findall(" ".join([request.url, request.body, *own])))
-        new = carried - self._examined
+            found.update(_TOKEN.findall(" ".join([request.url, request.body, *own])))
+        new = found - self._examined
         self._examined |= new
         return bool(new)
 
@@ -61,6 +70,11 @@ class Credentials:
                 continue
             sent = {name: value for name, value in answer.request.headers.items() if NAMES_A_CREDENTIAL.search(name)}
             self.headers.update(sent)
+            for carrier, token in carried(answer.request).items():
+                if carrier.startswith("?") and f";{carrier[1:]}=" not in answer.request.url:
+                    earlier = self.paths.get(carrier, set()) if self.carried.get(carrier) == token else set()
+                    self.paths[carrier] = earlier if len(earlier) > 1 else earlier | {path_of(answer.request.url)}
+                self.carried[carrier] = token
             cookies = (
                 f"{answer.request.headers.get('cookie', '')};{answer.headers.get('set-cookie', '').partition(';')[0]}"
             )
@@ -119,6 +133,28 @@ class Credentials:
             if value and not _SET_BY_THE_BROWSER.fullmatch(name):
                 headers[name] = swapped(value)
         return Request(request.method, swapped(request.url), self._with_my_csrf_field(swapped(request.body)), headers)
+
+    def read_as_mine(self, request: Request, theirs: "Credentials", found: Mapping[str, str]) -> Request:
+        """`as_mine`, and each token that is not known to be this persona's is left out.
+
+        `found` holds, by carrier, this persona's tokens for just this request.
+        """
+        mine, original = self.as_mine(request, theirs), carried(request)
+        changed = {carrier: token for carrier, token in carried(mine).items() if token != original.get(carrier)}
+        own = {carrier: token for carrier, token in original.items() if token in self.values.values()}
+        known = {**changed, **own, **self.carried, **found}
+        return carrying(mine, {carrier: known.get(carrier, "") for carrier in original})
+
+    def on_a_call(self, request: Request) -> Request:
+        """A request of our own making, with the tokens that this persona's pages put on their calls."""
+        headers = {carrier: token for carrier, token in self.carried.items() if not carrier.startswith("?")}
+        # A parameter that calls of several routes had in common is the session's.
+        shared = [
+            carrier for carrier, paths in self.paths.items() if len(paths) > 1 and f"{carrier[1:]}=" not in request.url
+        ]
+        query = "&".join(f"{carrier[1:]}={self.carried[carrier]}" for carrier in shared)
+        url = f"{request.url}{'&' if '?' in request.url else '?'}{query}" if query else request.url
+        return replace(request, url=url, headers={**headers, **self.headers, **request.headers})
 
     def _with_my_csrf_field(self, body: str) -> str:
         """A form's token may be new on each page, so it is replaced by its name."""

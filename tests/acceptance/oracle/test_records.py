@@ -79,8 +79,9 @@ def probed(site, tmp_path_factory):
     return crawl(config, "--persona", "editor", only_tag="oracle")
 
 
-def test_a_record_that_only_a_wider_list_holds_must_be_refused(probed):
-    assert probed.checks("/holed") == {"other_project_record"}
+@pytest.mark.parametrize("path", ["/holed", "/empty"])
+def test_a_record_that_only_a_wider_list_holds_must_be_refused(probed, path):
+    assert probed.checks(path) == {"other_project_record"}
 
 
 @pytest.mark.parametrize("name", ["sound", "blank"])
@@ -90,7 +91,7 @@ def test_a_refused_record_is_no_finding(probed, name):
     assert probed.checks(f"/{name}") == set()
 
 
-@pytest.mark.parametrize("name", ["empty", "sorted", "paged", "report"])
+@pytest.mark.parametrize("name", ["sorted", "paged", "report"])
 def test_absence_from_a_list_is_not_always_a_refusal(site, probed, name):
     assert any(asked.user == "editor" for asked in site.requested(f"/{name}"))
     assert probed.checks(f"/{name}") == set()

@@ -118,3 +118,39 @@ def test_a_read_of_what_the_subject_gets_anyway_is_no_probe():
 def test_a_refusal_counts_only_if_the_replay_works_for_the_owner():
     assert read(403, {}, control_again=None) is Need.CONTROL_AGAIN
     assert (read(403, {}, control_again=Texts()).empty, read(403, {}).empty) == (True, False)
+
+
+@pytest.mark.parametrize("status", [408, 429, 431, 502, 503])
+def test_an_answer_that_says_nothing_about_rights_is_undecided(status):
+    assert (judged(page(status=status)).outcome, read(status, {}).outcome) == ("undecided", "undecided")
+
+
+def test_a_matching_refusal_signal_wins_over_the_status():
+    assert judged(page(status=500, refusal=Signal("Not allowed"))).outcome == "refused"
+
+
+@pytest.mark.parametrize(
+    ("owners", "got", "outcome"),
+    [
+        ("张三", "张三", "served"),
+        ("张三", "李四", "refused"),
+        ("1,234.50", "1.234,50", "served"),
+        ("$91,000.00", "91\u202f000 $", "served"),
+        ("12345", "١٢٣٤٥", "served"),
+        ("2031-05-04", "04.05.2031", "served"),
+        ("1,234.50", "12.345,00", "refused"),
+        ("2031-05-04", "04.06.2031", "refused"),
+    ],
+)
+def test_script_and_number_format_make_no_difference(owners, got, outcome):
+    assert judged(page([got]), page([owners])).outcome == outcome
+
+
+@pytest.mark.parametrize(
+    ("prose", "outcome"),
+    [(["Wir schließen das Werk.", "Im Frühling."], "undecided"), (["Fragen Sie die Leitung."], "refused")],
+)
+def test_a_translation_is_no_refusal(prose, outcome):
+    control, got = page(prose=["We close the plant.", "In the spring."]), page(prose=prose)
+    control.document.headers["content-language"], got.document.headers["content-language"] = "en", "de"
+    assert judged(got, control).outcome == outcome

@@ -92,3 +92,11 @@ def test_a_shared_list_is_compared_with_the_unrestricted_alone():
 def test_peers_are_compared_with_each_other():
     peers = {name: user("/orders") for name in ("ann", "bob", "cy")}
     assert Plan("ann", peers, Application(SITE)).items["/orders"].shared == ("bob", "cy")
+
+
+def test_a_page_beyond_the_menu_is_tried_or_listed():
+    def deep(address):
+        return Section(SITE.url(address), name=address, in_menu=False)
+
+    planned = plan(user("/orders", "/pay", deep("/doc/1")), others={"boss": user(deep("/doc/2"), deep("/keys"))})
+    assert (list(targets(planned)), list(planned.left)) == (["/keys"], [SITE.url("/doc/2")])

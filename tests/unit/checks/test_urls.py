@@ -96,3 +96,16 @@ def test_only_the_star_is_special_in_a_glob(glob, address, expected):
 
 def test_a_socket_and_a_default_port_have_the_origin_of_their_site():
     assert urls.origin("wss://Example.org:443/live") == urls.origin("https://example.org/") == "https://example.org"
+
+
+@pytest.mark.parametrize("query", ["sid=2", "sid=20310017", "session_id=17", "token=ETH", "ts=5"])
+def test_a_value_that_can_be_guessed_is_no_session(query):
+    assert urls.identity(f"{SITE}/show?{query}") == f"/show?{query}"
+
+
+def test_what_tells_rows_apart_names_a_record_and_what_they_share_does_not():
+    pupils = [f"{SITE}/pupil?sid={value}" for value in ("kq7c2m9x4v1b", "zp3n8d5w6r0t")]
+    topics = [f"{SITE}/topic?t={number}&sid=kq7c2m9x4v1b" for number in (1, 2)]
+    urls.learn_record_parameters(pupils + topics)
+    assert (urls.route(pupils[0]), urls.route(topics[0])) == ("/pupil?sid={id}", "/topic?t={id}")
+    assert (urls.address_tokens(pupils[0]), urls.address_tokens(topics[0])) == ({}, {"sid": "kq7c2m9x4v1b"})

@@ -13,6 +13,7 @@ from FeatureCrawl.model.observation import Request
 from FeatureCrawl.robot.keywords.base import Keywords, crawl_keyword
 from FeatureCrawl.sessions.accounts import Accounts
 from FeatureCrawl.sessions.credentials import NAMES_A_CSRF_TOKEN
+from FeatureCrawl.sessions.tokens import carrying
 
 
 class JourneyKeywords(Keywords):
@@ -195,11 +196,18 @@ class JourneyKeywords(Keywords):
 
     @crawl_keyword("journey")
     def call_api(
-        self, method: str, address: str, *, json: Any = None, form: dict[str, str] | None = None
+        self,
+        method: str,
+        address: str,
+        *,
+        json: Any = None,
+        form: dict[str, str] | None = None,
+        headers: dict[str, str] | None = None,
     ) -> dict[str, Any]:
         """Sends a request as the current persona, with its cookies and its tokens. It follows no redirect.
 
         Returns ``status``, ``json``, ``text`` and ``bytes``. The answer is searched for canaries.
+        ``headers`` are sent on top of the persona's own, and one with an empty value is left out.
 
         Example:
         | ${answer}=      | `Call API`        | POST   | /api/save | json=${change} |
@@ -212,13 +220,15 @@ class JourneyKeywords(Keywords):
         url = self._parts.site.url(address)
         if not self._parts.site.owns(url):
             raise ValueError(f"'{address}' is not the application's: add its origin to app.origins.")
-        headers = {"referer": session.tab.seen.url, **session.credentials.headers}
-        if (token := session.credentials.csrf_token()) and not any(map(NAMES_A_CSRF_TOKEN.search, headers)):
-            headers |= dict.fromkeys(("x-csrf-token", "x-csrftoken", "x-xsrf-token"), token)
         body = urlencode(form) if form else "" if json is None else json_module.dumps(json)
+        sent = {"referer": session.tab.seen.url}
         if body:
-            headers["content-type"] = "application/x-www-form-urlencoded" if form else "application/json"
-        if not (answer := session.tab.fetch(Request(method.upper(), url, body, headers))):
+            sent["content-type"] = "application/x-www-form-urlencoded" if form else "application/json"
+        request = session.credentials.on_a_call(Request(method.upper(), url, body, sent))
+        if (token := session.credentials.csrf_token()) and not any(map(NAMES_A_CSRF_TOKEN.search, request.headers)):
+            request = carrying(request, dict.fromkeys(("x-csrf-token", "x-csrftoken", "x-xsrf-token"), token))
+        request = carrying(request, {name.lower(): value for name, value in (headers or {}).items()})
+        if not (answer := session.tab.fetch(request)):
             raise AssertionError(f"The write guard stopped {method} {address}: start the journey with writes=True.")
         journey.note_answers(session, [answer], session.tab.seen.url)
         journey.record(session, self._parts.canaries.in_answers(session.name, [answer]), url)

@@ -6,7 +6,9 @@ from robot.api import logger
 
 from FeatureCrawl.access.plan import OracleItem
 from FeatureCrawl.access.section import SectionOracle
+from FeatureCrawl.model.coverage import Tally
 from FeatureCrawl.model.entries import PageId, Rights
+from FeatureCrawl.model.urls import address
 from FeatureCrawl.robot.keywords.base import Keywords, crawl_keyword
 from FeatureCrawl.robot.listener import Phase
 
@@ -37,6 +39,10 @@ class OracleKeywords(Keywords):
             theirs = parts.access_plan(subject, self._listener.crawl.ratchet.refusals)
             if theirs.rights_differ:
                 recorder.add(Rights(logged_out, differ=True))
+            left = theirs.left.items() if not parts.options.only else ()
+            recorder.tally(
+                *(Tally("probes", subject, f"no_grant {address(url)}", "left", url, why) for url, why in left)
+            )
             for name in theirs.unknown:
                 if parts.options.audit:
                     recorder.skipped(parts.site.base, f"'{name}' is not probed: it is in no audited persona's menu")

@@ -94,3 +94,16 @@ function hasPager() {
     (one) => !one.matches(':disabled, [aria-disabled=true]') && (closest(one, PAGERS) || moves.test(labelOf(one))) && shown(one),
   );
 }
+
+// The control that turns a list to its page `number`, where the page before it shows.
+probe.nextPage = (number) => {
+  const moves = wordsOf('next_page', '^(?:[›»>→]+|', `)${SIGNS}$`);
+  const controls = all('a, button, [role=button]').filter((one) => shown(one) && !inMenu(one));
+  const paging = controls.filter((one) => closest(one, PAGERS));
+  const next =
+    paging.find((one) => labelOf(one) === String(number)) ??
+    paging.find((one) => moves.test(labelOf(one)) || /next/i.test(`${one.rel} ${describedAs(one)} ${one.title}`)) ??
+    controls.findLast((one) => moves.test(labelOf(one)) && !closest(one, 'tbody')) ??
+    paging.slice(-1).find((one) => !labelOf(one));
+  return next && !closest(next, ':disabled, .disabled, [aria-disabled=true]') ? [{ ...describeControl(next), handle: handle(next) }] : [];
+};
