@@ -25,7 +25,6 @@ class Frontier:
         self._rules, self._is_login, self._limits = rules, is_login, limits
         self._routes = Routes(pages)
         self._surveys: list[Survey] = []
-        self._followed = 0
 
     def add(self, surveys: Iterable[Survey]) -> None:
         for survey in surveys:
@@ -45,7 +44,7 @@ class Frontier:
                     links[name].append(link)
                     frames.setdefault(name, survey.section.frame | survey.frame)
         sections = []
-        for name, like in islice(links.items(), self._limits.routes - self._followed):
+        for name, like in islice(links.items(), self._room):
             first, *more = self._samples(sorted(like, key=lambda link: link.url not in checked))
             title = first.label if "{" not in name else ""
             sections.append(
@@ -61,13 +60,11 @@ class Frontier:
                     first.url in checked,
                 )
             )
-        self._followed += len(sections)
         return sections
 
     def tallies(self, persona: str, used: Callable[[Section], bool], why_not_opened: str) -> Iterator[Tally]:
         """Each route that was linked to. It is done if a section that this run `used` has opened it."""
-        followed = sum(survey.section.linked for survey in self._surveys)
-        cut = "it is cut by limits.routes" if followed >= self._limits.routes else why_not_opened
+        cut = why_not_opened if self._room else "it is cut by limits.routes"
         failed = {self._routes.name(one.section.url): one.why_not for one in self._surveys if one.why_not}
         for survey in self._surveys:
             for url in survey.opened + survey.borrowed if used(survey.section) else ():
@@ -79,6 +76,10 @@ class Frontier:
                 state: Literal["found", "left"] = "found" if reason == _HIDDEN else "left"
                 name = self._routes.name(link.url)
                 yield Tally("routes", persona, name, state, link.url, reason or failed.get(name, cut))
+
+    @property
+    def _room(self) -> int:
+        return max(0, self._limits.routes - sum(survey.section.linked for survey in self._surveys))
 
     def _samples(self, links: list[Pressable]) -> list[Pressable]:
         """A few names in a table may be pages of their own, and are all opened."""

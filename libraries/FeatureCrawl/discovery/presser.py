@@ -162,6 +162,8 @@ class Presser:
         landed, url = landing(node.seen.url, press.control, seen)
         is_record = self._opens_record(node, press) and not seen.popups
         child = node.after(press, seen, "edit" if is_record else f"{node.mode}>{press.name}")
+        if url:
+            self.visitor.creates_a_record(url, seen)
         if seen.popups:
             self._tab.close_windows()
         if landed is Landing.HERE or is_record:

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from itertools import chain
 
 from FeatureCrawl.checks.blocked import left_undrawn
-from FeatureCrawl.checks.danger import made_a_record
 from FeatureCrawl.checks.records import lies_below
 from FeatureCrawl.config.schema import Limits
 from FeatureCrawl.discovery.choice import frame_of
@@ -18,12 +18,11 @@ from FeatureCrawl.discovery.routes import samples
 from FeatureCrawl.model.observation import Control, Observation
 from FeatureCrawl.model.place import Place, Section
 from FeatureCrawl.model.survey import Pressable, Survey
-from FeatureCrawl.model.urls import identity, path_of, section_names
+from FeatureCrawl.model.urls import has_id, identity, path_of, section_names
 from FeatureCrawl.sessions.session import Session
 from FeatureCrawl.store.shared import SharedValues
 
 MOST_ROUNDS = 12
-CREATES = "opening it creates a record"
 
 
 @dataclass(frozen=True)
@@ -75,16 +74,21 @@ class Surveys:
 
     def rounds(self, persona: str) -> Iterator[list[Section]]:
         """Each round is planned from the surveys of the one before, when it is asked for."""
-        frontier, walk = self.frontier(persona), self.sections.menus.visitor.rules.walk
+        walk, rounds = self.sections.menus.visitor.rules.walk, [self.first_round(persona)]
         depth = 0 if not self.presses else walk.depth if "depth" in walk.model_fields_set else MOST_ROUNDS
-        sections = self.first_round(persona)
-        for number in range(depth + 1):
-            yield sections
-            frontier.add(surveys := [self.survey(persona, section) for section in sections])
-            # The sections that `walk.depth` has added are that far from the menu already.
-            near = [one for one in surveys if number or one.section.in_menu or one.section.only_to_press]
-            if number == depth or not (sections := frontier.next_round(near)):
+        yield rounds[0]
+        while len(rounds) <= depth:
+            rounds.append(self.sections.shared.once(partial(self._next_round, persona, rounds), persona, len(rounds)))
+            if not rounds[-1]:
                 return
+            yield rounds[-1]
+
+    def _next_round(self, persona: str, rounds: list[list[Section]]) -> list[Section]:
+        surveys = [[self.survey(persona, section) for section in sections] for sections in rounds]
+        (frontier := self.frontier(persona)).add(chain(*surveys))
+        # The sections that `walk.depth` has added are that far from the menu already.
+        near = (one for one in surveys[-1] if one.section.in_menu or one.section.linked or one.section.only_to_press)
+        return frontier.next_round(near)
 
     def frontier(self, persona: str) -> Frontier:
         visitor, pages = self.sections.menus.visitor, self.sections.menus.of(persona).identities
@@ -111,7 +115,7 @@ class Surveys:
         lists = section.in_menu and (records or by_click or seen.view.has_table)
         first = presser(records={record.url for record in records}, rows_open_records=by_click)
         is_home = section.only_to_press and not section.linked
-        first.work_through(section, "list" if lists else "menu" if is_home else "area", seen)
+        first.work_through(_where(section, seen), "list" if lists else "menu" if is_home else "area", seen)
         mode, further = ("edit", presser()) if records else ("area", first)
         if records and self.presses and not lies_below(records[0].url, path_of(seen.url).rstrip("/")):
             survey.borrowed = [record.url for record in records[: visitor.rules.walk.records_per_route]]
@@ -122,7 +126,7 @@ class Surveys:
             if seen := self._open(
                 session, Place(url), survey, None if checked else lambda seen: watch.page(seen, mode)
             ):
-                further.work_through(Place(url), mode, seen)
+                further.work_through(_where(Place(url), seen), mode, seen)
         return survey
 
     def noting(self, persona: str, section: Section) -> tuple[Survey, Callable[[Observation, str], None]]:
@@ -158,9 +162,8 @@ class Surveys:
         """Open a page. None if there is nothing on it to press."""
         visitor = self.sections.menus.visitor
         seen = shown or visitor.visit(session, place)
-        if seen and made_a_record(place.url, seen.url):
-            visitor.rules.harmful[identity(place.url)] = CREATES
-            visitor.recorder.skipped(place.url, f"{CREATES}: add it to walk.skip")
+        if seen:
+            visitor.creates_a_record(place.url, seen)
         why = visitor.rules.forbids(place.url) or ("" if seen else "opening it ends the session")
         blocked = seen and seen.stopped and seen.failure and not seen.is_download
         if seen and not why and (blocked or left_undrawn(seen, visitor.rules.site)):
@@ -171,3 +174,8 @@ class Surveys:
         survey.opened += [place.url, *([seen.url] if seen.loaded and visitor.rules.site.owns(seen.url) else [])]
         usable = seen.loaded and not seen.view.refusal and visitor.rules.site.owns(seen.url)
         return seen if usable and not session.is_sent_to_login(seen) else None
+
+
+def _where(place: Place, seen: Observation) -> Place:
+    """An address that led on to a record may have made it. The page is loaded again at the record's own."""
+    return Place(seen.url) if not place.steps and has_id(seen.url) and not has_id(place.url) else place

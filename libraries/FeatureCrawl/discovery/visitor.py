@@ -6,7 +6,7 @@ from itertools import islice
 from typing import TypeVar
 
 from FeatureCrawl.browser.tab import Tab
-from FeatureCrawl.checks.danger import SESSION_ENDS
+from FeatureCrawl.checks.danger import SESSION_ENDS, made_a_record
 from FeatureCrawl.checks.guard_rules import GuardRules
 from FeatureCrawl.model.entries import PageId
 from FeatureCrawl.model.errors import CrawlError
@@ -22,6 +22,7 @@ from FeatureCrawl.store.recorder import Recorder
 from FeatureCrawl.store.shared import SharedValues
 
 T = TypeVar("T")
+CREATES = "opening it creates a record; add it to walk.skip"
 
 
 @dataclass(frozen=True)
@@ -35,13 +36,17 @@ class SeenPage:
 
 @dataclass
 class Visitor:
-    """It keeps one lasting session for each persona. `menu_is_found`: no `walk.menu` says where the menu is."""
+    """It keeps one lasting session for each persona. `menu_is_found`: no `walk.menu` says where the menu is.
+
+    `creating` holds the addresses that some worker has seen create a record.
+    """
 
     logins: Logins
     rules: GuardRules
     canaries: Canaries
     recorder: Recorder
     pages: SharedValues[SeenPage]
+    creating: SharedValues[bool]
     answer_mb: float
     menu_is_found: bool
     sessions: dict[str, Session] = field(default_factory=dict)
@@ -58,7 +63,10 @@ class Visitor:
         return self.sessions[name]
 
     def visit(self, session: Session, place: Place, page: PageId | None = None) -> Observation | None:
-        """Go to a place. None if its page ends the session: it is then listed as skipped."""
+        """Go to a place. None if its page ends the session or creates a record: it is then listed as skipped."""
+        if self.creating.get(identity(place.url)):
+            self.rules.harmful[identity(place.url)] = CREATES
+            return None
         seen = self._open(session, place.url, page)
         if seen and place.steps:
             *path, last = place.steps
@@ -69,6 +77,14 @@ class Visitor:
             else:
                 seen.failure = f"its {'control' if last.key else 'menu item'} '{last.label}' is gone"
         return seen
+
+    def creates_a_record(self, url: str, seen: Observation) -> bool:
+        """Whether this visit made one. If so, nobody opens the address again."""
+        if made := made_a_record(url, seen.url):
+            self.creating.put(True, identity(url))
+            self.rules.harmful[identity(url)] = CREATES
+            self.recorder.skipped(url, CREATES)
+        return made
 
     def page(self, persona: str, url: str, afresh: bool = False) -> SeenPage | None:
         """What a persona gets at an address: as some worker saw it already, or else seen now."""

@@ -78,7 +78,10 @@ class Parts:
         )
         self.canaries = Canaries(self.accounts.personas, recorder)
         pages, answer_mb = SharedValues(private, SeenPage), config.limits.answer_mb
-        self.visitor = Visitor(self.logins, rules, self.canaries, recorder, pages, answer_mb, not config.walk.menu)
+        creating = SharedValues(private, bool, "creating")
+        self.visitor = Visitor(
+            self.logins, rules, self.canaries, recorder, pages, creating, answer_mb, not config.walk.menu
+        )
         self.menus = Menus(
             self.visitor, self.adapter, lambda: self.grants.names, SharedValues(private, Menu), options.reach != "menu"
         )

@@ -6,17 +6,15 @@ from dataclasses import replace
 
 from FeatureCrawl.checks.blocked import blocked_calls, forbidden_calls, left_undrawn
 from FeatureCrawl.checks.builtin.bounced import lands_at_home
-from FeatureCrawl.checks.danger import made_a_record
 from FeatureCrawl.checks.page_checks import PageChecks
 from FeatureCrawl.discovery.limits import check_limits
 from FeatureCrawl.discovery.lists import click_row, clickable_rows, linked_records
-from FeatureCrawl.discovery.surveys import CREATES
-from FeatureCrawl.discovery.visitor import Visitor
+from FeatureCrawl.discovery.visitor import CREATES, Visitor
 from FeatureCrawl.model.entries import PageId, Reach
 from FeatureCrawl.model.errors import quoted
 from FeatureCrawl.model.observation import Control, Observation
 from FeatureCrawl.model.place import Place, Section
-from FeatureCrawl.model.urls import address, identity
+from FeatureCrawl.model.urls import address
 from FeatureCrawl.walk.page import OpenPage
 from FeatureCrawl.walk.states import pass_over_large_files
 
@@ -101,9 +99,8 @@ class SectionWalk:
             recorder.skipped(
                 seen.asked, f"it redirects to {refused.request.url.partition('?')[0]}, and {refused.reason}"
             )
-        elif linked and made_a_record(seen.asked, seen.url):
-            self._rules.harmful[identity(seen.asked)] = CREATES
-            recorder.skipped(seen.asked, f"{CREATES}: add it to walk.skip")
+        elif linked and self._visitor.creates_a_record(seen.asked, seen):
+            recorder.skipped(seen.asked, CREATES)
         elif linked and undrawn:
             recorder.skipped(seen.asked, f"the write guard left it undrawn: {self._how_to_let_pass(seen)}")
         elif undrawn:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from support.crawling import ROOT, crawl, run, write_config
-from support.site import Reply, Site
+from support.site import Reply, Site, redirect
 
 CANARY = "Harbour treaty"
 WIDGETS = Path(__file__).with_name("scripts") / "widgets.html"
@@ -49,7 +49,7 @@ def orders(asked):
     <table><thead><tr><th><a href="?sort=name">Name</a></th>
     <th><a href="?sort=total">Status</a></th><th>Do</th></tr></thead>
     <tbody>{rows}</tbody></table><p class="pager"><a href="?page=2">2</a> <a href="?page=3">3</a></p>
-    <a href="/orders.csv" download>Export</a>"""
+    <a href="/orders.csv" download>Export</a> <a href="/orders/new">Start one</a>"""
 
 
 def order(number):
@@ -96,6 +96,7 @@ def site():
         site.route(
             "/orders.csv", Reply(f"name\n{CANARY}\n", headers={"Content-Disposition": "attachment"}, kind="text/csv")
         )
+        site.route("/orders/new", redirect("/orders/1"))
         site.route("/framed", Reply("<button onclick=\"fetch('/fail/frame')\">Framed</button>"))
         yield site
 
@@ -140,11 +141,13 @@ def test_what_appeared_gets_the_accessibility_check(crawled):
 def test_no_harm_is_done_and_what_is_left_is_listed(crawled, site):
     paths = {asked.path for asked in site.log}
     assert not paths & {"/harm", "/write", "/orders/1/remove", "/orders/1/secret"}
+    assert len(site.requested("/orders/new")) == 1
     reasons = " ".join(one["reason"] for one in crawled.report["skipped"])
     for said in (
         "Delete-this-order' of 'editor': it deletes",
         "Yes' of 'editor': it asks for confirmation",
         "it may write",
+        "opening it creates a record",
         "nothing that was pressed shows",
     ):
         assert said in reasons
