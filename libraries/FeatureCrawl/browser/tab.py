@@ -15,7 +15,7 @@ from FeatureCrawl.checks.blocked import guard_excuse
 from FeatureCrawl.checks.builtin.components import Component
 from FeatureCrawl.config.schema import Components, Inspector, Tools
 from FeatureCrawl.model.errors import CrawlError
-from FeatureCrawl.model.observation import Control, Exchange, Observation, Request
+from FeatureCrawl.model.observation import Control, Exchange, Observation, Request, View
 from FeatureCrawl.model.survey import Offers, Pressable
 from FeatureCrawl.model.urls import identity
 
@@ -224,6 +224,7 @@ class Tab:
         try:
             return bool(self._call("act", **how))
         except PageHalted:
+            self.seen.view = View()
             return True
 
     def _probe(self, name: str, *args: Any) -> Any:
@@ -237,6 +238,8 @@ class Tab:
                 self._outlast_spinner()
         except PageTrouble as trouble:
             self._absorb({**self._call("drain"), "failure": str(trouble)})
+            if isinstance(trouble, PageHalted):
+                self.seen.view = View()
         return self.seen
 
     def _outlast_spinner(self) -> None:

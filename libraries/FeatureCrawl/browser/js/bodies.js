@@ -35,7 +35,7 @@ class Bodies {
     this.open.delete(networkId);
     this.cdp.send('IO.close', { handle }).catch(() => {});
     const oversize = size > this.mostBytes;
-    return { body: oversize ? null : Buffer.concat(pieces), oversize, whole: ended && !cut && !oversize };
+    return { body: oversize ? null : Buffer.concat(pieces), oversize, cut, whole: ended && !cut && !oversize };
   }
 
   // Ends those of these requests whose answers have begun.

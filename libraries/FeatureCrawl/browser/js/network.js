@@ -117,7 +117,7 @@ class Network {
       const handed = { url: request.url, location: headers.location ?? '', body: body?.subarray(0, 200_000).toString() ?? '' };
       await this.link.ask('answer', { scope: scope?.id, handed });
     }
-    if (answer.endless || (taken && !body)) return this.cdp.send('Fetch.failRequest', { requestId, errorReason: 'Aborted' });
+    if (taken && !body) return this.cdp.send('Fetch.failRequest', { requestId, errorReason: answer.endless ? 'Aborted' : 'Failed' });
     const changed = body && (this.rewrite(answer, body) || (taken && body));
     if (!changed) return this.cdp.send('Fetch.continueRequest', { requestId });
     const responseHeaders = event.responseHeaders.filter(({ name }) => !/^(content-(length|encoding)|set-cookie)$/i.test(name));
@@ -128,9 +128,9 @@ class Network {
   // `taken`: the browser no longer has the body to pass on.
   async read(event, answer, scope) {
     if (!mayNeverEnd(answer)) return { body: await this.readWhole(event, answer, scope) };
-    const { body, oversize, whole } = await this.bodies.read(event);
-    Object.assign(answer, { oversize, endless: !whole, body: body?.toString('base64') });
-    return { body, taken: true };
+    const { body, oversize, cut, whole } = await this.bodies.read(event);
+    Object.assign(answer, { oversize, endless: cut || oversize, body: body?.toString('base64') });
+    return { body: whole ? body : null, taken: true };
   }
 
   async readWhole({ requestId }, answer, scope) {
