@@ -20,6 +20,7 @@ from FeatureCrawl.model.survey import Offers, Pressable
 from FeatureCrawl.model.urls import identity
 
 RETRIES_AFTER_A_PAUSE = 3
+_MOST_FIRST_ASSETS = 200
 _HOVER_EVENTS = ("mouseenter", "mouseover", "pointerenter", "pointerover", "mousemove")
 _CLICK_EVENTS = ("click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup")
 
@@ -31,6 +32,7 @@ class Tab:
         self._link, self.guard = link, guard
         self.number, self.scope, self.context, self.page = number, scope, context, page
         self.seen = Observation("about:blank")
+        self._first_assets: dict[str, Exchange] | None = {}
         self._stuck: set[tuple[str, str]] = set()
         self.storage = Storage(self._call, self._probe)
         self.own_address: Callable[[str], str] = str
@@ -51,6 +53,11 @@ class Tab:
 
     def drain(self) -> Observation:
         return self._read("drain")
+
+    def take_first_assets(self) -> list[Exchange]:
+        """The scripts and styles so far, once. One that a login page loaded has no body on later pages."""
+        assets, self._first_assets = self._first_assets or {}, None
+        return list(assets.values())
 
     def observe_anew(self) -> Observation:
         """What happens from now on is another observation's, although no page is loaded."""
@@ -260,5 +267,9 @@ class Tab:
             seen.view = replace(seen.view, stuck=True)
 
     def _absorb(self, reading: dict[str, Any]) -> None:
+        known = len(self.seen.exchanges)
         absorb(self.seen, reading)
+        assets = (one for one in self.seen.exchanges[known:] if one.body and one.type in ("Script", "Stylesheet"))
+        if self._first_assets is not None and len(self._first_assets) < _MOST_FIRST_ASSETS:
+            self._first_assets |= {one.request.url: one for one in assets}
         self.seen.stopped += self.guard.take_stopped(self.scope)

@@ -88,6 +88,8 @@ class Menus:
             home = visitor.visit(session, Place(session.home_url)) or home
         menu = Menu(home, leaks=visitor.receive(session, home, home.received))
         menu.home_leaks = len(menu.leaks)
+        before_home = visitor.receive(session, None, session.tab.take_first_assets())
+        menu.leaks += [leak for leak in before_home if leak not in menu.leaks]
         if home.loaded and (offers := session.tab.offers()):
             menu.frame = frame_of(offers, home.url)
             menu.items = frozenset(one.key for one in offers.controls if one.menu)

@@ -5,7 +5,7 @@ import threading
 import pytest
 from support.crawling import crawl, write_config
 from support.live import javascript
-from support.site import Reply, Site, document
+from support.site import LOGIN_FORM, Reply, Site, document
 
 CANARY = "Project Borealis"
 FROZEN = {
@@ -53,6 +53,13 @@ def site():
         site.page("/endless", running("fetch('/api/endless').then(r => r.json())"))
         site.page("/lines", running("fetch('/api/lines').then(r => r.body.pipeTo(new WritableStream))"))
         site.page("/unsized", running("fetch('/api/unsized').then(r => r.json()).then(b => fetch('/got?is=' + b))"))
+        chunked = "Transfer-Encoding: chunked\r\n"
+        site.route("/api/half", flowing(site, "application/json", ['4\r\n["Ha\r\n'], ends=True, headers=chunked))
+        site.page("/half", running("fetch('/api/half').then(r => r.text())"))
+        bundle = Reply(f"var plan = '{CANARY}'", headers={"ETag": '"1"'}, kind="text/javascript")
+        site.route("/bundle.js", bundle, public=True)
+        log_in, form = site.routes["/login"][0], Reply(document(f'{LOGIN_FORM}<script src="/bundle.js"></script>'))
+        site.route("/login", lambda asked: log_in(asked) if asked.body else form, public=True)
         site.route("/got", "Done")
         site.route("/worker.js", javascript(SERVICE_WORKER))
         site.route("/active", lambda _: active.set() or "Done")
@@ -86,6 +93,14 @@ def test_an_answer_of_unknown_length_reaches_the_page_with_its_cookie(crawled, s
         True,
         set(),
     )
+
+
+def test_an_answer_that_breaks_off_is_a_failed_request(crawled):
+    assert crawled.checks("/half") == {"request_failed"}
+
+
+def test_a_script_that_the_login_page_loaded_is_searched(crawled):
+    assert "editor:/:menu:leak" in crawled.ids
 
 
 def test_a_service_worker_hides_no_status_and_adds_none(crawled, site):

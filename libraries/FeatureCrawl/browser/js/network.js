@@ -33,6 +33,10 @@ function mayNeverEnd({ request, status, headers, type }) {
   return data && !flows && status === 200 && request.method !== 'OPTIONS' && !headers['content-length'];
 }
 
+// The browser gives a stream that broke off the same end as a whole one. JSON shows which it was.
+const brokeOff = ({ headers }, body) =>
+  /json/.test(headers['content-type'] ?? '') && /^\s*[[{]/.test(body.subarray(0, 100)) && !/[\]}]\s*$/.test(body.subarray(-100));
+
 class Network {
   static async watch(browser, link, settings) {
     const network = new Network(await browser.newBrowserCDPSession(), link, settings);
@@ -130,7 +134,7 @@ class Network {
     if (!mayNeverEnd(answer)) return { body: await this.readWhole(event, answer, scope) };
     const { body, oversize, cut, whole } = await this.bodies.read(event);
     Object.assign(answer, { oversize, endless: cut || oversize, body: body?.toString('base64') });
-    return { body: whole ? body : null, taken: true };
+    return { body: whole && !brokeOff(answer, body) ? body : null, taken: true };
   }
 
   async readWhole({ requestId }, answer, scope) {
