@@ -4,7 +4,7 @@ from support.crawling import write_config
 from support.site import Reply, Site, as_json, table
 
 SECRET = "Merger with Contoso"
-TEAM = """<h1>Team</h1><p id="lead">…</p>
+TEAM = """<h1>Team</h1><p id="lead">…</p><button onclick="rota.show()">Show the rota</button>
 <script>fetch('/api/team').then(r => r.json()).then(team => lead.textContent = team.lead)</script>"""
 PROFILE = """<h1>Profile</h1><input id="phone"> <input id="room">
 <video id="welcome" controls></video>"""

@@ -67,7 +67,7 @@ class _Project:
         inferred = len(users) > 1 or bool(config.app.adapter) or any(config.permissions.model_dump().values())
         if users and not any(_restricted(persona, inferred) for persona in users):
             yield (
-                "No persona is really restricted, so the oracle has nothing to prove:"
+                "No persona is really restricted, so no permission can be tested:"
                 " add a user with fewer rights, or declare what one is refused."
             )
 

@@ -16,6 +16,7 @@ from FeatureCrawl.reports.grid import STATES, access_grid
 from FeatureCrawl.reports.pictures import embedded
 from FeatureCrawl.reports.report import Report
 from FeatureCrawl.reports.reproduce import reproduce
+from FeatureCrawl.reports.robot_test import robot_test
 from FeatureCrawl.verdict.measures import counted
 
 PAGE = Path(__file__).parent / "page"
@@ -40,7 +41,7 @@ def html_text(report: Report, out: Path) -> str:
         shown=set(),
         tests={found: test for test in run.tests for found in test.found},
     )
-    skipped = defaultdict(list)
+    pages, skipped = {each.page_id: each for each in run.pages}, defaultdict(list)
     for each in run.skipped:
         skipped[each.reason].append(each.url)
     page = templates.get_template("frame.html").render(
@@ -50,6 +51,7 @@ def html_text(report: Report, out: Path) -> str:
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         traces={} if run.about.private else {trace.page_id: trace.file for trace in run.traces},
         reproduce=lambda finding: reproduce(finding, run.about),
+        robot_test=lambda finding: robot_test(finding, run.about, pages.get(finding.page_id)),
         grid=access_grid(run, (each for fault in report.faults for each in fault.places)),
         states=STATES,
         slowest=sorted(run.pages, key=lambda page: -page.seconds)[:10],

@@ -47,9 +47,15 @@ def _way_there(finding: Finding, about: About) -> list[str]:
     return ["--reach", "controls", *at, *([f"--press={presses}"] if presses else [])]
 
 
+def needs_a_whole_run(finding: Finding) -> bool:
+    return finding.persona == "stage" or (
+        finding.mode == "oracle" and bool(re.fullmatch(r"canary-\d+", finding.section))
+    )
+
+
 def _narrowing(finding: Finding) -> list[str]:
-    if finding.persona == "stage" or (finding.mode == "oracle" and re.fullmatch(r"canary-\d+", finding.section)):
-        return []  # Only a whole run shows these.
+    if needs_a_whole_run(finding):
+        return []
     work = work_of(finding)
     if work.startswith("journey:"):
         return ["--persona", finding.persona, "--journey", work.removeprefix("journey:")]

@@ -9,21 +9,22 @@ from FeatureCrawl.robot.keywords.checks import CheckKeywords
 from FeatureCrawl.robot.keywords.database import DatabaseKeywords
 from FeatureCrawl.robot.keywords.doctor import DoctorKeywords
 from FeatureCrawl.robot.keywords.oracle import OracleKeywords
+from FeatureCrawl.robot.keywords.repeat import RepeatKeywords
 from FeatureCrawl.robot.keywords.sessions import SessionKeywords
 from FeatureCrawl.robot.listener import Listener
 
 
 @library(scope="GLOBAL", version=__version__, doc_format="ROBOT")
-class FeatureCrawl(CheckKeywords, OracleKeywords, SessionKeywords, DatabaseKeywords, DoctorKeywords):
+class FeatureCrawl(CheckKeywords, OracleKeywords, RepeatKeywords, SessionKeywords, DatabaseKeywords, DoctorKeywords):
     """Uses a multi-user web application as each of its users, and gives a verdict from a ratchet.
 
     It drives the Browser library that the suite imports, so Browser's keywords act on the same page.
 
     = Findings =
 
-    The ``Check …`` keywords record findings and go on. When a test ends, the library's listener fails it if one of
-    its findings is not listed in ``engineering/known_findings.toml``. When the last test ends, the listener gives the
-    verdict and writes the reports.
+    The ``Check …`` keywords record findings. One that finds a fault which ``engineering/known_findings.toml`` does not
+    list fails, and the test goes on. When the last test ends, the library's listener gives the verdict and writes the
+    reports.
 
     = Config and options =
 

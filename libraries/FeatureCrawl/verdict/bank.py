@@ -29,12 +29,13 @@ def bank(engineering: Path, run: Run, ratchet: Ratchet, verdict: Verdict, automa
         )
     if new.budget and new.budget != ratchet.budget:
         texts[files.BUDGET] = files.as_json(new.budget)
-        said.append(f"Banked budgets for {counted(len(new.budget.budgets), 'posture rule')} in {files.BUDGET}.")
+        said.append(f"Banked budgets for {counted(len(new.budget.budgets), 'page quality rule')} in {files.BUDGET}.")
     if added := len(set(new.refusals) - set(ratchet.refusals)):
         texts[files.ACCESS] = files.as_json(Refusals(refusals=new.refusals))
         said.append(f"Banked {counted(added, 'new refusal')} in {files.ACCESS}.")
     files.write_files(engineering, texts)
-    return said or ["Nothing was banked: the ratchet is already as tight as this run."]
+    lead = ["Later runs must now do as well as this one."] if said else []
+    return [*lead, *said] or ["Nothing was banked: what later runs must reach is already as tight as this run."]
 
 
 def why_not(about: About, verdict: Verdict) -> str:

@@ -94,7 +94,7 @@ def _idle_oracle(run: Run) -> list[str]:
     if any(access.persona in subjects for access in run.access):
         return []
     return [
-        "The oracle proved nothing, because all personas have the same rights: "
+        "The test of permissions proved nothing, because all personas have the same rights: "
         "add a restricted persona, or declare what one is refused."
     ]
 
@@ -124,12 +124,13 @@ def _stale(run: Run, ratchet: Ratchet, judged: tuple[Judged, ...]) -> tuple[str,
 
 def _overrun(count: RuleCount, ratchet: Ratchet) -> str:
     places = some([page.page_id for page in count.overruns])
-    pages = counted(len(count.pages), "page")
+    broken = f"Page quality got worse: the rule {count.rule}"
+    visits = counted(len(count.pages), "visit")
     if ratchet.budget and count.rule not in ratchet.budget.budgets:
-        return f"The posture rule {count.rule} is new, and is broken on {pages}: {places}."
+        return f"{broken} is new, and is broken on {visits}: {places}."
     if len(count.pages) > (count.budget or 0):
-        return f"The posture rule {count.rule} is broken on {pages}, over its budget of {count.budget}: {places}."
-    return f"The posture rule {count.rule} is broken on a page that its budget does not list: {places}."
+        return f"{broken} is broken on {visits}, over its budget of {count.budget}: {places}."
+    return f"{broken} is broken on a page that its budget does not list: {places}."
 
 
 def _under_floors(covered: tuple[Coverage, ...]) -> Iterator[str]:
@@ -137,15 +138,17 @@ def _under_floors(covered: tuple[Coverage, ...]) -> Iterator[str]:
     for row in covered:
         who = f"The persona '{row.persona}'" if row.persona else "The run"
         if row.persona and not row.pages:
-            yield f"{who} walked no page, and so is under its floor: {mend}."
+            yield f"{who} walked no page, unlike before, and so is under its floor: {mend}."
             continue
         if row.pages < row.floors.page_floor:
-            yield f"{who} walked {counted(row.pages, 'page')}, under the floor of {row.floors.page_floor}: {mend}."
+            fewer = f"{who} saw less than before: it walked {counted(row.pages, 'page')}"
+            yield f"{fewer}, under the floor of {row.floors.page_floor}; {mend}."
         if row.checks < row.floors.check_floor:
-            yield f"{who} ran {counted(row.checks, 'check')}, under the floor of {row.floors.check_floor}: {mend}."
+            fewer = f"{who} checked less than before: it ran {counted(row.checks, 'check')}"
+            yield f"{fewer}, under the floor of {row.floors.check_floor}; {mend}."
 
 
 def _journeys_gone(run: Run, ratchet: Ratchet) -> Iterator[str]:
     for name in sorted(set(ratchet.inventory.journeys) - journeys_run(run)):
         why = next((f" ({each.reason.rstrip('.')})" for each in run.journeys if each.name == name and each.reason), "")
-        yield f"The banked journey '{name}' did not run{why}: restore it, or remove it from {files.INVENTORY}."
+        yield f"The journey '{name}' did not run{why}, unlike before: restore it, or remove it from {files.INVENTORY}."

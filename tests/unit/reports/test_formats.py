@@ -6,12 +6,18 @@ import pytest
 from click.testing import CliRunner
 from FeatureCrawl.cli import main
 from FeatureCrawl.model.entries import About, Access, Canary, Finding, Posture, Reach, RobotTest
+from FeatureCrawl.model.urls import as_name, section_names
 from FeatureCrawl.reports.conclude import conclude
+from FeatureCrawl.reports.faults import shared_faults
 from FeatureCrawl.reports.reproduce import reproduce
+from FeatureCrawl.reports.robot_test import robot_test
+from FeatureCrawl.verdict.ratchet import Judged
 from markdown_it import MarkdownIt
 from robot.api import ExecutionResult
 from robot.result import Result
 from robot.result import TestSuite as Suite
+from robot.running import TestSuite as RunningSuite
+from robot.variables import Variables
 from support.recorded import HOSTILE, concluded, project, recorded, walked
 
 FAULT = Finding("editor", "s0", "list", "js_error", "TypeError: x is null at http://127.0.0.1:4001/app.js")
@@ -155,3 +161,55 @@ def test_only_a_whole_set_of_shards_is_green_and_banks(tmp_path, shards, code, s
     result = cli("merge", *folders, "--config", project(tmp_path).path, "--out", tmp_path / "merged", "--update")
     assert (result.exit_code, said in result.output) == (code, True)
     assert (tmp_path / "engineering/crawl_inventory.json").exists() == (code == 0)
+
+
+def test_sarif_has_what_github_requires_and_no_tolerated_finding(tmp_path):
+    leak, known = replace(FAULT, check="leak"), f'[[known]]\nid = "{FAULT.id}"\nreason = "Old"'
+    concluded(tmp_path, *walked(1), FAULT, leak, replace(leak, section="s1"), files={"known_findings.toml": known})
+    [run] = json.loads((tmp_path / "out/crawl_report.sarif").read_text())["runs"]
+    [rule] = run["tool"]["driver"]["rules"]
+    assert all(rule[part]["text"] for part in ("shortDescription", "fullDescription", "help"))
+    assert (rule["id"], rule["properties"]["tags"]) == ("leak", ["security"])
+    assert len({each["partialFingerprints"]["primaryLocationLineHash"] for each in run["results"]}) == 2
+    assert run["results"][0]["message"]["text"].startswith("editor receives data that is not theirs")
+    place = run["results"][0]["locations"][0]["physicalLocation"]
+    assert place["region"].keys() == {"startLine", "startColumn", "endLine", "endColumn"}
+    assert place["artifactLocation"]["uri"] == "featurecrawl.toml"
+
+
+def test_forbidden_writes_come_before_leaks_and_broken_pages():
+    checks = ["undecided", "js_error", "walk_wrote", "leak", "api_write"]
+    faults = shared_faults(Judged(replace(FAULT, check=check), "red") for check in checks)
+    assert [fault.first.check for fault in faults] == checks[::-1]
+
+
+def test_a_green_run_explains_its_failing_test_points(tmp_path):
+    files = {
+        "test_points.md": "C1\tNo script crashes\n",
+        "test_points.toml": '[points.C1]\nchecks = ["js_error"]',
+        "known_findings.toml": f'[[known]]\nid = "{FAULT.id}"\nreason = "Old"',
+    }
+    assert concluded(tmp_path, *walked(1), FAULT, files=files)["verdict"] == "green"
+    assert "is failing, on faults that are tolerated" in (tmp_path / "out/crawl_report.txt").read_text()
+
+
+@pytest.mark.parametrize("name", ["${{6*7}} %{HOME} a=1", "#a  b\\", "*x\u202e\n\tFail", "..."])
+def test_robot_reads_a_pasted_test_back_as_text(name):
+    finding = replace(FAULT, section=name, mode=f"list>{name}", steps=(name,))
+    [test] = RunningSuite.from_string(robot_test(finding, About(), None)).tests
+    assert [step.name for step in test.body] == ["Pick Section", "Use Controls Of"]
+    assert [Variables().replace_string(step.args[-1]) for step in test.body] == [name, f"only={name}"]
+
+
+def test_a_long_name_is_cut_and_stays_apart_from_its_twin():
+    assert as_name("/" + "a" * 199) == "/" + "a" * 199
+    first, second = section_names(f"http://127.0.0.1/{'x' * 5000}{end}" for end in "yz")
+    assert (len(first), first != second, as_name(first)) == (200, True, first)
+
+
+def test_accept_takes_an_id_as_it_is_printed_and_writes_no_direction_override(tmp_path):
+    concluded(tmp_path, *walked(1), finding := replace(FAULT, section="a\u202eb", detail="c\u202ed"))
+    where = ("--reason", "Old", "--config", tmp_path / "featurecrawl.toml", "--out", tmp_path / "out")
+    assert cli("accept", "editor:a\\u202eb:list:js_error", *where).exit_code == 0
+    assert "\u202e" not in (tmp_path / "engineering/known_findings.toml").read_text(encoding="utf-8")
+    assert concluded(tmp_path, *walked(1), finding)["verdict"] == "green"

@@ -14,7 +14,7 @@ from FeatureCrawl.reports.shards import join_shards
 @click.argument("folders", metavar="DIR...", nargs=-1, required=True, type=click.Path(path_type=Path))
 @config_option
 @click.option("--out", type=click.Path(path_type=Path), default="merged", show_default=True, help="The output folder.")
-@click.option("--update", is_flag=True, help="Bank floors, budgets and refusals if the merged run is green.")
+@click.option("--update", is_flag=True, help="If it is green, save it as the least that later runs must do.")
 def command(folders: tuple[Path, ...], config_path: Path | None, out: Path, update: bool) -> None:
     """Join the output folders of shards into one verdict and one set of reports."""
     config = config_from(config_path)

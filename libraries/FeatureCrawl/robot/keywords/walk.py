@@ -62,10 +62,10 @@ class WalkKeywords(Keywords):
         logger.info(f"{len(plan.planned)} sections are planned.")
 
     @crawl_keyword("walk")
-    def use_controls_of(self, section: int) -> None:
+    def use_controls_of(self, section: int, *, only: str = "") -> None:
         """Presses each control of a section's pages, checks each new state, and notes the links to new routes.
 
-        At the reach ``controls`` the walk adds this step to each of its tests.
+        At the reach ``controls`` the walk adds this step to each of its tests. ``only`` is what ``--press`` takes.
 
         Example:
         | `Use Controls Of` | ${section} |
@@ -77,8 +77,8 @@ class WalkKeywords(Keywords):
         if self._section:
             self._section.close()
         states = StateChecks(parts.visitor, parts.checks, persona, place.name, logger.info)
-        only = parts.options.press.split(">") if parts.options.press else []
-        self._keep(persona, parts.surveys.make(persona, place, Watch(states.page, states.state), only, shown))
+        way = named.split(">") if (named := only or parts.options.press) else []
+        self._keep(persona, parts.surveys.make(persona, place, Watch(states.page, states.state), way, shown))
 
     @crawl_keyword("walk")
     def open_list_of(self, section: int) -> None:
