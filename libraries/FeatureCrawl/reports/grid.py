@@ -13,7 +13,7 @@ from FeatureCrawl.verdict.ratchet import Judged
 
 STATES = {
     "leak": "received data that is not theirs",
-    "got in": "should have been refused, and was not",
+    "got in": "not theirs, and it was not refused",
     "broken": "the page or request failed",
     "undecided": "the answer proved nothing",
     "read-only": "theirs to read, and it opened",

@@ -71,7 +71,7 @@ def set_status(crawl: Crawl, result: Any, added: bool) -> bool:
     result.message = redact(result.message)
     if lines or (recorder.problem and not result.skipped):
         own = [result.message] if unexplained else []
-        result.status, result.message = "FAIL", "\n".join(filter(None, [*lines, recorder.problem, *own]))
+        result.status, result.message = "FAIL", "\n".join(filter(None, [*own, *lines, recorder.problem]))
     elif outcome:
         result.status, result.message = "SKIP", f"A known finding: {result.message}"
     elif added and result.passed and not recorder.looked:

@@ -141,11 +141,11 @@ def _under_floors(covered: tuple[Coverage, ...]) -> Iterator[str]:
             yield f"{who} walked no page, unlike before, and so is under its floor: {mend}."
             continue
         if row.pages < row.floors.page_floor:
-            fewer = f"{who} saw less than before: it walked {counted(row.pages, 'page')}"
-            yield f"{fewer}, under the floor of {row.floors.page_floor}; {mend}."
+            fewer = f"Less was seen than before. {who} walked {counted(row.pages, 'page')}"
+            yield f"{fewer}, under the floor of {row.floors.page_floor}: {mend}."
         if row.checks < row.floors.check_floor:
-            fewer = f"{who} checked less than before: it ran {counted(row.checks, 'check')}"
-            yield f"{fewer}, under the floor of {row.floors.check_floor}; {mend}."
+            fewer = f"Less was checked than before. {who} ran {counted(row.checks, 'check')}"
+            yield f"{fewer}, under the floor of {row.floors.check_floor}: {mend}."
 
 
 def _journeys_gone(run: Run, ratchet: Ratchet) -> Iterator[str]:

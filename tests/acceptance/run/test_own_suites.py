@@ -38,6 +38,11 @@ Own Finding
     New Page    ${URL}/good
     Record Check    has_footer    False    There is no footer.
 
+Fails Too
+    New Page    ${URL}/good
+    ${nothing}=    Record Finding    has_footer    There is no footer.
+    Fail    Its own step failed.
+
 Tolerated
     New Page    ${URL}/good
     Record Finding    old_logo    The old logo is shown.
@@ -76,7 +81,13 @@ def own(site, tmp_path_factory):
 def test_findings_fail_their_own_tests(own):
     statuses = {test.name: test.status for test in ExecutionResult(own.out / "output.xml").suite.all_tests}
     expected = {"Healthy": "PASS", "Broken": "FAIL", "Moves On": "PASS", "Own Finding": "FAIL", "Tolerated": "PASS"}
-    assert (statuses, own.code) == (expected, 2), own.said
+    assert (statuses, own.code) == (expected | {"Fails Too": "FAIL"}, 3), own.said
+
+
+def test_a_red_step_does_not_hide_a_later_failure_nor_count_as_one(own):
+    assert [reason for reason in own.report["reasons"] if "without a finding" in reason] == [
+        "The test 'Fails Too' failed without a finding: Its own step failed."
+    ]
 
 
 def test_they_go_through_the_ratchet(own):

@@ -48,6 +48,10 @@ def test_three_workers_equal_one(faulty_project, reference, essence):
     assert (done.code, essence(done)) == (1, essence(reference))
     assert_right_screenshots(done, reference)
     assert not (faulty_project / ".pabotsuitenames").exists()
+    names = {test.id: test.name for test in ExecutionResult(done.out / "output.xml").suite.all_tests}
+    report = lxml.etree.HTML((done.out / "crawl_report.html").read_bytes())
+    [link] = report.xpath("//*[@data-id='root:/blue:area:js_error']//a[@data-test]/@href")
+    assert names[link.removeprefix("log.html#")] == "root: /blue"
 
 
 @pytest.fixture(scope="module")
