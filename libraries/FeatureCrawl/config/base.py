@@ -26,9 +26,7 @@ _PLAINLY = {
 class Table(BaseModel):
     """A table in such a file. An unknown key is an error, and an attribute's docstring goes into the JSON Schema."""
 
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, use_attribute_docstrings=True, defer_build=True, str_strip_whitespace=True
-    )
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, str_strip_whitespace=True)
 
 
 def _compiles(expression: str) -> str:

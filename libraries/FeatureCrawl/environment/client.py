@@ -6,6 +6,7 @@ import sys
 import tempfile
 import time
 import uuid
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -65,7 +66,15 @@ class Stage:
             send(mailbox(self.private) / f"{prefix}{uuid.uuid4().hex}", message)
 
 
-def join_stage(config: Config, options: Options, run_folder: Path, out: Path, runner_pid: int, program: str) -> Stage:
+def join_stage(
+    config: Config,
+    options: Options,
+    run_folder: Path,
+    out: Path,
+    runner_pid: int,
+    program: str,
+    meanwhile: Callable[[], object] = lambda: None,
+) -> Stage:
     """Attach to this run's stage. The first caller brings it up, by `program`: a module that calls `owner.main`."""
     run_folder, out, runner = run_folder.resolve(), out.resolve(), Identity.of(runner_pid)
     for folder in (run_folder, out):
@@ -77,6 +86,7 @@ def join_stage(config: Config, options: Options, run_folder: Path, out: Path, ru
             order = Order(str(config.path), options.url, options.audit, str(run_folder), str(out), runner)
             started = _start_owner(order, program)
             send(run_folder / messages.STARTED, started)
+    meanwhile()
     while started.owner.alive():
         if ready := receive(mailbox(Path(started.private)) / messages.READY, Ready):
             return Stage(config, run_folder, started, ready)

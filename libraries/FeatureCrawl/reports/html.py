@@ -6,8 +6,9 @@ from collections import Counter, defaultdict
 from pathlib import Path
 from urllib.parse import quote
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
 
+from FeatureCrawl.environment.messages import user_folder
 from FeatureCrawl.model import __version__
 from FeatureCrawl.model.text import visible
 from FeatureCrawl.model.urls import address
@@ -29,6 +30,8 @@ def html_text(report: Report, out: Path) -> str:
     templates = Environment(
         loader=FileSystemLoader(PAGE), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
+    # Compiling the templates would be most of a short run's reporting.
+    templates.bytecode_cache = FileSystemBytecodeCache(str(user_folder()), f"template-{__version__}-%s")
     templates.filters.update(counted=counted, address=address, who=wording.who, relative=lambda at: f"./{quote(at)}")
     templates.filters["family"] = lambda check: check.partition(":")[0]
     templates.globals.update(

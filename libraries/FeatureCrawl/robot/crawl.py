@@ -2,13 +2,14 @@
 
 import hashlib
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from robot.api import SkipExecution
+from robot.libraries.BuiltIn import BuiltIn
 
 from FeatureCrawl.browser.executable import axe_version
 from FeatureCrawl.checks.registry import load_own_checks
@@ -178,9 +179,16 @@ class Crawl:
             return conclude(self.config, self.record.path, self.runner.out)
 
     def _join(self, config: Config) -> Stage:
-        stage = join_stage(config, self.options, self.runner.folder, self.runner.out, self.runner.pid, STAGE_OWNER)
+        runner = self.runner
+        stage = join_stage(config, self.options, runner.folder, runner.out, runner.pid, STAGE_OWNER, _start_node)
         self.record.add(replace(self.record.get(About, About.key) or self.about, url=stage.url), replace=True)
         return stage
+
+
+def _start_node() -> None:
+    """Browser starts its Node at the first question, which can be while the stage comes up. A failure shows later."""
+    with suppress(RuntimeError):
+        BuiltIn().get_library_instance("Browser").get_browser_catalog()
 
 
 def check_journeys(options: Options, root: Path) -> None:

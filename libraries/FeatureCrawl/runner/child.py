@@ -3,6 +3,8 @@
 Usage: python -m FeatureCrawl.runner.child MODULE [ARGUMENT...]
 """
 
+import atexit
+import gc
 import os
 import runpy
 import sys
@@ -25,6 +27,8 @@ def _die_with(pipe: int) -> None:
 
 
 if __name__ == "__main__":
+    gc.set_threshold(50_000)  # Starting up makes many objects, and next to no garbage.
+    atexit.register(gc.freeze)
     os.environ[RUNNER_VARIABLE] = str(Identity.of(os.getpid()))
     threading.Thread(target=_die_with, args=(os.dup(0),), daemon=True).start()
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)

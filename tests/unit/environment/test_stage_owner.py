@@ -9,11 +9,14 @@ from pathlib import Path
 
 import pytest
 from FeatureCrawl.adapters import Minted
+from FeatureCrawl.config import Options
+from FeatureCrawl.environment.client import join_stage
 from FeatureCrawl.environment.http import get
 from FeatureCrawl.environment.lock import hold_lock
 from FeatureCrawl.environment.processes import Identity
 from FeatureCrawl.environment.server import check_trusted
 from FeatureCrawl.model.errors import CrawlError
+from FeatureCrawl.robot.workers import STAGE_OWNER
 from support.crawling import run
 
 on_sqlite = pytest.mark.parametrize("unbuilt", ["sqlite"], indirect=True)
@@ -214,6 +217,16 @@ def test_a_death_in_mid_run_is_one_fatal_problem(looking, victim, reason):
     (problem,) = looking.recorded().problems
     assert problem.fatal and reason in problem.reason
     assert not stage.server_alive()
+
+
+def test_a_worker_does_other_work_while_the_stage_comes_up(looking):
+    app = looking.tables["server"]["command"]
+    gate = 'while [ ! -e go ]; do sleep 0.02; done; exec "$@"'
+    config = looking.configure(server={"command": ["sh", "-c", gate, "sh", *app], "start_seconds": 20})
+    looking.new_record(out := looking.out)
+    stage = join_stage(config, Options(), out, out, os.getpid(), STAGE_OWNER, (looking.folder / "go").touch)
+    assert stage.server_alive()
+    stage.release()
 
 
 def test_every_worker_hears_why_the_server_did_not_start(looking):
