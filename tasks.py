@@ -115,17 +115,15 @@ def mutants(_: Context, case: str = "") -> None:
     pre=[setup],
     help={
         "pages": "How many pages.",
+        "presses": "Measure the reach 'controls' instead.",
         "scale": "Crawl the grown demo instead.",
         "writes": "Time the undoing of a write instead.",
     },
 )
-def bench(_: Context, pages: int = 160, scale: bool = False, writes: bool = False) -> None:
+def bench(_: Context, pages: int = 160, scale: bool = False, writes: bool = False, presses: bool = False) -> None:
     """Measure the crawl beside pa11y-ci and bare page loads."""
-    run(
-        sys.executable,
-        "-m",
-        *(["bench.writes"] if writes else ["bench.scale"] if scale else ["bench.compare", str(pages)]),
-    )
+    named = "writes" if writes else "scale" if scale else "presses" if presses else "compare"
+    run(sys.executable, "-m", f"bench.{named}", *([] if writes or scale else [str(pages)]))
 
 
 @task

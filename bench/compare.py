@@ -21,7 +21,7 @@ CONCURRENCIES = (4, 8)
 def featurecrawl(url: str, pages: int, folder: Path) -> Measured:
     persona = '[personas.visitor]\nunrestricted = true\n[signals]\nerror_panel = ".error"\n'
     (folder / "featurecrawl.toml").write_text(f'[app]\nurl = "{url}"\n{persona}', encoding="utf-8")
-    measured = measure([sys.executable, "-m", "FeatureCrawl", "run"], folder)
+    measured = measure([sys.executable, "-m", "FeatureCrawl", "run", "--reach", "menu"], folder)
     report = folder / "crawl_report.json"
     if measured.code or json.loads(report.read_text(encoding="utf-8"))["pagesVisited"] != pages:
         raise SystemExit(f"FeatureCrawl did not walk {pages} pages green:\n{measured.said}")

@@ -17,9 +17,10 @@ def paths(pages: int) -> list[str]:
 
 
 @contextmanager
-def serve(pages: int) -> Iterator[str]:
+def serve(pages: int, controls: bool = False) -> Iterator[str]:
     menu = paths(pages)[::2]
     page, script = (STATIC / "page.html").read_bytes(), (STATIC / "page.js").read_bytes()
+    script += (STATIC / "controls.js").read_bytes() if controls else b""
 
     def data(path: str) -> bytes:
         lists = path.count("/") == 2

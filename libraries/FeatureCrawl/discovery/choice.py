@@ -54,7 +54,7 @@ def keyed(controls: Iterable[Pressable], url: str) -> list[Pressable]:
         ):
             found.append(control)
         elif control.shown and (changed := _changed_parameters(url, control.url)):
-            found.append(replace(control, name=f"?{changed}"))
+            found.append(replace(control, name=f"?{changed}", within=control.name))
     return found
 
 
@@ -72,12 +72,8 @@ def choose(controls: Sequence[Pressable], known: Collection[str], rules: GuardRu
         count[control.key] += 1
         in_a_further_row = control.row >= 0 and nth
         if not (control.key in known or in_a_further_row):
-            group = (
-                control.key
-                if control.options or control.gesture in ("link", "ask")
-                else f"{control.gesture} {control.like}"
-            )
-            groups[group] += _presses(control, nth, word)
+            by_name = control.options or control.gesture in ("link", "ask")
+            groups[f"{control.gesture} {control.name if by_name else control.like}"] += _presses(control, nth, word)
     choice = Choice()
     for presses in groups.values():
         by_label: dict[object, Press] = {}

@@ -201,6 +201,7 @@ class Presser:
 
     def _tally(self, node: Node, press: Press, state: Literal["found", "left", "done"], reason: str = "") -> None:
         step, name = press.step, f"{self.survey.section.name} {node.mode}>{press.name}"
+        name += f" ({press.control.within})" if press.name.startswith("?") else ""
         name += f" ({step.nth + 1})" if step.nth else ""
         name += f" (option {step.text})" if step.action == "select" else ""
         self.survey.tallies.append(Tally("controls", self.session.name, name, state, node.page, reason))

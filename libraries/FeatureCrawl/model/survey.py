@@ -24,14 +24,15 @@ class Pressable(Control):
     options: tuple[tuple[int, str, str], ...] = ()
     language: bool = False
     within: str = ""
-    """The dialog or panel that holds it."""
+    """The dialog or panel that holds it or, for a link that is named by its query, its own words."""
     relabelled: bool = False
     """It was there before the last press, as a drop-down is that now shows another choice."""
 
     @property
     def key(self) -> str:
         """The same on a fresh page, and in each row."""
-        return f"{self.gesture} {self.name} {self.like if self.row >= 0 else ''}"
+        words = self.within if self.url and self.name.startswith("?") else self.name
+        return f"{self.gesture} {words} {self.like if self.row >= 0 else ''}"
 
 
 @dataclass(frozen=True)
