@@ -171,3 +171,33 @@ def test_a_missing_value_is_a_fault_unless_it_is_quoted(text):
 
 def test_a_page_about_templates_may_show_one():
     assert showing("{{ name }}", others=["Placeholders"]) == []
+
+
+def test_a_jobs_page_may_show_its_error_but_not_an_error_alone():
+    trace = "Traceback (most recent call last):"
+    assert showing(trace, "Jobs", code=True) == ["error_text"]
+    assert showing(trace, "Job 7", ["Import of orders", "Ended at noon"], code=True) == []
+
+
+@pytest.mark.parametrize(
+    ("asked", "start", "news", "bounced"),
+    [
+        ("/reports/index", "/", (), True),
+        ("/index.php?page=reports", "/index.php", (), True),
+        ("/#/reports", "/", (), True),
+        ("/reports", "/", ("Access denied",), True),
+        ("/reports", "/", ("The report is on its way",), False),
+        ("/index.html", "/", (), False),
+        ("/?ref=logo", "/", (), False),
+        ("/language/de", "/", (), False),
+        ("/orders", "/orders/open", (), False),
+    ],
+)
+def test_a_link_is_bounced_if_it_gives_the_home_page_for_no_reason(asked, start, news, bounced):
+    def visit(path, *more):
+        view = View(SITE.base + start, texts=Texts(prose=frozenset({"Welcome", *more})))
+        document = Exchange(Request("GET", SITE.base + path.partition("#")[0]), 200, type="Document", top=True)
+        return Observation(SITE.base + path, view, exchanges=[document])
+
+    found = page_checks().health(visit(asked, *news), home=visit(start))
+    assert [fault.check for fault in found] == ["bounced"] * bounced

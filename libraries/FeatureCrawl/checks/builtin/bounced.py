@@ -1,11 +1,12 @@
 """An offered address that leads nowhere."""
 
+import re
 from collections.abc import Iterator
 
 from FeatureCrawl.checks.registry import CheckedPage, check
-from FeatureCrawl.checks.words import says
+from FeatureCrawl.checks.words import pattern, says
 from FeatureCrawl.model.observation import Fault, Observation, Site
-from FeatureCrawl.model.urls import address, identity, path_of
+from FeatureCrawl.model.urls import address, family, identity, path_of
 
 
 @check(
@@ -20,14 +21,17 @@ def bounced(page: CheckedPage) -> Iterator[Fault]:
 
 def lands_at_home(seen: Observation, home: Observation, site: Site) -> bool:
     """Whether an address was opened, and gave the home page with no sign that it did anything."""
-    asked, landed = path_of(seen.asked), path_of(seen.url)
-    opened = any(one.top and path_of(one.request.url) == asked.partition("#")[0] for one in seen.exchanges[:5])
-    if not (opened and seen.loaded) or identity(seen.url) == identity(seen.asked) or landed != path_of(home.url):
+    asked, landed, start = family(seen.asked), family(seen.url), family(home.asked)
+    document = path_of(seen.asked.partition("#")[0])
+    opened = any(one.top and path_of(one.request.url) == document for one in seen.exchanges[:5])
+    if not (opened and seen.loaded) or landed != family(home.url) or asked in (landed, start, family(site.base)):
         return False
     # A section may lead on to its first page, which is also the home page.
-    if asked in (path_of(home.asked), path_of(site.base)) or f"{landed}/".startswith(f"{asked.rstrip('/')}/"):
+    if landed.startswith(f"{asked}/"):
         return False
-    if says("leads_home", identity(seen.asked).removeprefix(path_of(home.asked))):
+    name = identity(seen.asked).removeprefix(path_of(home.asked))
+    other_words = re.sub(r"\.\w{2,4}\b|\?\w+=|[\W_]", "", pattern("names_home").sub("", name))
+    if says("leads_home", name) or not other_words:
         return False
     here, there = seen.view.texts, home.view.texts
     news = here.prose - there.prose

@@ -48,7 +48,7 @@ def error_text(page: CheckedPage) -> Iterator[Fault]:
             said = " ".join(re.sub("<[^>]*>", "", warning[0]).split())
             yield Fault("error_text", f"the server warns: {said[:300]}", answer.request.url, said)
             return
-    for notice in (one for one in page.view.notices if not (one.written or one.typed)):
+    for notice in (one for one in page.view.notices if not one.typed and (one.alert or not one.written)):
         if trace := _trace(notice, page):
             yield Fault("error_text", f"the page shows: {trace[:300]}", evidence=notice.block, handle=notice.handle)
             return
@@ -62,11 +62,11 @@ def error_text(page: CheckedPage) -> Iterator[Fault]:
 def _trace(notice: Notice, page: CheckedPage) -> str:
     if notice.data:
         return ""
-    if notice.heading and _ERROR_PAGE.match(notice.text) and not (notice.card or _is_about_errors(page)):
+    if notice.heading and _ERROR_PAGE.match(notice.text) and not (notice.card or _is_its_subject(notice, page)):
         return notice.text
     if not (found := _TRACE.search(notice.block)) or _LOG_LINE.search(notice.block):
         return ""
-    quoted = notice.card or _is_about_errors(page) or (notice.code and not _stands_alone(notice, page))
+    quoted = notice.card or _is_its_subject(notice, page) or (notice.code and not _stands_alone(notice, page))
     return "" if quoted and not notice.alert else " ".join(found[0].split())
 
 
@@ -80,18 +80,26 @@ def _apologises(notice: Notice, page: CheckedPage) -> bool:
     caught = any(re.search(r"Error\b", one.message) and page.site.owns(one.url) for one in page.seen.console)
     if caught and ends:
         return True
-    if notice.card or _is_about_errors(page):
+    if notice.card or _is_its_subject(notice, page):
         return False
     sentence = ends or (not notice.heading and notice.text.endswith((".", "!", "。")))
     return notice.alarming or (sentence and _stands_alone(notice, page) and not page.view.editable)
 
 
-def _is_about_errors(page: CheckedPage) -> bool:
-    return words.says("about_errors", f"{page.view.headline} {path_of(page.seen.url)}")
+def _is_its_subject(notice: Notice, page: CheckedPage) -> bool:
+    """A job's page that shows its error also shows the job."""
+    subject = f"{page.view.headline} {path_of(page.seen.url)}"
+    return words.says("about_errors", subject) or (
+        words.says("may_quote_errors", subject) and len(_others(notice, page) - {page.view.headline}) > 1
+    )
 
 
 def _stands_alone(notice: Notice, page: CheckedPage) -> bool:
     """The page has no data, and says little else."""
-    texts, block = page.view.texts, " ".join(notice.block.split())
-    others = {text for text in texts.visible - page.frame if text not in block}
-    return not others & texts.values and sum(map(len, others)) < _LITTLE_TEXT
+    others = _others(notice, page)
+    return not others & page.view.texts.values and sum(map(len, others)) < _LITTLE_TEXT
+
+
+def _others(notice: Notice, page: CheckedPage) -> set[str]:
+    block = " ".join(notice.block.split())
+    return {text for text in page.view.texts.visible - page.frame if text not in block}

@@ -18,7 +18,9 @@ function inData(element) {
   const laysOut = cell?.querySelector('table, h1, h2, nav') || cell?.closest('table')?.querySelector('table, h1, nav');
   if (cell && cell.parentElement.children.length > 1 && !laysOut) return true;
   const item = closest(element, 'dd, li, [role=listitem], a[href]');
-  return Boolean(item) && !closest(item, ALERTS) && !item.matches('[role=status], [class*=toast i]');
+  if (!item || closest(item, ALERTS) || item.matches('[role=status], [class*=toast i]')) return false;
+  // A list of one message.
+  return !(item.matches('li:only-child') && item.matches(ALARMING));
 }
 
 // In one of several like boxes, such as the cards of a list.
@@ -80,7 +82,11 @@ function spins(element) {
   const turns = animations.some((one) => one.playState === 'running' && one.effect.getComputedTiming().endTime === Infinity);
   // A bar that is filled to a width shows an amount.
   if (element.matches('[role=progressbar], progress')) return turns || ![element, ...element.children].some((one) => /%/.test(one.style.width));
-  return turns && textOf(element).length < 40;
+  if (turns) return textOf(element).length < 40;
+  // It may be a picture that moves.
+  const { backgroundImage, borderTopWidth } = getComputedStyle(element);
+  const painted = backgroundImage !== 'none' || parseFloat(borderTopWidth) > 0 || element.matches('img, :has(> img, animateTransform)');
+  return painted && element.matches('.spinner, .skeleton, .loader') && !textOf(element) && !element.matches('input, :has(input)');
 }
 
 // After more than a screen of content and before none, it loads more as it comes into view.
@@ -94,6 +100,8 @@ function endsList(element) {
 // What says that the page is loading. In a row it says so of a record, such as a job that runs.
 function spinner() {
   const said = allTexts().filter((node) => STILL_LOADING.test(node.data.trim())).map(parentOf);
+  const named = (one) => STILL_LOADING.test(one.getAttribute('aria-label') ?? one.alt);
+  said.push(...all('[role=status][aria-label], img[alt]').filter((one) => named(one) && !textOf(one)));
   const found = [...said.filter((one) => !closest(one, 'h1, th, dt, label, legend, [role=tab]')), ...all(SPINNERS).filter((one) => isSeen(one) && spins(one))]
     .find((one) => isSeen(one) && !inSurroundings(one) && !inData(one) && !closest(one, `${WRITTEN}, ${CODE}`) && !endsList(one));
   return found ? { text: labelOf(found).slice(0, 60), handle: handle(found) } : null;
