@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
+from FeatureCrawl.browser.forms import Forms
 from FeatureCrawl.browser.guard import Guard
 from FeatureCrawl.browser.link import Link, PageHalted, PageTrouble
 from FeatureCrawl.browser.reading import absorb, answer_from, controls_from, pressable_from
@@ -37,6 +38,7 @@ class Tab:
         self.storage = Storage(self._call, self._probe)
         self.own_address: Callable[[str], str] = str
         """What is requested for an address, where the session is part of it."""
+        self.forms = Forms(self._probe)
 
     def open(self, url: str, *, scroll: bool = True, may_be_empty: bool = False) -> Observation:
         """Load a page afresh and wait until it has settled. After a Retry-After, wait and load it again."""
@@ -199,7 +201,9 @@ class Tab:
         if not self.guard.allows(request, self.scope):
             self.seen.stopped += self.guard.take_stopped(self.scope)
             return None
-        sent = {"method": request.method, "url": request.url, "headers": dict(request.headers), "body": request.body}
+        body = request.body.encode(errors="surrogateescape")  # An uploaded file's bytes are held as surrogates.
+        sent = {"method": request.method, "url": request.url, "headers": dict(request.headers)}
+        sent |= {"body": body.decode(errors="replace"), "bytes": base64.b64encode(body).decode()}
         return answer_from(self._call("fetch", **sent))
 
     def download(self, selector: str) -> tuple[str, Exchange]:

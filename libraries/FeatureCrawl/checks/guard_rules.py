@@ -1,6 +1,6 @@
 """What the crawl may request, and what it may press. The write guard decides by these rules."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from enum import Enum
 from fnmatch import fnmatchcase
 from urllib.parse import urlsplit
@@ -20,6 +20,7 @@ class Mode(Enum):
 
     LOOK = "nothing"
     SESSION = "a login or a logout"
+    FORMS = "any write to the application that `forms.skip` does not name, but no logout"
     WRITE = "anything"
 
 
@@ -34,12 +35,16 @@ class GuardRules:
         self.harmful: dict[str, str] = {}
         """The identities of links that a page showed to be harmful, with the reason."""
         self.login_origins: set[str] = set()
+        self.kept_out: Sequence[str] = ()
+        """The lines of `forms.skip`."""
 
     def stops(self, request: Request, mode: Mode, top: bool = False, carries_login: bool = False) -> Stopped | None:
         """Why a request is blocked, or None if it passes. `top`: it is for a tab's own document."""
         if mode is Mode.SESSION and self._is_session_work(request, top, carries_login):
             return None
-        if reason := self.forbids(request.url, top, mode):
+        if mode is Mode.FORMS and self.site.owns(request.url):
+            return Stopped(request, reason) if (reason := self._keeps_out(request)) else None
+        if reason := self.forbids(request.url, top, Mode.LOOK if mode is Mode.FORMS else mode):
             return Stopped(request, reason)
         if mode is Mode.WRITE or self.is_read(request) or self.is_upkeep(request):
             return None
@@ -85,6 +90,16 @@ class GuardRules:
         named = address_danger(request.url) == SESSION_ENDS or "logout" in " ".join(reads.call_names(request)).lower()
         shown = self.harmful.get(identity(request.url)) == SESSION_ENDS
         return shown or (named and not upkeep.names_a_record(request.url))
+
+    def _keeps_out(self, request: Request) -> str:
+        if reason := self.forbids(request.url, mode=Mode.WRITE):
+            return reason
+        if self.forbids(request.url) == SESSION_ENDS:
+            return SESSION_ENDS
+        rules = [RequestRule.parse(line) for line in self.kept_out if " " in line]
+        named = self.site.matches(self.kept_out, request.url) or reads.matches_a_rule(rules, request, self.site.base)
+        harmless = self.is_read(request) and not self.forbids(request.url)
+        return "it matches forms.skip" if named and not harmless else ""
 
     def _is_session_work(self, request: Request, top: bool, carries_login: bool) -> bool:
         """The page that a login ends on may write as it loads, so being in a login is not enough."""

@@ -80,6 +80,11 @@ def matches_rules(rules: Iterable[RequestRule], request: Request, base: str) -> 
     return all(any(_fits(rule, request, item, base) for rule in rules) for item in items(request))
 
 
+def matches_a_rule(rules: Iterable[RequestRule], request: Request, base: str) -> bool:
+    """Whether any call in the request does."""
+    return any(_fits(rule, request, item, base) for rule in rules for item in items(request))
+
+
 def is_read(request: Request, rules: list[RequestRule], base: str) -> bool:
     """A safe method, a GraphQL query or a match of a rule. A batch is a read only if each call in it is."""
     if _graphql(dict(parse_qsl(urlsplit(request.url).query))) is False:

@@ -90,9 +90,9 @@ class Options:
         if (
             (self.reach or config.walk.reach) == "writes"
             and not self.audit
-            and not (config.database or config.app.disposable)
+            and not (config.database or (config.app.disposable and not self.url))
         ):
-            raise CrawlError("The reach 'writes' changes data: set [database], or app.disposable.")
+            raise CrawlError("The reach 'writes' changes data: set [database], or app.disposable and no --url.")
         if self.balance and not self.shard:
             raise CrawlError("--balance evens shards out: add --shard.")
         if self.journey and self.no_journeys:

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, Field, PrivateAttr, field_validator, model_validator
 
 from FeatureCrawl.config.base import JmesPath, Table
+from FeatureCrawl.config.forms import Forms
 from FeatureCrawl.config.rules import RequestRule
 from FeatureCrawl.config.stage import Database, Server
 from FeatureCrawl.model.coverage import Depth
@@ -19,6 +20,7 @@ Level = Literal[0, 1, 2]
 Text = Annotated[str, Field(min_length=1)]
 UNIGNORABLE = re.compile(
     r"leak|no_grant|other_project_record|project_filter|tool_deeplink|api_read|api_write|access_gained|crash|undecided"
+    r"|field_write"
 )
 
 
@@ -342,6 +344,7 @@ class Config(Table):
     database: Database | None = None
     login: Login = Login()
     walk: Walk = Walk()
+    forms: Forms = Forms()
     signals: Signals = Signals()
     ignore: list[Ignore] = []
     posture: Posture = Posture()
@@ -392,6 +395,9 @@ class Config(Table):
             raise ValueError(
                 f"'journeys.persona' names the unknown persona '{runner}'; {suggest(runner, self.personas)}"
             )
+        for name in (name for request in self.forms.requests for name in request.allowed):
+            if name not in self.personas:
+                raise ValueError(f"'forms.requests' names the unknown persona '{name}'; {suggest(name, self.personas)}")
         if self.app.disposable and not self.server:
             raise ValueError("'app.disposable' is only for a server that the run starts; add a [server] table")
         if any(self.permissions.model_dump().values()) and not self.database:

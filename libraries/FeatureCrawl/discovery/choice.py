@@ -112,7 +112,7 @@ def word_from(texts: Texts, canaries: Iterable[str]) -> str:
 
 def _presses(control: Pressable, nth: int, word: str) -> list[Press]:
     def press(said: str, text: str = "", name: str = control.name) -> Press:
-        return Press(control, Step(control.label, nth, control.gesture, control.key, text), _as_name(name), said)
+        return Press(control, Step(control.label, nth, control.gesture, control.key, text), control_name(name), said)
 
     label = f"'{control.label[:60] or control.name}'"
     if control.gesture == "ask":
@@ -139,7 +139,7 @@ _GESTURES = {
 }
 
 
-def _as_name(name: str) -> str:
+def control_name(name: str) -> str:
     return as_name(re.sub(r"[\s>:,]+", "-", name).strip("-")) or "control"
 
 

@@ -83,7 +83,8 @@ def join_stage(
         started = receive(run_folder / messages.STARTED, Started)
         if started is None or not _serves(started, runner, run_folder):
             wait_for_clean_up(run_folder)
-            order = Order(str(config.path), options.url, options.audit, str(run_folder), str(out), runner)
+            writes = options.reach == "writes"
+            order = Order(str(config.path), options.url, options.audit, str(run_folder), str(out), runner, writes)
             started = _start_owner(order, program)
             send(run_folder / messages.STARTED, started)
     meanwhile()

@@ -31,6 +31,8 @@ class Order:
     run_folder: str
     out: str
     runner: Identity
+    writes: bool = False
+    """The reach is `writes`: whoever started the server, nobody else writes through it."""
 
 
 @dataclass(frozen=True)

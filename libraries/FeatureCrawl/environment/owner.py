@@ -90,7 +90,7 @@ class StageOwner:
             with self.database.door() as engine:
                 if holder := engine.claim(f"a crawl on {socket.gethostname()} (pid {self.order.runner.pid})"):
                     raise in_use(self.database.location, holder)
-            clear_leftovers(self.database, alone=bool(to_start))
+            clear_leftovers(self.database, alone=bool(to_start) or self.order.writes)
         if to_start:
             database_url = self.database.url if self.database else None
             self.server = OwnServer(config, to_start, database_url, self.out, self.private.name)
@@ -108,7 +108,7 @@ class StageOwner:
     def _cast(self, config: Config, database: SuiteDatabase, proven: bool) -> dict[str, str]:
         passwords = Passwords(config)
         cast = read_cast(config, self._adapter(config), passwords)
-        with InstalledRows.begin(database, cast, alone=self.server is not None) as installed:
+        with InstalledRows.begin(database, cast, alone=bool(self.server) or self.order.writes) as installed:
             used = {name: password for name, password in passwords.used.items() if installed.casts(name)}
             if not (proven or used):
                 raise CrawlError(

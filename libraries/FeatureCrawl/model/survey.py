@@ -60,6 +60,7 @@ class State:
     calls: list[Exchange] = field(default_factory=list)
     write: Request | None = None
     left: list[Pressable] = field(default_factory=list)
+    brings_fields: bool = False
 
 
 @dataclass

@@ -23,7 +23,7 @@ class Case(Table):
     """Whose pages. Default: everyone's."""
     only: tuple[Text, ...] = ()
     """The sections, as for `--only`."""
-    phase: Literal["walk", "oracle"] = "walk"
+    phase: Literal["walk", "oracle", "writes"] = "walk"
     """What is done with those sections."""
     reach: Depth | None = None
     """As for `--reach`. Default: that of a run."""

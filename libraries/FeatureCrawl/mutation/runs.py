@@ -62,6 +62,8 @@ class Runs:
         )
         if case.suite:
             more = ["--listener", "FeatureCrawl.mutation.own_browser", *(["--test", case.test] if case.test else [])]
+        elif case.phase == "writes":
+            options, more = replace(options, reach="writes", no_journeys=True), []
         else:
             more = ["--include", "journey" if case.journey else case.phase, "--include", "verdict"]
         return self.robot(options, more, folder, {"faults": faults}, case.seconds, case.suite)

@@ -8,6 +8,7 @@ from FeatureCrawl.robot.keywords.base import crawl_keyword
 from FeatureCrawl.robot.keywords.checks import CheckKeywords
 from FeatureCrawl.robot.keywords.database import DatabaseKeywords
 from FeatureCrawl.robot.keywords.doctor import DoctorKeywords
+from FeatureCrawl.robot.keywords.forms import FormKeywords
 from FeatureCrawl.robot.keywords.oracle import OracleKeywords
 from FeatureCrawl.robot.keywords.repeat import RepeatKeywords
 from FeatureCrawl.robot.keywords.sessions import SessionKeywords
@@ -15,7 +16,9 @@ from FeatureCrawl.robot.listener import Listener
 
 
 @library(scope="GLOBAL", version=__version__, doc_format="ROBOT")
-class FeatureCrawl(CheckKeywords, OracleKeywords, RepeatKeywords, SessionKeywords, DatabaseKeywords, DoctorKeywords):
+class FeatureCrawl(
+    CheckKeywords, OracleKeywords, FormKeywords, RepeatKeywords, SessionKeywords, DatabaseKeywords, DoctorKeywords
+):
     """Uses a multi-user web application as each of its users, and gives a verdict from a ratchet.
 
     It drives the Browser library that the suite imports, so Browser's keywords act on the same page.

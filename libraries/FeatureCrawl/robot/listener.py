@@ -42,6 +42,8 @@ class Phase:
     when_done: Callable[[], None]
     more: Callable[[], bool] = lambda: False
     steps: Callable[[Any], list[str]] | None = None
+    whole: bool = False
+    """It follows from the pages that this run walked, so neither a shard nor a tag divides it again."""
 
 
 class Listener:
@@ -102,7 +104,7 @@ class Listener:
 
     def begin_phase(self, phase: Phase) -> None:
         self._phase = phase
-        mine = (key for key in phase.items if self.does(phase.name, key))
+        mine = (key for key in phase.items if phase.whole or self.does(phase.name, key))
         self.crawl.record.plan(phase.name, ((f"{phase.name} {key}", key) for key in mine))
 
     def does(self, phase: str, key: str) -> bool:
@@ -135,6 +137,10 @@ class Listener:
             for test in suite.all_tests:
                 if not any(one.name == "FeatureCrawl" for one in test.parent.resource.imports):
                     test.parent.resource.imports.library("FeatureCrawl")
+
+        if any(VERDICT_TAG in test.tags for test in suite.tests) and not BuiltIn().dry_run_active:
+            with suppress(CrawlError):  # The verdict's test gives it.
+                self._add_the_writes(self.crawl, suite)
 
     def start_test(self, test: Any, result: Any) -> None:
         self.test, self.result, self._journey = test, result, ""
@@ -205,6 +211,17 @@ class Listener:
             with suppress(CrawlError):  # The verdict's test gives it.
                 crawl = self.crawl
                 self._brought_back = bring_back(top, lambda test: crawl.choice.misses(test, crawl.personas))
+
+    def _add_the_writes(self, crawl: Crawl, suite: Any) -> None:
+        """They come just before the verdict, in the last worker: there all other work has ended."""
+        wanted = not crawl.choice.include or names_a_persona(crawl.choice.include) or "writes" in crawl.choice.include
+        chosen = wanted and any(crawl.choice.takes(["writes"], persona) for persona in crawl.personas)
+        if crawl.options.reach == "writes" and crawl.runner.last and chosen:
+            for place, name in enumerate(("Plan The Forms", "Plan The Forbidden Writes")):
+                suite.tests.insert(
+                    place, test := suite.tests[-1].copy(name=name, doc="", tags=["writes", "plan"], body=[])
+                )
+                test.body.create_keyword(f"FeatureCrawl.{name}")
 
     def _leave_out(self, crawl: Crawl, test: Any) -> None:
         """`--exitonfailure` keeps this test from running, and so all work that has not begun."""

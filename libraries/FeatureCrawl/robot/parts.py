@@ -86,6 +86,8 @@ class Parts:
             self.visitor, self.adapter, lambda: self.grants.names, SharedValues(private, Menu), options.reach != "menu"
         )
         self.sections = Sections(self.menus, SharedValues(private, list[Section]), self.check_limits)
+        self.walked = SharedValues(private, list[tuple[str, Section]])
+        """Each section that the walk has surveyed, with its persona."""
         self.surveys = Surveys(self.sections, SharedValues(private, Survey), config.limits, options.reach != "menu")
         rows = SharedValues(private, str, "rows")
         self.lists = Lists(self.visitor, self.menus, rows, SharedValues(private, Listing), config.limits)

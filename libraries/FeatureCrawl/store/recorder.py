@@ -193,7 +193,7 @@ class Recorder:
         self.add(probe, replace=outcome != "refused")
         self.checked(page, [check])
 
-    def tally(self, *entries: Tally) -> None:
+    def tally(self, *entries: Tally, replace_reason: bool = False) -> None:
         """Count things toward the run's coverage. A private run keeps no label."""
 
         def kept(one: Tally) -> Tally:
@@ -201,6 +201,8 @@ class Recorder:
             name = hashlib.sha256(one.name.encode(errors="replace")).hexdigest()[:8] if labelled else self.url(one.name)
             return replace(one, name=name, url=self.url(one.url), reason=redact(one.reason))
 
+        if replace_reason:
+            self.record.remove(*map(kept, entries))
         self.record.add_least(*map(kept, entries))
 
     def skipped(self, url: str, reason: str, label: str = "") -> None:

@@ -16,7 +16,7 @@ CHECKS = (
     "js_error api http request_failed error_panel blank load a11y keyboard phone_overflow phone_navigation"
     " console_error components component_render component_error component_leak component_level component_readonly"
     " inspector tool_offered tool_open tool_error orphan leak no_grant other_project_record project_filter"
-    " tool_deeplink api_read api_write access_gained crash undecided outcome sweep"
+    " tool_deeplink api_read api_write access_gained crash undecided outcome sweep save_lost save_changed field_write"
 )
 
 

@@ -70,11 +70,11 @@ function abandon(link) {
   process.exit(1);
 }
 
-async function fetchOutside(tab, { method, url, headers, body }) {
+async function fetchOutside(tab, { method, url, headers, body, bytes: sent }) {
   const { scope, settings } = tab;
   const own = originOf(url) === settings.origins[0] ? scope.headers : {};
   const cookie = await scope.cookieHeader(url);
-  const options = { method, data: body ? Buffer.from(body) : undefined, headers: { ...own, ...cookie, ...headers } };
+  const options = { method, data: body ? Buffer.from(sent, 'base64') : undefined, headers: { ...own, ...cookie, ...headers } };
   for (let attempt = 1; ; attempt += 1) {
     await scope.network?.pace.turn();
     const response = await scope.context.request.fetch(url, { ...options, maxRedirects: 0, timeout: settings.loadMs });

@@ -45,6 +45,12 @@ class Snapshot:
             taken.contents = rows.read_all(taken.contents)
             return taken
 
+    def again(self) -> Self:
+        """A snapshot of the same tables as they are now. It spares reading the schema."""
+        with self.database.door(steady=True) as engine:
+            place = last_place(engine) if self.followed else 0
+            return replace(self, contents=self.rows.read_all(self.contents), place=place)
+
     def without(self, leave_out: Iterable[str]) -> Self:
         named = {entry: self.rows.named(entry) for entry in leave_out}
         gone = {name for names in named.values() for name in names}

@@ -153,6 +153,9 @@ class WalkKeywords(Keywords):
             parts = self._parts
             parts.surveys.shared.put(survey, *parts.surveys.key(persona, survey.section))
             parts.recorder.tally(*survey.tallies)
+            if parts.options.reach == "writes":
+                with parts.walked.locked():
+                    parts.walked.put([*(parts.walked.get() or ()), (persona, survey.section)])
 
     def _end_walk(self, plan: WalkPlan) -> None:
         parts = self._parts
@@ -184,6 +187,8 @@ class WalkKeywords(Keywords):
         """All that `--only` may name, as (name, address, title). The cheap ones come first."""
         parts = self._parts
         yield section_names([home := parts.logins.signs.home_url])[0], home, ""
+        if parts.config.forms.requests:
+            yield "declared", "", ""
         for persona in parts.accounts.personas:
             yield from ((one.name, one.url, one.title) for one in parts.sections.of(persona))
         for subject in parts.accounts.restricted:

@@ -1,0 +1,151 @@
+"""Filling in one form and sending it, through any further steps and confirmations."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from posixpath import dirname
+
+from FeatureCrawl.browser.tab import Tab
+from FeatureCrawl.checks.api import api_error, error_texts
+from FeatureCrawl.checks.danger import logs_out
+from FeatureCrawl.checks.guard_rules import GuardRules, Mode
+from FeatureCrawl.forms.bodies import with_files
+from FeatureCrawl.forms.ledger import Watch
+from FeatureCrawl.forms.values import Try, Values, marks_in
+from FeatureCrawl.model.database import Change
+from FeatureCrawl.model.forms import Form, Notices, Upload
+from FeatureCrawl.model.observation import Exchange, Observation, Request
+from FeatureCrawl.model.survey import Pressable
+from FeatureCrawl.model.urls import path_of
+
+_MOST_STEPS = 5
+_NOT_QUOTED = ("password", "file", "picker")
+
+
+@dataclass
+class Sent:
+    """`answer` is that of the request which carried the write. `by_itself`: leaving a field sent it."""
+
+    seen: Observation
+    typed: dict[str, str] = field(default_factory=dict)
+    uploads: list[Upload] = field(default_factory=list)
+    steps: list[str] = field(default_factory=list)
+    answer: Exchange | None = None
+    changes: list[Change] = field(default_factory=list)
+    notices: Notices = field(default_factory=Notices)
+    complaints: dict[str, str] = field(default_factory=dict)
+    error: str = ""
+    by_itself: bool = False
+
+    @property
+    def request(self) -> Request:
+        assert self.answer
+        return with_files(self.answer.request, self.uploads)
+
+    @property
+    def complaint(self) -> str:
+        """What the application had against it, or ""."""
+        said = [f"{name}: {text}" for name, text in self.complaints.items()]
+        return next(iter([*said, *self.notices.bad, self.error]))
+
+
+@dataclass(frozen=True)
+class Sender:
+    """`api_error` is `signals.api_error`."""
+
+    rules: GuardRules
+    api_error: str | None
+
+    def send(
+        self, tab: Tab, form: Form, values: Values, how: Try | None, complaints: Mapping[str, str], watch: Watch
+    ) -> Sent:
+        """With no `how`, the form is sent untouched."""
+        tab.drain()
+        sent = Sent(tab.observe_anew())
+        tab.answer_dialogs(True)
+        try:
+            with tab.guard.allowing(tab.scope, Mode.FORMS):
+                step: Form | None = form
+                for _ in range(_MOST_STEPS):
+                    if step:
+                        chosen = values.for_form(step, how, complaints) if how else {}
+                        step = self._send_step(tab, step, chosen, sent, watch)
+        finally:
+            tab.answer_dialogs(False)
+        return sent
+
+    def _send_step(
+        self, tab: Tab, form: Form, chosen: Mapping[str, str | Upload], sent: Sent, watch: Watch
+    ) -> Form | None:
+        """Gives the form that the page asks for next, if nothing is written yet."""
+        url, earlier, notices = tab.seen.url, len(self._writes(sent)), tab.forms.notices()
+        for name, value in chosen.items():
+            self._fill(tab, form, name, value, sent)
+        if chosen:
+            tab.settle()
+        sent.by_itself = form.loose and len(self._writes(sent)) > earlier
+        known = tab.forms.read()
+        # The page may have drawn the form anew.
+        button = next((one.button for one in known if one.key == form.key), form.button)
+        if (
+            button
+            and not sent.by_itself
+            and (tab.use(button) if isinstance(button, Pressable) else tab.press(button.handle))
+        ):
+            sent.steps.append(f"press '{button.label}'")
+        writes, sent.changes = self._writes(sent)[earlier:], watch.changes()
+        marked = [one for one in writes if marks_in(one.request.body)]
+        by_link = sent.seen.exchanges[:1] if sent.changes and not form.fields else []
+        sent.answer = next(reversed(marked or writes or by_link), sent.answer)
+        if sent.seen.failure:
+            sent.error = f"the answer did not load ({sent.seen.failure})"
+            return None
+        now = tab.forms.read()
+        sent.notices = tab.forms.notices().since(notices)
+        self._note_complaints(sent, form, next((one for one in now if one.key == form.key), None))
+        if sent.changes or sent.complaints or sent.error:
+            return None
+        moved = path_of(tab.seen.url) != path_of(url)
+        if any(one.redirects for one in writes) and dirname(path_of(tab.seen.url)) != dirname(path_of(url)):
+            return None
+        shapes = set() if moved else {_shape(one) for one in known}
+        new = [one for one in now if one.button and _shape(one) not in shapes and not logs_out(one.button)]
+        new = [one for one in new if one.in_dialog] or ([] if writes and sent.notices.bad else new)
+        if len(new) != 1 or (writes and new[0].key == form.key and _shape(new[0]) == _shape(form)):
+            return None
+        sent.notices = Notices()
+        return new[0]
+
+    def _fill(self, tab: Tab, form: Form, name: str, value: str | Upload, sent: Sent) -> None:
+        field = next(one for one in form.fields if one.name == name)
+        if field.kind == "picker" and not value:
+            filled = tab.press(field.handle) and tab.press(tab.forms.choice(field))
+        else:
+            filled = tab.forms.fill(field, value)
+        if filled:
+            sent.uploads += [value] if isinstance(value, Upload) else []
+            sent.typed[name] = value.name if isinstance(value, Upload) else value
+            sent.steps.append(f"fill in '{field.label or name}'" + ("" if field.kind in _NOT_QUOTED else f": {value}"))
+
+    def _note_complaints(self, sent: Sent, form: Form, again: Form | None) -> None:
+        """A form that was emptied after its save has invalid fields too, and those are no complaint."""
+        for now in again.fields if again else ():
+            before = form.field(now.name)
+            if now.complaint and not (sent.answer and before and before.complaint == now.complaint):
+                sent.complaints[now.name] = now.complaint
+        if (answer := sent.answer) and (failed := api_error(answer, self.api_error)):
+            sent.error = next(iter(error_texts(answer)), f"the answer was {failed}")[:200]
+        elif not answer and (stopped := [one for one in sent.seen.stopped if self.rules.site.owns(one.request.url)]):
+            sent.error = stopped[0].reason
+
+    def _writes(self, sent: Sent) -> list[Exchange]:
+        rules = self.rules
+        return [
+            one
+            for one in sent.seen.exchanges
+            if rules.site.owns(one.request.url)
+            and not (one.stale or rules.is_read(one.request) or rules.is_upkeep(one.request))
+        ]
+
+
+def _shape(form: Form) -> tuple[str, ...]:
+    return form.key, *(field.name for field in form.fields)

@@ -1,0 +1,82 @@
+"""Forms as a page draws them."""
+
+from dataclasses import dataclass
+
+from FeatureCrawl.model.observation import Control
+
+TEXTS = ("text", "textarea", "rich", "email", "url")
+"""The kinds of field whose value can hold a mark."""
+
+
+@dataclass(frozen=True)
+class Field:
+    """`kind` is an input's type, or `textarea`, `rich`, `select`, `multiple` or `picker`.
+
+    A ticked checkbox has its value, and another has none. `hint` holds what else tells what the field takes.
+    """
+
+    name: str
+    kind: str = "text"
+    value: str = ""
+    label: str = ""
+    options: tuple[str, ...] = ()
+    required: bool = False
+    editable: bool = True
+    low: str = ""
+    high: str = ""
+    step: str = ""
+    shortest: int = 0
+    longest: int = 0
+    pattern: str = ""
+    hint: str = ""
+    complaint: str = ""
+    handle: int | None = None
+
+
+@dataclass(frozen=True)
+class Form:
+    """Fields and a way to send them. An action has only a `button`, and an inline editor only one field.
+
+    `key` finds it again on the same page. `loose` fields are in no form or dialog, and may each save by itself.
+    """
+
+    key: str
+    fields: tuple[Field, ...] = ()
+    button: Control | None = None
+    loose: bool = False
+    in_dialog: bool = False
+    handle: int | None = None
+    names: tuple[str, str] = ("", "")
+    """What the walk calls the form, and its button."""
+
+    def field(self, name: str) -> Field | None:
+        return next((field for field in self.fields if field.name == name), None)
+
+    @property
+    def editable(self) -> tuple[Field, ...]:
+        return tuple(field for field in self.fields if field.editable)
+
+    @property
+    def label(self) -> str:
+        return self.button.label if self.button else self.fields[0].label or self.fields[0].name
+
+
+@dataclass(frozen=True)
+class Upload:
+    name: str
+    type: str
+    content: bytes
+
+
+@dataclass(frozen=True)
+class Notices:
+    """What a page says of how things went."""
+
+    bad: tuple[str, ...] = ()
+    good: tuple[str, ...] = ()
+
+    def since(self, earlier: "Notices") -> "Notices":
+        return Notices(
+            tuple(text for text in self.bad if text not in earlier.bad),
+            tuple(text for text in self.good if text not in earlier.good),
+        )

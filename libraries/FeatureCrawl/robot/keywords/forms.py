@@ -1,0 +1,110 @@
+"""Keywords of the reach `writes`. The listener adds the tests that call them, just before the verdict."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
+
+from robot.api import logger
+
+from FeatureCrawl.environment.database.snapshot import Snapshot
+from FeatureCrawl.forms.attempts import Attempts
+from FeatureCrawl.forms.ledger import Ledger
+from FeatureCrawl.forms.phase import Writes
+from FeatureCrawl.forms.places import Places
+from FeatureCrawl.forms.save import Saver
+from FeatureCrawl.forms.send import Sender
+from FeatureCrawl.forms.spots import forbidden_pages, foreign_spots, spots_of
+from FeatureCrawl.model.entries import Access
+from FeatureCrawl.model.errors import CrawlError
+from FeatureCrawl.robot.keywords.base import Keywords, crawl_keyword
+from FeatureCrawl.robot.listener import Phase
+from FeatureCrawl.robot.parts import Parts
+
+QUIET_SECONDS = 3
+Work = dict[str, list[Callable[[], None]]]
+
+
+class FormKeywords(Keywords):
+    _writes: Writes | None = None
+
+    @crawl_keyword("writes")
+    def plan_the_forms(self) -> None:
+        """Waits for the other workers, and adds a test for each persona and section that uses the forms found there.
+
+        At the reach ``writes`` the library adds a test that calls this keyword.
+
+        Example:
+        | `Plan The Forms` |
+        """
+        self._skip_unless_walking()
+        crawl = self._listener.crawl
+        crawl.runner.wait_for_other_workers()
+        parts = self._take_turn(alone=True)
+        if parts.options.reach != "writes" or not parts.may_write:
+            raise CrawlError("Forms are sent only at the reach 'writes', on the suite database or a disposable server.")
+        probes = crawl.record.all(Access)
+        self._writes = writes = _writes(parts, probes)
+        sections = sorted(parts.walked.get() or (), key=lambda one: (one[0], one[1].linked, one[1].name, one[1].url))
+        walked = [spot for name, section in sections for spot in spots_of(name, parts.surveys.survey(name, section))]
+        work: Work = defaultdict(list)
+        for spot in (*walked, *foreign_spots(probes, parts.accounts.personas)):
+            work[f"{spot.page.persona}: forms of {spot.page.section}"].append(partial(writes.use_forms, spot))
+        self._begin("forms", work, lambda: None)
+
+    @crawl_keyword("writes")
+    def plan_the_forbidden_writes(self) -> None:
+        """Adds a test for each persona and section that tries the writes which only others were offered.
+
+        At the reach ``writes`` the library adds a test that calls this keyword.
+
+        Example:
+        | `Plan The Forms`            |
+        | `Plan The Forbidden Writes` |
+        """
+        self._skip_unless_walking()
+        parts, selection = self._take_turn(alone=True), self._listener.crawl.selection
+        if not (writes := self._writes):
+            raise CrawlError("No form has been used yet: call Plan The Forms in an earlier test.")
+        pages = {use.persona: use.spot.place for use in writes.uses}
+        attempts = Attempts(writes.saver.places, writes.saver.ledger, parts.config.signals.api_error, pages)
+        work: Work = defaultdict(list)
+        for subject in filter(selection.wants_persona, parts.accounts.restricted):
+            declared = parts.config.forms.requests if selection.wants(subject, "declared") else []
+            sections = defaultdict(list)
+            for attempt in writes.attempts(subject, declared):
+                sections[attempt.use.spot.page.section].append(attempt)
+            for section, planned in sections.items():
+                work[f"{subject}: writes to {section}"].append(partial(attempts.run, subject, planned))
+        if writes.last:
+            work["everyone: actions that cannot be undone"].append(writes.use_last)
+        self._begin("writes", work, partial(_end, parts, writes.saver.ledger))
+
+    @crawl_keyword("writes")
+    def send_planned_writes(self, work: int) -> None:
+        """Does one piece of what `Plan The Forms` or `Plan The Forbidden Writes` planned.
+
+        Example:
+        | `Send Planned Writes` | ${work} |
+        """
+        parts = self._take_turn(alone=True)
+        for step in self._listener.items[work]:
+            parts.check_limits()
+            step()
+
+    def _begin(self, name: str, work: Work, when_done: Callable[[], None]) -> None:
+        self._listener.begin_phase(Phase(name, "FeatureCrawl.Send Planned Writes", work, when_done, whole=True))
+        logger.info(f"{len(work)} tests are planned.")
+
+
+def _writes(parts: Parts, probes: tuple[Access, ...]) -> Writes:
+    config, database, rules = parts.config, parts.stage.database, parts.visitor.rules
+    rules.kept_out = config.forms.skip
+    ledger = Ledger(Snapshot.take(database, database.settings.expected_changes) if database else None)
+    sender = Sender(rules, config.signals.api_error)
+    saver = Saver(Places(parts.visitor), sender, ledger, parts.checks, config.forms.values, parts.subjects)
+    return Writes(saver, parts.adapter.may_write, forbidden_pages(probes))
+
+
+def _end(parts: Parts, ledger: Ledger) -> None:
+    parts.visitor.rest()
+    ledger.undo_late_writes(QUIET_SECONDS)

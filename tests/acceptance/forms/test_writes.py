@@ -1,0 +1,94 @@
+"""The reach `writes` on one small site: each fault is found, and its healthy twin is not."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from FeatureCrawl.model.entries import Access
+from FeatureCrawl.store.record import Record, find_record
+from support.crawling import crawl, run, write_config
+
+SHOP = ["{python}", str(Path(__file__).with_name("shop.py"))]
+SITE = SimpleNamespace(url="http://127.0.0.1:8000", users=["root", "editor"])
+FORMS = {
+    "skip": ["/kept-out"],
+    "requests": [
+        {"url": "/api/reprice", "body": {"price": 9}, "allowed": ["root"]},
+        {"url": "/api/things", "body": {"title": "Declared"}, "allowed": ["root"]},
+    ],
+}
+
+
+def dump(folder):
+    with closing(sqlite3.connect(folder / "shop_test.sqlite")) as database:
+        return list(database.iterdump())
+
+
+@pytest.fixture(scope="module")
+def done(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("shop")
+    config = write_config(
+        folder,
+        SITE,
+        app={"health": "/health"},
+        server={"command": [*SHOP, "serve", "{port}", "{database_url}"]},
+        database={"url": "sqlite:///shop.sqlite", "setup": [*SHOP, "seed", "{database_url}"], "fingerprint": "token"},
+        walk={"reach": "writes"},
+        forms=FORMS,
+    )
+    assert run("featurecrawl", "db", "setup", cwd=folder).code == 0
+    before = dump(folder)
+    crawled = crawl(config, "--no-journeys", "--concurrency", "2")
+    crawled.is_as_before = dump(folder) == before
+    return crawled
+
+
+def test_each_fault_is_found_and_nothing_else(done):
+    assert done.code == 1, done.said
+    assert done.ids == {
+        *(f"{name}:/lossy:POST/lossy:save_lost:note" for name in SITE.users),
+        *(f"{name}:/wiping:POST/wiping:save_changed:code" for name in SITE.users),
+        "root:/crash:POST/crash:http:500",
+        "editor:/open:POST/open:api_write",
+        "editor:/owned:POST/owned/{id}:api_write",
+        "editor:/greedy:POST/greedy:field_write:price",
+        "editor:declared:POST/api/reprice:api_write",
+    }
+
+
+def test_the_database_is_as_it_was(done):
+    assert done.is_as_before
+
+
+def test_uploads_wizards_and_confirmed_deletions_are_sent_and_refused_to_others(done):
+    refused = {
+        (one["check"], one["url"].split("/", 3)[3])
+        for one in done.report["access"]
+        if one["persona"] == "editor" and one["outcome"] == "refused"
+    }
+    assert {("api_write", "new"), ("api_write", "api/things"), ("field_write:price", "sound")} <= refused
+    with Record(find_record(done.out)) as record:
+        probes = {one.address for one in record.all(Access)}
+    assert {"POST /api/things on /dialog", "DELETE /api/things on /dialog"} <= probes
+
+
+def test_what_was_not_sent_is_listed_with_its_reason(done):
+    assert "matches forms.skip" in done.skipped("/kept-out")
+    assert "it changed no row" in done.skipped("/crash")
+    forms = done.report["coverage"]["forms"]
+    assert forms["found"] - forms["done"] == 2
+
+
+def test_a_finding_says_what_was_typed_and_pressed(done):
+    (crash,) = [one for one in done.report["findings"] if one["check"] == "http:500"]
+    assert "O'Neil" in crash["steps"][0] and crash["steps"][1] == "press 'Save'"
+
+
+def test_a_disposable_server_is_judged_by_its_pages(tmp_path):
+    server = {"command": [*SHOP, "serve", "{port}"]}
+    config = write_config(tmp_path, SITE, app={"disposable": True}, server=server, walk={"reach": "writes"})
+    done = crawl(config, "--only", "/sound,/open,/greedy", "--persona", "editor")
+    assert done.ids == {"editor:/open:POST/open:api_write"}, done.said
+    assert any(one["check"] == "api_write" for one in done.report["access"])
