@@ -179,7 +179,8 @@ class Tab:
     def send_headers(self, headers: dict[str, str]) -> None:
         self._call("configure", headers=headers)
 
-    def answer_dialogs(self, accept: bool) -> None:
+    def answer_dialogs(self, accept: bool | None) -> None:
+        """With None, as at first: only a warning about leaving the page is accepted."""
         self._call("configure", acceptDialogs=accept)
 
     def set_offline(self, offline: bool) -> None:

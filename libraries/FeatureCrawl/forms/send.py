@@ -70,7 +70,7 @@ class Sender:
                         chosen = values.for_form(step, how, complaints) if how else {}
                         step = self._send_step(tab, step, chosen, sent, watch)
         finally:
-            tab.answer_dialogs(False)
+            tab.answer_dialogs(None)
         return sent
 
     def _send_step(
