@@ -63,13 +63,15 @@ def same_writes(
     own = {_aim(use) for use in uses if use.persona == subject}
     tried = set()
     for use in (use for use in uses if use.persona != subject):
-        if (key := (use.spot.where, use.form.key)) in tried or (said := may_write(use.request)):
+        if (key := (use.spot.where, use.form.key)) in tried:
             continue
         tried.add(key)
-        shown = sight(subject, use)
-        if said is None and (twin_of(use.form, shown) or _aim(use) in own):
-            continue
+        shown, said = sight(subject, use), may_write(use.request)
         one_field = _is_inline(use.form) and any(map(_is_inline, shown))
+        offered = twin_of(use.form, shown) or _aim(use) in own
+        # An adapter asks the application's own code, which is just what lets a read-only field through.
+        if (said and not one_field) or (offered and said is not False):
+            continue
         check = f"field_write:{as_name(use.form.fields[0].name)}" if one_field else "api_write"
         yield Attempt(subject, check, use, use.request, use.persona, f"replayed from '{use.persona}'")
 
