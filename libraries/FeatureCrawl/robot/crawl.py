@@ -170,6 +170,7 @@ class Crawl:
         about = self.record.get(About, About.key) or self.about
         ran = {test.key for test in self.record.all(WrittenTestRan)}
         if self.record.count(CutShort):
+            self.record.drop_unfinished()
             self.record.add(replace(about, narrowed=(*about.narrowed, "--exitonfailure")), replace=True)
             if not any(test.status == "FAIL" for test in self.record.all(RobotTest)):
                 self.recorder.problem("--exitonfailure stopped the run at a known finding: run without it.")

@@ -224,13 +224,12 @@ class Listener:
                 test.body.create_keyword(f"FeatureCrawl.{name}")
 
     def _leave_out(self, crawl: Crawl, test: Any) -> None:
-        """`--exitonfailure` keeps this test from running, and so all work that has not begun."""
+        """`--exitonfailure` keeps this test from running, and this worker from taking more work."""
         self._phase = None
         if VERDICT_TAG in test.tags:
             crawl.record.add(WrittenTestRan(test_key(test.source, test.name, self._root.source)))
         else:
             crawl.record.add(CutShort())
-            crawl.record.drop_plan(self._added.get(id(test), ""))
 
     def _end_work(self, crawl: Crawl, test: Any, result: Any) -> None:
         with self.during_test:

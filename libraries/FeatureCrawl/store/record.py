@@ -88,9 +88,8 @@ class Record:
     def end(self, key: str) -> None:
         self._db.execute("UPDATE work SET state = 'ended' WHERE key = ?", (key,))
 
-    def drop_plan(self, claimed: str) -> None:
-        """Give up this piece of work, and all that no worker has taken."""
-        self._db.execute("DELETE FROM work WHERE state = 'planned' OR key = ?", (claimed,))
+    def drop_unfinished(self) -> None:
+        self._db.execute("DELETE FROM work WHERE state != 'ended'")
 
     def absorb(self, other: Path) -> None:
         """Add another record's entries and plan, as when shards are merged."""
