@@ -91,7 +91,7 @@ class Plan:
         self._declared()
         self._inferred()
         self._behind_clicks()
-        for refusal in (one for one in banked if one.persona == subject):
+        for refusal in (one for one in banked if one.persona == subject and one.kind != "route"):
             url = origin(app.site.base) + refusal.address
             targets = self._item(refusal.section, url).targets
             planned = targets.get(identity(url)) or Target(

@@ -145,6 +145,8 @@ class Walk(Table):
     """How many links to follow from each menu page."""
     also: list[Text] = []
     """More addresses to walk. One that ends in `.xml` is read as a sitemap."""
+    routes: list[Text] = []
+    """Files or addresses that list routes: OpenAPI 2 or 3, or one `METHOD /path/{id}` or path a line."""
     records_per_route: int = Field(default=1, ge=1)
     """How many addresses of one route, such as `/orders/{id}`, are opened."""
 
@@ -280,6 +282,10 @@ class Limits(Table):
     """How long a drawn page's unanswered request is awaited."""
     probes_per_list: int = Field(default=3, ge=1)
     """How many foreign records of each list the oracle tries."""
+    probes_at_once: int = Field(default=6, ge=1, le=64)
+    """How many probes a worker sends at the same time."""
+    probes_per_second: float = Field(default=0, ge=0)
+    """The pace of probes, over all workers. 0 is no limit. An audit keeps to `audit.requests_per_second`."""
     list_pages: int = Field(default=50, ge=1)
     """How many pages of a list are read to learn that a record is not in it."""
     routes: int = Field(default=300, ge=1)

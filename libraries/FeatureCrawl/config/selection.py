@@ -30,6 +30,10 @@ class Selection:
         """Naming a journey, and no section, leaves the walk and the oracle out."""
         return not self._options.journey or bool(self._options.only)
 
+    @property
+    def names_sections(self) -> bool:
+        return bool(self._options.only) or self._failed is not None
+
     def wants_persona(self, persona: str) -> bool:
         named = not self._options.persona or persona in self._options.persona
         return named and (self._failed is None or any(persona == who for who, _ in self._failed))

@@ -64,6 +64,7 @@ class Presser:
         state = State(node.place, node.mode, node.offers.links, forms, node.seen.api_calls, node.write)
         view, was = node.seen.view, node.before.seen.view if node.before else None
         state.brings_fields = view.editable and not (was and was.editable and view.texts.labels <= was.texts.labels)
+        state.texts = node.seen.view.texts
         self.survey.states.append(state)
         choice, sent = self._choose(node), set[str]()
         state.left = [press.control for press, reason in choice.left if reason == MAY_WRITE or danger(press.control)]

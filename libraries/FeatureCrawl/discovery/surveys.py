@@ -72,13 +72,14 @@ class Surveys:
 
         return self.shared.once(look, "frame", persona).frame
 
-    def rounds(self, persona: str) -> Iterator[list[Section]]:
+    def rounds(self, persona: str, begin_with: Callable[[Section], bool] = bool) -> Iterator[list[Section]]:
         """Each round is planned from the surveys of the one before, when it is asked for."""
-        walk, rounds = self.sections.menus.visitor.rules.walk, [self.first_round(persona)]
+        walk, rounds = self.sections.menus.visitor.rules.walk, [list(filter(begin_with, self.first_round(persona)))]
+        start = persona, [section.name for section in rounds[0]]
         depth = 0 if not self.presses else walk.depth if "depth" in walk.model_fields_set else MOST_ROUNDS
         yield rounds[0]
         while len(rounds) <= depth:
-            rounds.append(self.sections.shared.once(partial(self._next_round, persona, rounds), persona, len(rounds)))
+            rounds.append(self.sections.shared.once(partial(self._next_round, persona, rounds), start, len(rounds)))
             if not rounds[-1]:
                 return
             yield rounds[-1]

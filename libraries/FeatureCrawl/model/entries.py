@@ -15,7 +15,7 @@ NOT_REPLAYED = "api_write cannot be probed: a write is replayed only with [datab
 ANONYMOUS = "anonymous"
 
 Outcome = Literal["refused", "served", "crash", "undecided"]
-TargetKind = Literal["section", "record", "tool", "api"]
+TargetKind = Literal["section", "record", "tool", "api", "route"]
 
 
 @dataclass(frozen=True)

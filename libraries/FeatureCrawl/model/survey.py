@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from FeatureCrawl.model.coverage import Tally
-from FeatureCrawl.model.observation import Control, Exchange, Request
+from FeatureCrawl.model.observation import Control, Exchange, Request, Texts
 from FeatureCrawl.model.place import Place, Section
 
 
@@ -61,6 +61,7 @@ class State:
     write: Request | None = None
     left: list[Pressable] = field(default_factory=list)
     brings_fields: bool = False
+    texts: Texts = field(default_factory=Texts)
 
 
 @dataclass

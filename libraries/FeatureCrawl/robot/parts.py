@@ -9,6 +9,12 @@ from typing import Any
 from FeatureCrawl.access.gather import Gatherer
 from FeatureCrawl.access.judge import PageJudge
 from FeatureCrawl.access.lists import Listing, Lists
+from FeatureCrawl.access.map.catalogue import Catalogue, routes_of_files
+from FeatureCrawl.access.map.charts import Charts
+from FeatureCrawl.access.map.oracle import MapParts
+from FeatureCrawl.access.map.pool import Pool
+from FeatureCrawl.access.map.sender import Sender
+from FeatureCrawl.access.map.trial import Trials
 from FeatureCrawl.access.own import Own, OwnPages
 from FeatureCrawl.access.plan import Application, Offered, Plan
 from FeatureCrawl.adapters.load import load_adapter
@@ -18,6 +24,7 @@ from FeatureCrawl.browser.link import PageTrouble
 from FeatureCrawl.checks.guard_rules import GuardRules
 from FeatureCrawl.checks.page_checks import PageChecks
 from FeatureCrawl.config import Config, Options
+from FeatureCrawl.config.selection import Selection
 from FeatureCrawl.discovery.grants import Grants
 from FeatureCrawl.discovery.limits import check_limits
 from FeatureCrawl.discovery.menu import Menu, Menus
@@ -93,6 +100,23 @@ class Parts:
         self.lists = Lists(self.visitor, self.menus, rows, SharedValues(private, Listing), config.limits)
         own = OwnPages(self.visitor, self.sections, self.lists, SharedValues(private, Own), config.login.url)
         self.gatherer = Gatherer(self.visitor, self.menus, own, PageJudge(self.checks, self.logins.signs))
+        self._listed_routes = routes_of_files(config.walk.routes, config.folder)
+        self._map: MapParts | None = None
+
+    def map_parts(self, selection: Selection) -> MapParts:
+        if not self._map:
+            config, options, site = self.config, self.options, self.site
+            pace = config.audit.requests_per_second if options.audit else config.limits.probes_per_second
+            sender = Sender(
+                self.visitor, Pool(site.base, config.limits, pace / (options.concurrency or 1), config.app.insecure_tls)
+            )
+            named = (site.url(one) for one in (config.login.url or "/", *config.app.public) if "*" not in one)
+            entries = list(dict.fromkeys([site.url("/"), self.logins.signs.login_page().url or site.base, *named]))
+            trials = Trials(sender, config.signals)
+            catalogue = Catalogue(trials, config.walk.routes, self._listed_routes, self.adapter.routes)
+            charts = Charts(self.surveys, sender, selection, entries)
+            self._map = MapParts(charts, trials, catalogue, self.gatherer, self.lists, config.app.public)
+        return self._map
 
     def driver(self) -> Driver:
         if not self._driver:

@@ -4,6 +4,7 @@ from typing import Any
 
 from robot.api import logger
 
+from FeatureCrawl.access.map.oracle import MapItem, MapOracle
 from FeatureCrawl.access.plan import OracleItem
 from FeatureCrawl.access.section import SectionOracle
 from FeatureCrawl.model.coverage import Tally
@@ -31,15 +32,24 @@ class OracleKeywords(Keywords):
         logged_out = tuple(name for name, persona in personas.items() if not persona.logs_in)
         if len(personas) > 1:
             recorder.add(Rights(logged_out, differ=bool(logged_out) and len(personas) - len(logged_out) == 1))
-        plan: dict[str, OracleItem] = {}
+        plan: dict[str, OracleItem | MapItem] = {}
+        options, banked = parts.options, self._listener.crawl.ratchet.refusals
+        maps = (options.reach != "menu" or parts.config.walk.routes) and not (
+            options.max or options.at or options.press
+        )
+        for subject in filter(selection.wants_persona, parts.accounts.restricted if maps else ()):
+            refused = (one for one in banked if one.persona == subject and one.check in ("no_grant", "api_read"))
+            plan[f"{subject}: every address"] = MapItem(
+                subject, {one.address for one in refused if one.kind == "route"}
+            )
         for subject in filter(selection.wants_persona, parts.accounts.restricted):
             for section, fault in parts.grants.disagreements(subject):
                 if selection.wants(subject, section):
                     recorder.faults(PageId(subject, section, "oracle"), [fault], parts.site.base)
-            theirs = parts.access_plan(subject, self._listener.crawl.ratchet.refusals)
+            theirs = parts.access_plan(subject, banked)
             if theirs.rights_differ:
                 recorder.add(Rights(logged_out, differ=True))
-            left = theirs.left.items() if not parts.options.only else ()
+            left = theirs.left.items() if not (options.only or maps) else ()
             recorder.tally(
                 *(Tally("probes", subject, f"no_grant {address(url)}", "left", url, why) for url, why in left)
             )
@@ -52,8 +62,25 @@ class OracleKeywords(Keywords):
                     )
             wanted = [one for one in theirs.items.values() if selection.wants(subject, one.section, one.url, one.title)]
             plan |= {f"{subject}: {item.section}": item for item in selection.first(wanted)}
-        self._listener.begin_phase(Phase("oracle", keyword, plan, lambda: None))
+
+        def steps(item: OracleItem | MapItem) -> list[str]:
+            return ["FeatureCrawl.Probe Every Address" if isinstance(item, MapItem) else keyword]
+
+        self._listener.begin_phase(Phase("oracle", keyword, plan, lambda: None, steps=steps))
         logger.info(f"{len(plan)} sections are planned.")
+
+    @crawl_keyword("oracle")
+    def probe_every_address(self, persona: int) -> None:
+        """Tries, as the persona, each route that only others were offered, and all that belongs to foreign records.
+
+        `Plan The Oracle` adds such a test for each persona, at the reach ``controls`` or with ``walk.routes``.
+
+        Example:
+        | `Probe Every Address` | ${persona} |
+        """
+        parts = self._take_turn()
+        parts.check_limits()
+        MapOracle(self._listener.items[persona], parts.map_parts(self._listener.crawl.selection)).run()
 
     @crawl_keyword("oracle")
     def probe_forbidden_pages(self, section: int) -> None:

@@ -1,0 +1,1 @@
+"""Every address that anyone was offered, tried as everyone who was not."""
