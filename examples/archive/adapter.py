@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -56,6 +57,10 @@ class ArchiveAdapter(Adapter):
         return [
             KnownRecord("letters", f"/s/letters/{project}", own=access.in_project(project)) for project in cast.LETTERS
         ]
+
+    def routes(self) -> list[str]:
+        lines = Path(__file__).with_name("routes.txt").read_text(encoding="utf-8").splitlines()
+        return [line for line in lines if not line.startswith("#")]
 
     def cast(self, passwords: Mapping[str, str]) -> list[tuple[str, dict[str, Any]]]:
         return cast.rows(self.database, passwords) if self.database else []

@@ -1,5 +1,6 @@
 """Two users, two profiles, two projects and a letter in each, at fixed ids far above the seeded rows."""
 
+import base64
 from collections.abc import Iterator, Mapping
 
 from archive.accounts import UNUSABLE, hash_password
@@ -16,6 +17,10 @@ LETTERS = {
 }
 
 Grant = tuple[str, str, int]
+
+
+def _transcript(sender: str) -> str:
+    return base64.b64encode(f"Transcript of a letter from: {sender}\n".encode()).decode()
 
 
 def _series_number(section: Row) -> int:
@@ -66,6 +71,10 @@ def rows(db: Database, passwords: Mapping[str, str]) -> list[tuple[str, Row]]:
             for kind, target, level in grants(sections)
         ],
         "records": [{"section": "letters", "project_id": project} for project in LETTERS],
+        "media": [
+            {"record_id": letter, "field": "scans", "name": "transcript.txt", "content": _transcript(held["sender"])}
+            for letter, held in LETTERS.items()
+        ],
         "cells": [
             {"record_id": letter, "field": field, "value": value}
             for letter, held in LETTERS.items()

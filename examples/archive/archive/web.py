@@ -21,6 +21,7 @@ from archive import accounts, reads, tools
 from archive.database import Database, Row
 from archive.errors import ApiError
 from archive.permissions import Access
+from archive.published import PUBLISHED
 from archive.records import Download
 from archive.writes import WRITES
 
@@ -119,13 +120,21 @@ class Handler(BaseHTTPRequestHandler):
             return Answer(
                 200, HTML, FILES["page.html"].decode().format(csrf=user["csrf"], theme=user["theme"]).encode()
             )
-        if not (read := READS.get(url.path.removeprefix("/api/"))):
-            raise ApiError("not_found")
-        result = read(self._access(db), dict(parse_qsl(url.query)))
+        result = self._read(db, url.path, dict(parse_qsl(url.query)))
+        if isinstance(result, Download) and not result.name:
+            return Answer(200, {"Content-Type": result.kind}, result.content)
         if isinstance(result, Download):
             disposition = f"attachment; filename*=UTF-8''{quote(result.name, safe='')}"
             return Answer(200, {"Content-Type": result.kind, "Content-Disposition": disposition}, result.content)
         return as_json(result)
+
+    def _read(self, db: Database, path: str, query: dict[str, str]) -> Row | Download:
+        for pattern, publish in PUBLISHED.items():
+            if found := pattern.fullmatch(path):
+                return publish(self._access(db), *found.groups())
+        if not (read := READS.get(path.removeprefix("/api/"))):
+            raise ApiError("not_found")
+        return read(self._access(db), query)
 
     def _static(self, name: str) -> Answer:
         if name not in FILES or name.endswith(".html"):

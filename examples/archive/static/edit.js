@@ -16,6 +16,7 @@ export async function drawRecord(id) {
     location.assign(`/s/${record.section}`);
   };
   const bar = toolbar(tools, { record: record.id });
+  if (record.section === "letters") bar.append(h("a", { href: `/s/letters/${record.id}/sheet` }, "Cover sheet"));
   if (mayDelete) bar.append(h("button", { id: "delete", onclick: remove }, "Delete"));
   const inspector = h(
     "aside",

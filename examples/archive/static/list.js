@@ -22,6 +22,7 @@ export function drawList(data, redraw) {
   show(
     data.section.title,
     toolbar(data.tools, { section: data.section.name }),
+    data.section.name === "letters" && h("p", {}, h("a", { href: "/feeds/letters", download: "" }, "Feed of new letters")),
     data.mayCreate && creator(data.section.name),
     form(
       { class: "row", role: "search" },

@@ -10,7 +10,9 @@ from FeatureCrawl.config import Config
 from FeatureCrawl.model.entries import Problem, Run
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.model.text import visible
+from FeatureCrawl.reports.access_table import csv_text
 from FeatureCrawl.reports.console import console_text
+from FeatureCrawl.reports.grid import access_grid
 from FeatureCrawl.reports.html import html_text
 from FeatureCrawl.reports.json_report import json_text
 from FeatureCrawl.reports.links import REPORT
@@ -51,6 +53,7 @@ def conclude(config: Config | None, record_path: Path, out: Path) -> Conclusion:
         "crawl_report.html": html_text(report, out),
         "crawl_summary.md": markdown_text(report),
         "crawl_report.sarif": sarif_text(report),
+        "crawl_access.csv": csv_text(access_grid(report.run, report.verdict.findings), report.run),
         "crawl_report.json": json_text(report),
     }
     write_files(out, reports)

@@ -14,7 +14,14 @@ from FeatureCrawl.robot.workers import PABOT_FOLDER, Runner
 from FeatureCrawl.store.record import FILE_NAME, Record
 from FeatureCrawl.store.recorder import FILES
 
-REPORTS = ("crawl_report.json", "crawl_report.html", "crawl_report.sarif", "crawl_report.txt", "crawl_summary.md")
+REPORTS = (
+    "crawl_report.json",
+    "crawl_report.html",
+    "crawl_report.sarif",
+    "crawl_report.txt",
+    "crawl_summary.md",
+    "crawl_access.csv",
+)
 
 
 def open_record(runner: Runner, held: ExitStack) -> Record:

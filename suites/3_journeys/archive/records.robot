@@ -61,13 +61,13 @@ Media Upload View Download
     Start Journey    editor    writes=True
     Open Letter    ${OWN_LETTER}
     Attach File    ${CURDIR}/scan.png
-    ${file}=    Download By Clicking    [data-name=scans] a
+    ${file}=    Download By Clicking    [data-name=scans] a[download="scan.png"]
     Download Should Equal File    ${file}    ${CURDIR}/scan.png
     ${editor}=    Current Tab
     Bring In Persona    admin
     Open Letter    ${OTHER_LETTER}
     Attach File    ${CURDIR}/scan.png
-    ${address}=    Get Attribute    [data-name=scans] a    href
+    ${address}=    Get Attribute    [data-name=scans] a[download="scan.png"]    href
     API Should Answer    ${address}    200
     Switch To Tab    ${editor}
     API Should Answer    ${address}    404

@@ -40,6 +40,12 @@ def values_of(request: Request, routes: Routes) -> list[str]:
     return [*path_values(request.url, routes), *(value for value in others if has_id(f"/{value}"))]
 
 
+def kinds_in(text: str) -> set[str]:
+    """The words of an address or a name, each in the singular."""
+    words = re.findall(r"[^\W\d_]{3,}", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower())
+    return {re.sub(r"(?:ies|y|e?s|e)$", "", word) for word in words} - {"api", "admin", "object"}
+
+
 def with_value(request: Request, old: str, new: str) -> Request:
     """The request with `new` where the path last has `old`, or else the query or the body first has it."""
     parts, written = urlsplit(request.url), re.escape(quote(old))

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from FeatureCrawl.access.map.chart import Chart, Offer
-from FeatureCrawl.access.map.filling import PART, Fillings, filled, kind_of_part, kinds_in
+from FeatureCrawl.access.map.filling import PART, Fillings, filled, kind_of_part
 from FeatureCrawl.access.map.listed import MOST_BYTES, routes_in, routes_of_lines
 from FeatureCrawl.access.map.plan import Record, ends
 from FeatureCrawl.access.map.trial import Trials
 from FeatureCrawl.checks.canary import leaked_by
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.model.observation import Request
-from FeatureCrawl.model.urls import as_name, identity, path_of
+from FeatureCrawl.model.urls import as_name
 
 ROUNDS = 4
 VALUES_OF_A_ROUTE = 6
@@ -86,7 +86,7 @@ class Catalogue:
         """A route of one part takes a record's value if both go by one word, and it then shows that record's name."""
         tried = []
         for template in (one for one in self._templates or () if len(PART.findall(one)) == 1):
-            like = [one for one in records if kind_of_part(template) & _kind_of(one)]
+            like = [one for one in records if kind_of_part(template) & one.kind]
             for record in ends(sorted(like, key=lambda one: not one.own_kind), VALUES_OF_A_ROUTE):
                 tried.append((self._offer(template, (record.value,), record.offer.owner), template, record))
         for (offer, template, record), answer in zip(
@@ -109,8 +109,3 @@ class Catalogue:
         if isinstance(answer, str):
             raise CrawlError(f"Cannot take routes from {source}, as {answer.replace(' either', '')}: mend walk.routes.")
         return routes_in(answer.body, source)
-
-
-def _kind_of(record: Record) -> set[str]:
-    place = record.stem.rpartition("/")[0] if record.stem else path_of(identity(record.offer.request.url))
-    return kinds_in(f"{place.rpartition('/')[2]} {record.pair[0] if record.pair else ''}")

@@ -54,7 +54,7 @@ class Chart:
         self.add_links((link for link in state.links if not link.language), rules, here)
         self.add_calls(state.calls, state.texts, rules, here)
         self.offers.setdefault(here.key, here)
-        self.texts.update(map(neutral, state.texts.visible))
+        self.texts.update(map(neutral, state.texts.visible | state.texts.hidden))
         self.lists.append([link for link in state.links if rules.site.owns(link.url)])
 
     def add_page(self, seen: Observation, rules: GuardRules, section: str) -> None:

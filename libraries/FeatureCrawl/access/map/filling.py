@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from urllib.parse import quote
 
+from FeatureCrawl.access.map.addresses import kinds_in
 from FeatureCrawl.access.map.reading import listed_objects, objects
 from FeatureCrawl.model.observation import Exchange, Site
 from FeatureCrawl.model.urls import identity, path_of
@@ -22,12 +23,6 @@ def stem_of(template: str) -> str:
 def filled(template: str, values: Iterable[str]) -> str:
     remaining = iter(values)
     return PART.sub(lambda _: quote(next(remaining), safe=""), template)
-
-
-def kinds_in(text: str) -> set[str]:
-    """The words of an address or a name, each in the singular."""
-    words = re.findall(r"[^\W\d_]{3,}", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower())
-    return {re.sub(r"(?:ies|y|e?s|e)$", "", word) for word in words} - {"api", "admin", "object"}
 
 
 def kind_of_part(template: str) -> set[str]:

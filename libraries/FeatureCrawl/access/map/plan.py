@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from FeatureCrawl.access.map.addresses import (
     key_of,
+    kinds_in,
     path_values,
     query_of,
     route_of,
@@ -54,6 +55,12 @@ class Record:
     own_kind: bool = False
     texts: frozenset[str] = frozenset()
     listed_by: Offer | None = None
+
+    @property
+    def kind(self) -> set[str]:
+        """What its address calls it."""
+        place = self.stem.rpartition("/")[0] if self.stem else path_of(self.offer.request.url)
+        return kinds_in(f"{place.rpartition('/')[2]} {self.pair[0] if self.pair else ''}")
 
     def is_named_by(self, request: Request) -> bool:
         if self.stem:
@@ -139,7 +146,10 @@ class MapPlan:
         for offer in page.offers.values():
             route = self.route(offer)
             lists_them = any(one.row for one in self.own_routes.get(route, ()))
-            has_value = record.value in values_of(offer.request, self.routes) and not lists_them
+            # Order 2 may be that of customer 2: in a path, the word before the value must fit too.
+            before, in_path, _ = f"{path_of(offer.request.url)}/".rpartition(f"/{record.value}/")
+            fits = kinds_in(before.rpartition("/")[2]) & record.kind if in_path else offer.answer
+            has_value = fits and not lists_them and record.value in values_of(offer.request, self.routes)
             claim = Claim.FOREIGN if record.is_named_by(offer.request) or has_value else Claim.BESIDE
             if claim is Claim.FOREIGN or route not in self._their_routes or values_of(offer.request, self.routes):
                 probes.append(Probe(offer, route, claim, record))

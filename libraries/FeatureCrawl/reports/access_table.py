@@ -1,0 +1,29 @@
+"""Who can read what, as CSV: a row for each route, page or request, and a column for each persona."""
+
+import csv
+import io
+
+from FeatureCrawl.model.entries import Run
+from FeatureCrawl.reports.grid import Grid
+
+_BYTE_ORDER_MARK = "\ufeff"
+
+
+def csv_text(grid: Grid, run: Run) -> str:
+    rows = {(row.kind, row.name): {name: cell.state for name, cell in row.cells.items()} for row in grid.rows}
+    probed = {name: cells for (_, name), cells in rows.items()}
+    for one in (one for one in run.tallies if one.kind == "routes" and one.state == "done"):
+        cells = probed[one.name] if one.name in probed else rows.setdefault(("route", one.name), {})
+        had = cells.setdefault(one.persona, "allowed")
+        cells[one.persona] = "own only" if had == "refused" else had
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(map(_as_text, ["kind", "name", *grid.personas]))
+    for (kind, name), cells in sorted(rows.items()):
+        writer.writerow(map(_as_text, [kind, name, *(cells.get(persona, "") for persona in grid.personas)]))
+    return _BYTE_ORDER_MARK + text.getvalue()
+
+
+def _as_text(cell: str) -> str:
+    """A spreadsheet takes these beginnings for a formula or a number."""
+    return f"'{cell}" if cell.lstrip().startswith(tuple("=+-@0123456789")) else cell
