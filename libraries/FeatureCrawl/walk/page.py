@@ -119,7 +119,7 @@ class OpenPage:
         home = self.session.home if self.session else None
         faults = self.checks.health(self.seen, self.page_id.persona, self.frame, home)
         if self.session and self.usable and self.session.is_sent_to_login(self.seen):
-            check = "offered_refused" if self.offered else "load"
+            check = "bounced" if self.offered else "load"
             faults = [Fault(check, "the login form came instead, although the session lives")]
         if self.offered:
             faults = [self.checks.excused(fault, self.seen) for fault in as_offered(faults, self.seen)]

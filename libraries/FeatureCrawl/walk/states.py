@@ -79,9 +79,9 @@ class StateChecks:
 
     def _health(self, seen: Observation) -> list[Fault]:
         """After a blocked request, what the page shows is the guard's doing."""
-        faults = as_offered(self._checks.health(seen, self._session.name), seen)
+        faults = as_offered(self._checks.health(seen, self._session.name, home=self._session.home), seen)
         if seen.loaded and self._session.is_sent_to_login(seen) and seen.document:
-            faults = [Fault("offered_refused", "the login form came instead, although the session lives")]
+            faults = [Fault("bounced", "the login form came instead, although the session lives")]
         site = self._checks.site
         if any(
             not one.stale and one.type != "Ping" and (site.owns(one.request.url) or one.type == "Document")
@@ -93,7 +93,7 @@ class StateChecks:
                 else replace(fault, excuse="the write guard blocked a request")
                 for fault in faults
             ]
-        return [self._checks.excused(fault, seen) for fault in faults if fault.check != "bounced"]
+        return [self._checks.excused(fault, seen) for fault in faults]
 
     def _faults_so_far(self, node: Node) -> list[Fault]:
         if id(node) not in self._faults:
