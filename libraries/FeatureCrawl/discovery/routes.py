@@ -7,6 +7,8 @@ from collections.abc import Collection, Iterable, Sequence
 from FeatureCrawl.model.survey import Pressable
 from FeatureCrawl.model.urls import family, has_id, identity, path_of
 
+_NAMED_ID = re.compile(r"(?<=[?&])id=[^&#]+")
+
 
 class Routes:
     """`pages` holds the identities of pages that are known to be no records, such as the menu's."""
@@ -14,11 +16,13 @@ class Routes:
     def __init__(self, pages: Collection[str] = ()) -> None:
         self._pages = {path_of(page) for page in pages}
         self._records: set[str] = set()
+        self._linked: set[str] = set()
 
     def learn(self, links: Iterable[Pressable]) -> None:
         """Where the rows of a list link to addresses that differ in one part, that part names the record."""
         columns: dict[tuple[str, int], dict[str, Pressable]] = defaultdict(dict)
         for link in links:
+            self._linked.add(family(link.url))
             if link.row >= 0 and (path := path_of(link.url)) not in self._pages:
                 columns[link.like, path.count("/")].setdefault(path, link)
         for column in columns.values():
@@ -37,7 +41,11 @@ class Routes:
         path = path_of(url)
         parts = path.split("/")
         named = ("{id}" if "/".join(parts[: place + 1]) in self._records else part for place, part in enumerate(parts))
-        return family(identity(url).replace(path, "/".join(named), 1))
+        name = family(identity(url).replace(path, "/".join(named), 1))
+        # Where `?id=rota` is a page, `?do=edit&id=rota` is what can be done to any such page.
+        if "&" in name and (record := _NAMED_ID.search(name)) and family(f"{path}?{record[0]}") in self._linked:
+            return _NAMED_ID.sub("id={id}", name)
+        return name
 
     def is_named(self, url: str) -> bool:
         """Whether its last part is a record's name."""
