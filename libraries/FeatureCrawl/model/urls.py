@@ -18,7 +18,9 @@ _DATE = re.compile(_WHOLE_PART.format(r"\d{4}(?:-\d\d-|/\d\d?/)\d\d?"))
 # Parameters that differ between sessions or loads, and say nothing of which page it is.
 # A value that is short, or a number, can be guessed: it names a record, whatever its parameter is called.
 _UNGUESSABLE = r"(?=[^&#;?]{10})(?!\d{1,15}(?![^&#;?]))"
-_TOKEN = rf"(?:\w*nonce|\w*csrf\w*|sesskey|jsessionid|phpsessid)=|(?:\w*tok(?:en)?|sid|\w*sess(?:ion)?_?id)={_UNGUESSABLE}"
+_TOKEN = (
+    rf"(?:\w*nonce|\w*csrf\w*|sesskey|jsessionid|phpsessid)=|(?:\w*tok(?:en)?|sid|\w*sess(?:ion)?_?id)={_UNGUESSABLE}"
+)
 _PER_SESSION = rf"(?:_|utm_\w+)=|(?:_t|ts|timestamp)=(?!\d{{1,8}}(?![^&#;?]))|{_TOKEN}"
 _TOKEN_PAIR = re.compile(rf"(?<=[?&;])(?={_TOKEN})([^=]+)=([^&#;?]*)", re.I)
 _NEW_IN_EACH_LINK = re.compile(r"_|\w*nonce|\w*csrf\w*|utm_\w+", re.I)

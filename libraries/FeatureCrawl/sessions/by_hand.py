@@ -8,12 +8,12 @@ from FeatureCrawl.browser.driver import Driver
 from FeatureCrawl.checks.guard_rules import Mode
 from FeatureCrawl.config import Config
 from FeatureCrawl.model.errors import CrawlError
-from FeatureCrawl.model.urls import origin, path_of
+from FeatureCrawl.model.urls import origin
 from FeatureCrawl.sessions.credentials import standing_headers
 from FeatureCrawl.sessions.in_address import AddressSession
 from FeatureCrawl.sessions.login import LoginPage
 from FeatureCrawl.sessions.session import Session
-from FeatureCrawl.sessions.signs import LoginSigns, must_load
+from FeatureCrawl.sessions.signs import LoginSigns, must_load, which_page
 from FeatureCrawl.store.shared import SharedValues
 
 
@@ -38,13 +38,13 @@ def log_in_by_hand(
         must_load(seen := tab.open(site.url(config.login.url or config.app.home), scroll=False))
         form, url, view = tab.login_form(), seen.url, seen.view
         # A field on a public home page may be there for its users too.
-        asks = form["password"] is not None or path_of(url) != path_of(home_url)
+        asks = form["password"] is not None or which_page(url) != which_page(home_url)
         shape, opener = view.login_shape if asks else "", form["openerLabel"]
         wait()
         landed = tab.settle(patient=True)
         saved = theirs.saved()
     origins = frozenset(origin(answer.request.url) for answer in landed.exchanges if answer.top)
-    page = LoginPage(url.partition("?")[0], shape, opener, origins, beside=asks and not shape)
+    page = LoginPage(url, shape, opener, origins, beside=asks and not shape)
     driver.guard.rules.login_origins |= origins
     driver.close_context(tab)
     copy = new_session()

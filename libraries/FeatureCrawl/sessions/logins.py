@@ -23,7 +23,7 @@ from FeatureCrawl.config import Config
 from FeatureCrawl.model.errors import CrawlError, quoted
 from FeatureCrawl.model.observation import Site
 from FeatureCrawl.model.redaction import keep_secret
-from FeatureCrawl.model.urls import address, path_of
+from FeatureCrawl.model.urls import address
 from FeatureCrawl.sessions.accounts import Accounts
 from FeatureCrawl.sessions.credentials import standing_headers
 from FeatureCrawl.sessions.failure import LONGEST_MESSAGE, PICTURE, aftermath, why_refused
@@ -31,7 +31,7 @@ from FeatureCrawl.sessions.in_address import AddressSession
 from FeatureCrawl.sessions.login import Account, Attempt, LoginPage, Stuck
 from FeatureCrawl.sessions.saved import how_to_save, read_state
 from FeatureCrawl.sessions.session import Session
-from FeatureCrawl.sessions.signs import LoginSigns, must_load
+from FeatureCrawl.sessions.signs import LoginSigns, must_load, which_page
 from FeatureCrawl.sessions.totp import fresh_code, generator
 from FeatureCrawl.store.recorder import Recorder
 from FeatureCrawl.store.shared import SharedValues
@@ -115,7 +115,7 @@ class Logins:
                 raise self._failure(session, f"{stuck}" + (f". Before that, {refused}" if refused else "")) from None
             session.after_login = aftermath(attempt, self._picture(session))
         # A public home page is not the login page, although the way there starts on it.
-        page = attempt.page if path_of(start) == path_of(session.home_url) else replace(attempt.page, url=start)
+        page = attempt.page if which_page(start) == which_page(session.home_url) else replace(attempt.page, url=start)
         session.own_login = True
         session.credentials.learn(tab.seen.exchanges, self.site)
         self.recorder.stopped(tab.seen.stopped)

@@ -9,9 +9,10 @@ from FeatureCrawl.checks.api import api_error, error_texts
 from FeatureCrawl.checks.reads import call_names
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.model.observation import Exchange, Observation, Site, View
-from FeatureCrawl.model.urls import origin, path_of
+from FeatureCrawl.model.urls import family, origin, path_of
 from FeatureCrawl.sessions.login import LoginPage
 
+_NAMES_A_LOGIN = re.compile(r"log.?[io]n|sign.?[io]n|auth|session", re.I)
 _NO_SESSION = re.compile(
     r"unauthenticated|not.?(?:logged|authenticated|signed)|(?:log.?in|auth\w*).?required"
     r"|(?:session|token).?(?:has )?(?:expired|invalid)|(?:no|invalid|expired).?(?:session|token)",
@@ -43,7 +44,7 @@ class LoginSigns:
 
     def is_login_url(self, url: str) -> bool:
         form_page = self.login_page().url
-        return bool(form_page) and path_of(url) == path_of(form_page) != path_of(self.home_url)
+        return bool(form_page) and which_page(url) == which_page(form_page) != which_page(self.home_url)
 
     def has_way_in(self, view: View) -> bool:
         opener = self.login_page().opener
@@ -62,6 +63,15 @@ class LoginSigns:
             return self.is_login_url(urljoin(answer.request.url, answer.headers["location"]))
         check = api_error(answer, self.api_error)
         return answer.status == 401 or bool(check and _NO_SESSION.search(" ".join([check, *error_texts(answer)])))
+
+
+def which_page(url: str) -> tuple[str, ...]:
+    """The path and, where one script serves many pages, what chooses among them. Not where the login returns to."""
+    path, query = path_of(url), family(url).partition("#")[0].partition("?")[2]
+    if _NAMES_A_LOGIN.search(path):
+        return (path,)
+    pairs = [pair for pair in query.split("&") if not re.fullmatch(r"(?:\w+=(?:(?:/|http).*)?)?", pair)]
+    return path, *([pair for pair in pairs if not pair.startswith("id=")] or pairs)
 
 
 def must_load(seen: Observation) -> None:
