@@ -17,12 +17,18 @@ class Routes:
         self._pages = {path_of(page) for page in pages}
         self._records: set[str] = set()
         self._linked: set[str] = set()
+        self._tools: set[str] = set()
 
     def learn(self, links: Iterable[Pressable]) -> None:
         """Where the rows of a list link to addresses that differ in one part, that part names the record."""
         columns: dict[tuple[str, int], dict[str, Pressable]] = defaultdict(dict)
+        links = list(links)
+        self._linked |= (names := {family(link.url) for link in links})
+        # Where `?id=rota` is a page, `?do=edit&id=rota` is what can be done to any such page.
+        for name in names:
+            if "&" in name and (one := _NAMED_ID.search(name)) and f"{name.split('?')[0]}?{one[0]}" in self._linked:
+                self._tools.add(_NAMED_ID.sub("id={id}", name))
         for link in links:
-            self._linked.add(family(link.url))
             if link.row >= 0 and (path := path_of(link.url)) not in self._pages:
                 columns[link.like, path.count("/")].setdefault(path, link)
         for column in columns.values():
@@ -42,10 +48,7 @@ class Routes:
         parts = path.split("/")
         named = ("{id}" if "/".join(parts[: place + 1]) in self._records else part for place, part in enumerate(parts))
         name = family(identity(url).replace(path, "/".join(named), 1))
-        # Where `?id=rota` is a page, `?do=edit&id=rota` is what can be done to any such page.
-        if "&" in name and (record := _NAMED_ID.search(name)) and family(f"{path}?{record[0]}") in self._linked:
-            return _NAMED_ID.sub("id={id}", name)
-        return name
+        return tool if (tool := _NAMED_ID.sub("id={id}", name)) in self._tools else name
 
     def is_named(self, url: str) -> bool:
         """Whether its last part is a record's name."""
