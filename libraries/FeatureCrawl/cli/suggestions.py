@@ -34,6 +34,8 @@ def suggestions(config: Config, run: Run) -> Iterator[Suggestion]:
     if creating := sorted({one.creates for seen in run.examined for one in seen.sections if one.creates}):
         why = "These led straight to a record, so opening them may have created one."
         yield Suggestion("walk", "skip", [*config.walk.skip, *creating], why)
+    if described := next((seen.description for seen in run.examined if seen.description), ""):
+        yield Suggestion("walk", "routes", [described], "This OpenAPI description lists routes to try as each persona.")
     if rules := blocked_rules(run):
         why = "Keep only the requests that change nothing."
         yield Suggestion("walk", "reads", list(dict.fromkeys([*config.walk.reads, *rules])), why, safe=False)

@@ -31,7 +31,8 @@ class Noise:
 class Examined:
     """`logout` is a selector for `login.logout`, and `stopped` says why the persona got no further.
 
-    `refusal` is a selector for `signals.refusal`, and `links` are the addresses in the menu.
+    `refusal` is a selector for `signals.refusal`, and `links` are the addresses in the menu. `description` is the
+    address of an OpenAPI description.
     """
 
     persona: str
@@ -41,6 +42,7 @@ class Examined:
     logout: str = ""
     stopped: str = ""
     refusal: str = ""
+    description: str = ""
     links: list[str] = field(default_factory=list)
 
     @property
