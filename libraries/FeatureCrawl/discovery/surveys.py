@@ -174,6 +174,9 @@ class Surveys:
             return None
         survey.opened += [place.url, *([seen.url] if seen.loaded and visitor.rules.site.owns(seen.url) else [])]
         usable = seen.loaded and not seen.view.refusal and visitor.rules.site.owns(seen.url)
+        whole = usable and not place.steps and not any(answer.oversize for answer in seen.received)
+        if whole and not visitor.pages.get(session.name, identity(place.url)):
+            visitor.keep(session, place.url, seen, visitor.receive(session, seen, seen.received))
         return seen if usable and not session.is_sent_to_login(seen) else None
 
 

@@ -143,3 +143,9 @@ def test_a_cell_of_the_table_stays_text():
     run = Run(access=(Access("ann", "x", "no_grant", "route", "http://app/x", "=1+1", "refused"),))
     rows = list(csv.reader(csv_text(access_grid(run, ()), run).removeprefix("\ufeff").splitlines()))
     assert rows == [["kind", "name", "ann"], ["route", "'=1+1", "refused"]]
+
+
+def test_a_record_keeps_its_name_when_a_sorted_list_links_to_it_again():
+    rows = [offer(path, row=True, label="Harbour treaty") for path in ("/jobs/2", "/jobs/2?back=sorted")]
+    (probe,) = plan(chart("ann"), Chart("root", {one.key: one for one in rows})).rows()
+    assert probe.record.name == "Harbour treaty"

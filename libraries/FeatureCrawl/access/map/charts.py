@@ -61,8 +61,6 @@ class Charts:
     def add(self, chart: Chart, survey: Survey, section: str) -> None:
         for state in survey.states:
             chart.add_state(state, self._visitor.rules, section, survey.section.in_menu)
-        if survey.section.in_menu and survey.opened and not survey.section.steps:
-            self._visitor.page(chart.persona, survey.section.url)
         for url in dict.fromkeys(survey.opened):
             if (page := self._visitor.pages.get(chart.persona, identity(url))) and page.seen.loaded:
                 chart.add_page(page.seen, self._visitor.rules, section)

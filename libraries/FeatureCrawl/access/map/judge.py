@@ -50,7 +50,9 @@ class MapJudge:
             return held
         found = self._arrived(probe, control, got, like)
         name = probe.record.name if probe.record and probe.claim is Claim.FOREIGN else ""
-        if name and neutral(name) not in self.usual and leaked_by(control, [name]) and leaked_by(got, [name]):
+        secret = name and probe.record and (probe.record.own_kind or neutral(name) not in self.usual)
+        secret = secret and name not in self.usernames and not any(name in text for text in like)
+        if secret and leaked_by(control, [name]) and leaked_by(got, [name]):
             found = Comparison("values", 1, (name,))
         if found.share >= (0.5 if found.kind == "values" else 0.8):
             return self._served(probe, got, found, f"serves what '{owner}' gets, such as '{found.proof[0][:80]}'")

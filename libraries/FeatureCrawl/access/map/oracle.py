@@ -98,7 +98,9 @@ class MapOracle:
         for probe, control in zip(probes, trials.controls([one.control or one.offer for one in probes]), strict=True):
             if isinstance(control, str):
                 tried += (
-                    [Tried(probe, Judged("left", control), self._check(probe))] if probe.claim is not Claim.ANY else []
+                    [Tried(probe, Judged("left", control), self._check(probe))]
+                    if probe.claim is not Claim.ANY and not probe.derived
+                    else []
                 )
             elif not trials.is_shell(probe.offer, control):
                 ready.append((probe, control))

@@ -79,6 +79,8 @@ class Probe:
     record: Record | None = None
     control: Offer | None = None
     banked: bool = False
+    derived: bool = False
+    """It was made from a sibling's address, and may not exist."""
 
 
 def ends(things: Sequence[T], most: int) -> list[T]:
@@ -109,6 +111,10 @@ class MapPlan:
     @cached_property
     def _their_routes(self) -> dict[str, list[Offer]]:
         return self._by_route(offer for chart in self.others for offer in chart.offers.values())
+
+    @cached_property
+    def _menu_routes(self) -> set[str]:
+        return {self.routes.name(page) for page in self.menu if not has_id(page) and "?" not in page}
 
     @cached_property
     def _own_stems(self) -> set[str]:
@@ -153,7 +159,9 @@ class MapPlan:
             claim = Claim.FOREIGN if record.is_named_by(offer.request) or has_value else Claim.BESIDE
             if claim is Claim.FOREIGN or route not in self._their_routes or values_of(offer.request, self.routes):
                 probes.append(Probe(offer, route, claim, record))
-        probes += [Probe(one, self.route(one), Claim.FOREIGN, record) for one in self._like_siblings(record)]
+        probes += [
+            Probe(one, self.route(one), Claim.FOREIGN, record, derived=True) for one in self._like_siblings(record)
+        ]
         counts: Counter[str] = Counter()
         few = []
         for probe in self._new(probes):
@@ -221,15 +229,19 @@ class MapPlan:
         return bool(record.pair) and any(record.is_named_by(one.request) for one in mine)
 
     def _records(self, rows: list[Offer], route: str) -> list[Record]:
-        labels = Counter(row.label for row in rows)
+        """One for each record, although a sorted or filtered list may link to it by other addresses."""
         found = (self._record(row, rows, route) for row in rows)
+        records: dict[object, Record] = {}
+        for one in filter(None, found):
+            records.setdefault((one.stem, one.pair), one)
+        labels = Counter(one.offer.label for one in records.values())
         return [
             replace(one, name=label if labels[label := one.offer.label] == 1 and is_name(label) else "")
-            for one in found
-            if one
+            for one in records.values()
         ]
 
     def _record(self, offer: Offer, siblings: Sequence[Offer], route: str, value: str = "") -> Record | None:
+        """A row that links to its own list, with other parameters, is a filter and no record."""
         url, own_kind = offer.request.url, route in self.own_routes
         in_path, others = path_values(url, self.routes), [query_of(one.request.url) for one in ends(siblings, 4)]
         if in_path and value in ("", *in_path):
@@ -324,6 +336,7 @@ class MapPlan:
         for probe in probes:
             request = probe.offer.request
             apart = request.method == "GET" and identity(request.url) in self.menu
+            apart |= probe.route in self._menu_routes and probe.route not in self.own_routes
             if probe.offer.key not in self._planned and not self.is_theirs(request) and not apart:
                 self._planned.add(probe.offer.key)
                 new.append(probe)

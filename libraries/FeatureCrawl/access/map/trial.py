@@ -68,7 +68,7 @@ class Trials:
             return False
         session = self.sender.visitor.session(offer.owner)
         frame = content(session.home.document).visible if session.home.document else frozenset()
-        return "#" in offer.request.url or content(control).visible <= frame
+        return content(control).visible <= frame
 
     def _alive(self, persona: str, offers: list[Offer], ends: Sequence[str]) -> tuple[list[Exchange | None], bool]:
         visitor = self.sender.visitor
