@@ -21,6 +21,7 @@ from FeatureCrawl.model.database import Change
 from FeatureCrawl.model.entries import Outcome
 from FeatureCrawl.model.observation import Fault, Observation, Request
 from FeatureCrawl.model.place import Place
+from FeatureCrawl.model.proof import Proof
 from FeatureCrawl.model.urls import route
 from FeatureCrawl.sessions.credentials import NAMES_A_CSRF_TOKEN, Credentials
 from FeatureCrawl.sessions.session import Session
@@ -65,9 +66,10 @@ class Attempts:
     def _record(self, attempt: Attempt, outcome: Outcome, detail: str) -> None:
         recorder, spot = self.places.visitor.recorder, attempt.use.spot
         page = page_of(attempt.subject, spot.page.section, attempt.request)
-        recorder.access(page, attempt.check, "api", attempt.request.url, _name(attempt), outcome, detail)
+        proof = Proof(attempt.request.method, attempt.request.url, owner=attempt.control)
+        recorder.access(page, attempt.check, "api", attempt.request.url, _name(attempt), outcome, detail, proof)
         if outcome != "refused":
-            fault = Fault(attempt.check if outcome == "served" else outcome, detail)
+            fault = Fault(attempt.check if outcome == "served" else outcome, detail, proof=proof)
             recorder.faults(page, [fault], spot.place.url, steps=attempt.use.steps)
 
     def _control(self, attempt: Attempt) -> tuple[Trace, ...]:

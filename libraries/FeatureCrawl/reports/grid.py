@@ -79,19 +79,20 @@ def access_grid(run: Run, findings: Iterable[Judged]) -> Grid:
         if own := pages.get((reached.persona, reached.target)):
             cell.page = own
             at.setdefault(address(own.url), target)
-    probed: dict[tuple[str, str], list[Cell]] = defaultdict(list)
+    probed: dict[tuple[str, str, str], list[Cell]] = defaultdict(list)
     for probe in run.access:
         cell = cells[target := target_of(probe)][probe.persona]
         cell.states.add(OUTCOMES.get(probe.outcome, probe.outcome))
         cell.probes.append(probe)
-        probed[probe.persona, address(probe.url)].append(cell)
-        at.setdefault(address(probe.url), target)
+        probed[probe.persona, *_call(probe)].append(cell)
+        if _call(probe)[0] == "GET":
+            at.setdefault(address(probe.url), target)
     for judged in findings:
         finding = judged.finding
-        tried = probed.get((finding.persona, address(finding.url)), []) if finding.mode == "oracle" else []
-        own_cells = [cell for cell in tried if any(each.outcome != "refused" for each in cell.probes)] or tried
-        others = _targets(finding, at)[bool(own_cells) :]
-        for cell in (*own_cells, *(cells[target][finding.persona] for target in others)):
+        tried = probed.get((finding.persona, *_call(finding)), [])
+        # A probe's finding belongs to its cell, and not to the page from which someone else sends that request.
+        own_cells = [cell for cell in tried if any(each.detail == finding.detail for each in cell.probes)]
+        for cell in own_cells or [cells[target][finding.persona] for target in _targets(finding, at)]:
             cell.states.add(_state(finding))
             cell.findings += [] if judged in cell.findings else [judged]
     named = {target: place for place, target in reversed(at.items()) if target[0] == "section" and target[1] != place}
@@ -106,7 +107,12 @@ def target_of(probe: Access | SavedAccess) -> Target:
         return probe.kind, probe.section
     if probe.check.startswith("tool_deeplink:"):
         return probe.kind, probe.check.removeprefix("tool_deeplink:")
-    return probe.kind or "address", (probe.address or probe.url) + (" (write)" if probe.check == "api_write" else "")
+    what = {"api_write": " (write)", "project_filter": " (the list's rows)"}.get(probe.check, "")
+    return probe.kind or "address", (probe.address or probe.url) + what
+
+
+def _call(entry: Access | Finding) -> tuple[str, str]:
+    return (entry.proof.method, address(entry.proof.url)) if entry.proof else ("GET", address(entry.url))
 
 
 def _targets(finding: Finding, at: dict[str, Target]) -> list[Target]:
@@ -115,8 +121,9 @@ def _targets(finding: Finding, at: dict[str, Target]) -> list[Target]:
         return []
     page = address(finding.url)
     targets = [at.get(page) or (("record", page) if finding.mode == "edit" else ("section", page))]
-    if finding.proof and (request := address(finding.proof.url)) != page:
-        targets.append(at.get(request) or ("api", request))
+    method, request = _call(finding)
+    if (method, request) != ("GET", page):
+        targets.append((method == "GET" and at.get(request)) or ("api", f"{method} {request}"))
     return targets
 
 

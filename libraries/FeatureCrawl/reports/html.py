@@ -42,7 +42,7 @@ def html_text(report: Report, out: Path) -> str:
         wording=wording,
         pictures=embedded([] if run.about.private else _pictures(report), out),
         shown=set(),
-        tests={found: test for test in run.tests for found in test.found},
+        tests=(tests := {found: test for test in run.tests for found in test.found}),
     )
     pages, skipped = {each.page_id: each for each in run.pages}, defaultdict(list)
     for each in run.skipped:
@@ -54,7 +54,7 @@ def html_text(report: Report, out: Path) -> str:
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         traces={} if run.about.private else {trace.page_id: trace.file for trace in run.traces},
         reproduce=lambda finding: reproduce(finding, run.about),
-        robot_test=lambda finding: robot_test(finding, run.about, pages.get(finding.page_id)),
+        robot_test=lambda finding: robot_test(finding, run.about, pages.get(finding.page_id), tests.get(finding.id)),
         grid=access_grid(run, (each for fault in report.faults for each in fault.places)),
         states=STATES,
         slowest=sorted(run.pages, key=lambda page: -page.seconds)[:10],

@@ -78,7 +78,9 @@ class Report:
             caveats.append(f"{counted(tolerated, 'known finding')} {_is(tolerated)} tolerated, and not mended.")
         if poor := count_pages(run.posture):
             extent = f"{poor:,} of {counted(measured_pages(run), 'page')}"
-            caveats.append(f"Accessibility, keyboard, phone or console rules are broken on {extent}.")
+            caveats.append(
+                f"Accessibility, keyboard, phone or console rules are broken on {extent}, each counted once."
+            )
         if doubts := len(self.doubtful):
             caveats.append(f"{counted(doubts, 'accessibility rule')} could not be decided: a person must look.")
         if failing := [each.point.id for each in self.points if each.state == "failing"]:

@@ -47,6 +47,11 @@ def _way_there(finding: Finding, about: About) -> list[str]:
     return ["--reach", "controls", *at, *([f"--press={presses}"] if presses else [])]
 
 
+def only(finding: Finding) -> str:
+    """The finding's section, as `--only` takes it and a terminal can show it."""
+    return DIRECTION_OVERRIDES.sub(lambda found: quote(found[0]), work_of(finding))
+
+
 def needs_a_whole_run(finding: Finding) -> bool:
     return finding.persona == "stage" or (
         finding.mode == "oracle" and bool(re.fullmatch(r"canary-\d+", finding.section))
@@ -59,6 +64,5 @@ def _narrowing(finding: Finding) -> list[str]:
     work = work_of(finding)
     if work.startswith("journey:"):
         return ["--persona", finding.persona, "--journey", work.removeprefix("journey:")]
-    work = DIRECTION_OVERRIDES.sub(lambda found: quote(found[0]), work)
-    scope = ["--max", "1"] if finding.mode == "menu" else ["--only", work]
+    scope = ["--max", "1"] if finding.mode == "menu" else ["--only", only(finding)]
     return ["--persona", finding.persona, *scope, "--no-journeys"]

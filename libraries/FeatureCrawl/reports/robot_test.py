@@ -6,14 +6,15 @@ from collections.abc import Iterator
 
 from FeatureCrawl.checks.registry import Needs, check_named
 from FeatureCrawl.config import FILE_NAME
-from FeatureCrawl.model.entries import About, Finding, Page
+from FeatureCrawl.model.entries import About, Finding, Page, RobotTest
 from FeatureCrawl.model.text import visible
 from FeatureCrawl.model.urls import address
-from FeatureCrawl.reports.reproduce import needs_a_whole_run, work_of
+from FeatureCrawl.reports.reproduce import needs_a_whole_run, only, work_of
 from FeatureCrawl.reports.wording import headline
 
 _SECTION = "    ${section}"
 _PROBES = ("Probe Forbidden Pages", "Probe Foreign Records", "Check Project Filter", "Replay API Reads")
+_WRITING = ("forms", "writes")
 _BY_SETTING = {
     "components.selector": "Check Components",
     "inspector.panel": "Check Inspector",
@@ -22,27 +23,48 @@ _BY_SETTING = {
 _SPECIAL = re.compile(r"[\\=]|[$@&%](?=\{)|^[#*|. ]|(?<= ) ")
 
 
-def robot_test(finding: Finding, about: About, page: Page | None) -> str:
-    """`page` is the walk's entry for the finding's page. Empty for a journey, which is a test already, and an audit."""
-    in_journey = work_of(finding).startswith("journey:")
-    if about.audit or in_journey or needs_a_whole_run(finding) or not (steps := list(_steps(finding, about, page))):
+def robot_test(finding: Finding, about: About, page: Page | None, test: RobotTest | None) -> str:
+    """`page` is the walk's entry for the finding's page, and `test` the one that found it.
+
+    Empty for a journey, which is a test already, and for an audit.
+    """
+    work = work_of(finding)
+    if about.audit or work.startswith("journey:") or needs_a_whole_run(finding):
         return ""
     variables = {
         "CONFIG": "" if about.config == FILE_NAME else about.config,
         "URL": about.url if about.given_url else "",
         "REACH": about.reach,
     }
+    phase = test.work.partition(" ")[0] if test else ""
+    of_one_section = not test or test.name == visible(f"{finding.persona}: {work}")
+    if phase in _WRITING or (finding.mode == "oracle" and not of_one_section):
+        variables |= {"PERSONA": finding.persona, "ONLY": only(finding)}
+        body = list(_phases(writes=phase in _WRITING))
+    elif steps := list(_steps(finding, about, page)):
+        body = [_cell(headline([finding])), *(f"    {step}" for step in steps)]
+    else:
+        return ""
     options = [word for name, value in variables.items() if value for word in ("-v", f"{name}:{value}")]
     lines = [f"# {shlex.join(['robot', *options, 'finding.robot'])}", "*** Settings ***", "Library    FeatureCrawl", ""]
-    lines += ["*** Test Cases ***", _cell(headline([finding])), *(f"    {step}" for step in steps)]
-    return "\n".join(lines) + "\n"
+    return "\n".join([*lines, "*** Test Cases ***", *body]) + "\n"
+
+
+def _phases(writes: bool) -> Iterator[str]:
+    """What one persona must not do is learned from what the others do, so these tests plan their own work."""
+    yield from ("Open The Pages", "    Plan The Walk    Open List Of")
+    yield from ("Try What Is Forbidden", "    Plan The Oracle    Try Section")
+    if writes:
+        yield from ("Use The Forms", "    Plan The Forms", "Try The Writes", "    Plan The Forbidden Writes")
+    yield from ("", "*** Keywords ***", "Try Section", f"    [Arguments]{_SECTION}")
+    yield from (f"    {keyword}{_SECTION}" for keyword in _PROBES)
 
 
 def _steps(finding: Finding, about: About, page: Page | None) -> Iterator[str]:
     """None for a check that only the user's own keyword, or the reading of the menu, makes."""
     check, (mode, _, presses) = check_named(finding.check), finding.mode.partition(">")
     whose = f"{_cell(finding.persona)}    {_cell(work_of(finding))}"
-    if not check or (mode == "menu" and not presses) or finding.check == "grants_disagree":
+    if not check or (mode == "menu" and not presses):
         return
     if mode == "oracle":
         yield f"${{section}}=    Pick Forbidden Section    {whose}"

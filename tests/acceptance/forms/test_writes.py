@@ -1,10 +1,12 @@
 """The reach `writes` on one small site: each fault is found, and its healthy twin is not."""
 
+import shlex
 import sqlite3
 from contextlib import closing
 from pathlib import Path
 from types import SimpleNamespace
 
+import lxml.etree
 import pytest
 from FeatureCrawl.model.entries import Access
 from FeatureCrawl.store.record import Record, find_record
@@ -84,6 +86,16 @@ def test_what_was_not_sent_is_listed_with_its_reason(done):
 def test_a_finding_says_what_was_typed_and_pressed(done):
     (crash,) = [one for one in done.report["findings"] if one["check"] == "http:500"]
     assert "O'Neil" in crash["steps"][0] and crash["steps"][1] == "press 'Save'"
+
+
+def test_the_report_gives_a_forbidden_write_its_own_cell_and_a_test_that_repeats_it(done):
+    report, folder = lxml.etree.HTML((done.out / "crawl_report.html").read_bytes()), done.out.parent
+    assert report.xpath("string(//h3[ancestor::*[@id='findings']])") == "Forbidden changes"
+    assert all(row.startswith("request POST") for row in report.xpath("//tr[td[@class='got-in']]/@data-row"))
+    pasted = report.xpath("string(//*[@data-id='editor:/open:POST/open:api_write']//*[@class='robot']/pre)")
+    (folder / "finding.robot").write_text(pasted, encoding="utf-8")
+    again = run(*shlex.split(pasted.splitlines()[0].removeprefix("#")), cwd=folder)
+    assert (again.code, again.ids) == (1, {"editor:/open:POST/open:api_write"}), again.said
 
 
 def test_a_disposable_server_is_judged_by_its_pages(tmp_path):

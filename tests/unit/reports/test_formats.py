@@ -196,7 +196,7 @@ def test_a_green_run_explains_its_failing_test_points(tmp_path):
 @pytest.mark.parametrize("name", ["${{6*7}} %{HOME} a=1", "#a  b\\", "*x\u202e\n\tFail", "..."])
 def test_robot_reads_a_pasted_test_back_as_text(name):
     finding = replace(FAULT, section=name, mode=f"list>{name}", steps=(name,))
-    [test] = RunningSuite.from_string(robot_test(finding, About(), None)).tests
+    [test] = RunningSuite.from_string(robot_test(finding, About(), None, None)).tests
     assert [step.name for step in test.body] == ["Pick Section", "Use Controls Of"]
     assert [Variables().replace_string(step.args[-1]) for step in test.body] == [name, f"only={name}"]
 

@@ -1,6 +1,6 @@
 """The checks of what a form's save does. The reach `writes` gathers their evidence."""
 
-from FeatureCrawl.checks.registry import Needs, check
+from FeatureCrawl.checks.registry import Harm, Needs, check
 
 check(
     "save_lost",
@@ -19,4 +19,5 @@ check(
     needs=Needs.ACCESS,
     means="A user can write a field that they are not offered.",
     advice="Accept on the server only the fields that this user may set.",
+    harm=Harm.WRITE,
 )
