@@ -84,7 +84,7 @@ def access_grid(run: Run, findings: Iterable[Judged]) -> Grid:
         cell = cells[target := target_of(probe)][probe.persona]
         cell.states.add(OUTCOMES.get(probe.outcome, probe.outcome))
         cell.probes.append(probe)
-        probed[probe.persona, *_call(probe)].append(cell)
+        probed[probe.persona, *_call(probe)] += [cell] * (probe.outcome != "refused")
         if _call(probe)[0] == "GET":
             at.setdefault(address(probe.url), target)
     for judged in findings:
@@ -92,6 +92,7 @@ def access_grid(run: Run, findings: Iterable[Judged]) -> Grid:
         tried = probed.get((finding.persona, *_call(finding)), [])
         # A probe's finding belongs to its cell, and not to the page from which someone else sends that request.
         own_cells = [cell for cell in tried if any(each.detail == finding.detail for each in cell.probes)]
+        own_cells = own_cells or (tried if finding.mode == "oracle" else [])
         for cell in own_cells or [cells[target][finding.persona] for target in _targets(finding, at)]:
             cell.states.add(_state(finding))
             cell.findings += [] if judged in cell.findings else [judged]
