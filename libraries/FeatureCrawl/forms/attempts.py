@@ -2,7 +2,7 @@
 
 import secrets
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -31,12 +31,17 @@ OWN_TOKEN = "{csrf}"
 
 @dataclass
 class Attempts:
-    """`token_pages` are pages where a persona was shown a form, and so may be given a CSRF token."""
+    """`token_pages` are pages where a persona was shown a form, and so may be given a CSRF token.
+
+    A narrowed run may have met none. The pages of the persona's `menu` are then searched, once.
+    """
 
     places: Places
     ledger: Ledger
     api_error: str | None
     token_pages: dict[str, Place]
+    menu: Callable[[str], Iterable[Place]]
+    _searched: set[str] = field(default_factory=set)
     _controls: dict[tuple[str, str, str], Answered] = field(default_factory=dict)
     _credentials: dict[str, tuple[Observation, Credentials]] = field(default_factory=dict)
 
@@ -121,7 +126,7 @@ class Attempts:
             for place in filter(None, (self.token_pages.get(session.name), use.spot.place)):
                 if not mine.csrf_token() and self.places.visitor.visit(session, place):
                     mine.collect(session.tab)
-            if not mine.csrf_token() and session.persona.logs_in:
+            if not mine.csrf_token() and session.persona.logs_in and not self._search_menu(session, mine):
                 return None
         token = mine.csrf_token()
         filled = {name: value.replace(OWN_TOKEN, token) for name, value in request.headers.items()}
@@ -132,6 +137,18 @@ class Attempts:
             if not parameters(own).get(path):
                 own = with_parameter(own, path, token) or own
         return own
+
+    def _search_menu(self, session: Session, mine: Credentials) -> bool:
+        if session.name in self._searched:
+            return False
+        self._searched.add(session.name)
+        for place in self.menu(session.name):
+            if self.places.visitor.visit(session, place):
+                mine.collect(session.tab)
+            if mine.csrf_token():
+                self.token_pages[session.name] = place
+                return True
+        return False
 
     def _credentials_of(self, session: Session) -> Credentials:
         """Read afresh from the home page, for the control as for the subject.

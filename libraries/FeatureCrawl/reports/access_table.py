@@ -4,6 +4,7 @@ import csv
 import io
 
 from FeatureCrawl.model.entries import Run
+from FeatureCrawl.model.text import visible
 from FeatureCrawl.reports.grid import Grid
 
 _BYTE_ORDER_MARK = "\ufeff"
@@ -21,7 +22,7 @@ def csv_text(grid: Grid, run: Run) -> str:
     writer.writerow(map(_as_text, ["kind", "name", *grid.personas]))
     for (kind, name), cells in sorted(rows.items()):
         writer.writerow(map(_as_text, [kind, name, *(cells.get(persona, "") for persona in grid.personas)]))
-    return _BYTE_ORDER_MARK + text.getvalue()
+    return _BYTE_ORDER_MARK + visible(text.getvalue())
 
 
 def _as_text(cell: str) -> str:

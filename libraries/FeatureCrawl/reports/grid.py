@@ -30,14 +30,17 @@ Target = tuple[str, str]
 
 @dataclass
 class Cell:
+    """`control` is another persona's probe, for which this one was served."""
+
     states: set[str] = field(default_factory=set)
     page: Page | None = None
+    control: Access | None = None
     probes: list[Access] = field(default_factory=list)
     findings: list[Judged] = field(default_factory=list)
 
     @property
     def state(self) -> str:
-        return next((state for state in STATES if state in self.states), "undecided")
+        return next((state for state in STATES if state in self.states), "allowed" if self.control else "undecided")
 
 
 @dataclass(frozen=True)
@@ -80,8 +83,12 @@ def access_grid(run: Run, findings: Iterable[Judged]) -> Grid:
             cell.page = own
             at.setdefault(address(own.url), target)
     probed: dict[tuple[str, str, str], list[Cell]] = defaultdict(list)
+    routes = {probe.address for probe in run.access if probe.kind == "route"}
     for probe in run.access:
-        cell = cells[target := target_of(probe)][probe.persona]
+        target = ("route", probe.address) if probe.kind == "api" and probe.address in routes else target_of(probe)
+        if probe.proof and probe.proof.owner not in ("", probe.persona) and probe.outcome != "undecided":
+            cells[target][probe.proof.owner].control = probe
+        cell = cells[target][probe.persona]
         cell.states.add(OUTCOMES.get(probe.outcome, probe.outcome))
         cell.probes.append(probe)
         probed[probe.persona, *_call(probe)] += [cell] * (probe.outcome != "refused")

@@ -52,5 +52,5 @@ def headline(findings: Iterable[Finding]) -> str:
     if said.startswith(_SOMEONE) and all(each.persona == first.persona for each in others):
         said = who(first.persona) + said.removeprefix(_SOMEONE)
     more = len({where(each) for each in others} - {where(first)})
-    steps = first.steps if all(each.steps == first.steps for each in others) else ()
+    steps = first.steps[-1:] if all(each.steps[-1:] == first.steps[-1:] for each in others) else ()
     return " → ".join([f"{said}: {where(first)}", *steps]) + (f" and {more:,} more" if more else "")

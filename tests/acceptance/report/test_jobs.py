@@ -64,7 +64,7 @@ def test_the_grid_shows_findings(reader, red):
     assert reader.row("page /team") == ["broken", "broken", "leak", "refused"]
     assert reader.row("page /payroll") == ["allowed", "leak", "leak", "refused"]
     assert reader.row("page /audit") == ["allowed", "broken", "broken", "refused"]
-    assert reader.row("record /jobs/2")[2] == "got in"
+    assert reader.row("record /jobs/2")[::2] == ["allowed", "got in"]
 
 
 @pytest.mark.parametrize(
@@ -146,7 +146,12 @@ def test_report_and_log_link_to_the_very_test(reader, red):
 
 
 def test_a_direction_override_is_shown_in_every_output(red):
-    for path in (*red.out.glob("crawl_report.*"), red.out / "crawl_summary.md", red.out / "output.xml"):
+    for path in (
+        *red.out.glob("crawl_report.*"),
+        red.out / "crawl_summary.md",
+        red.out / "crawl_access.csv",
+        red.out / "output.xml",
+    ):
         text = path.read_text(encoding="utf-8")
         assert ("\u202e" in text, "u202efdp.exe" in text) == (False, True), path.name
 

@@ -66,7 +66,9 @@ class FormKeywords(Keywords):
         if not (writes := self._writes):
             raise CrawlError("No form has been used yet: call Plan The Forms in an earlier test.")
         pages = {use.persona: use.spot.place for use in writes.uses}
-        attempts = Attempts(writes.saver.places, writes.saver.ledger, parts.config.signals.api_error, pages)
+        attempts = Attempts(
+            writes.saver.places, writes.saver.ledger, parts.config.signals.api_error, pages, parts.sections.of
+        )
         work: Work = defaultdict(list)
         for subject in filter(selection.wants_persona, parts.accounts.restricted):
             declared = parts.config.forms.requests if selection.wants(subject, "declared") else []
