@@ -149,3 +149,8 @@ def test_a_record_keeps_its_name_when_a_sorted_list_links_to_it_again():
     rows = [offer(path, row=True, label="Harbour treaty") for path in ("/jobs/2", "/jobs/2?back=sorted")]
     (probe,) = plan(chart("ann"), Chart("root", {one.key: one for one in rows})).rows()
     assert probe.record.name == "Harbour treaty"
+
+
+def test_a_tab_in_a_list_on_a_records_page_is_no_record():
+    tab = Offer(Request("GET", "http://app/jobs/2/history"), "root", "http://app/jobs/2/edit", row=True)
+    assert plan(chart("ann"), Chart("root", {tab.key: tab})).rows() == []

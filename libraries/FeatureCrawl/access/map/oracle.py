@@ -71,7 +71,11 @@ class MapOracle:
     def run(self) -> None:
         plan = self._plan
         refused = self._prove_foreign(self._try(plan.rows()))
-        self._try([*plan.mixed(refused), *self._around_foreign_records()])
+        again = plan.again(
+            (one.probe for one in self._tried if one.status and one.judged.outcome == "left"), self._foreign
+        )
+        self._tried = [one for one in self._tried if one.probe.offer.key not in {probe.offer.key for probe in again}]
+        self._try([*again, *plan.mixed(refused), *self._around_foreign_records()])
         self._try(plan.routes_of_others(self._foreign, self._banked))
         self._try_listed()
         self._try(plan.collections(self._foreign))

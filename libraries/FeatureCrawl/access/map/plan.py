@@ -206,6 +206,10 @@ class MapPlan:
             replace(probe, offer=one, route=self.route(one)) for one in calls if self.route(one) not in self.own_routes
         )
 
+    def again(self, doubtful: Iterable[Probe], foreign: Sequence[Record]) -> list[Probe]:
+        """A row's further links, now that its record has proved to be foreign."""
+        return list(filter(None, (self._about(one.offer, foreign) for one in doubtful)))
+
     def own_rows(self) -> list[Probe]:
         """Records that are in the subject's lists and in another's, with that other as the control."""
         probes = []
@@ -232,7 +236,8 @@ class MapPlan:
         """One for each record, although a sorted or filtered list may link to it by other addresses."""
         found = (self._record(row, rows, route) for row in rows)
         records: dict[object, Record] = {}
-        for one in filter(None, found):
+        # A record's own page may list its tabs and tools. They are not records.
+        for one in (one for one in found if one and not one.is_named_by(Request("GET", one.offer.page))):
             records.setdefault((one.stem, one.pair), one)
         labels = Counter(one.offer.label for one in records.values())
         return [
