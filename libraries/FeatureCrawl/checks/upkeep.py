@@ -57,7 +57,7 @@ def is_upkeep(request: Request, base: str = "") -> bool:
 
 def is_login_step(request: Request, base: str = "") -> bool:
     """A step of a login or a logout that does not carry the password, such as the exchange of a code for a token."""
-    if _grant(request) == "authorization_code":
+    if _grant(request) == "authorization_code" and ends_in_a_login(request):
         return True
     if not (_names_only(words := _words(request, base)) and _holds_only_secrets(request)):
         return False
