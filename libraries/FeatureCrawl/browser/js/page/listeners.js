@@ -1,7 +1,24 @@
 // Runs in the page's own world after activity.js, and knows which element listens for what.
 // The probe cannot see a script's properties, so it asks by an event and is answered by events.
-const GESTURES = /^(click|dblclick|contextmenu|(mouse|pointer)(down|up|enter|over)|key(down|up|press)|input|change|submit|drop|dragstart|scroll)$/;
-const INLINE = ['click', 'dblclick', 'contextmenu', 'mousedown', 'mouseup', 'pointerdown', 'pointerup', 'mouseenter', 'mouseover', 'keydown', 'keyup', 'input', 'change', 'submit', 'drop'];
+const GESTURES =
+  /^(click|dblclick|contextmenu|(mouse|pointer)(down|up|enter|over)|key(down|up|press)|input|change|submit|drop|dragstart|scroll)$/;
+const INLINE = [
+  'click',
+  'dblclick',
+  'contextmenu',
+  'mousedown',
+  'mouseup',
+  'pointerdown',
+  'pointerup',
+  'mouseenter',
+  'mouseover',
+  'keydown',
+  'keyup',
+  'input',
+  'change',
+  'submit',
+  'drop',
+];
 const MOST_DELEGATES = 300;
 
 const listening = new WeakMap(); // node → kinds
@@ -52,7 +69,12 @@ function frameworkKinds(element) {
     if (/^__react(Props|EventHandlers)/.test(key)) return Object.keys(element[key]).filter((name) => element[key][name]);
     return /^(__|\$\$)[a-z]+$/.test(key) ? [key] : [];
   });
-  return names.map((name) => name.replace(/^(on|__|\$\$)/, '').toLowerCase().replace('doubleclick', 'dblclick'));
+  return names.map((name) =>
+    name
+      .replace(/^(on|__|\$\$)/, '')
+      .toLowerCase()
+      .replace('doubleclick', 'dblclick'),
+  );
 }
 
 function whoListens() {
