@@ -117,7 +117,8 @@ def test_accepted_findings_give_green_which_banks(life):
 def test_each_rule_goes_red(life, reason):
     assert (life.worse.code, life.worse.banked) == (1, False), life.worse.said
     assert any(reason in given for given in life.worse.report["reasons"]), life.worse.report["reasons"]
-    assert reason in life.worse.said
+    # The console leads with plain words, and has the ids further up.
+    assert ("2 faults must be mended" if "not tolerated" in reason else reason) in life.worse.said
 
 
 def test_an_intermittent_entry_is_never_stale(life):
