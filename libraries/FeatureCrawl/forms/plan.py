@@ -68,7 +68,7 @@ def same_writes(
         tried.add(key)
         shown, said = sight(subject, use), may_write(use.request)
         one_field = _is_inline(use.form) and any(map(_is_inline, shown))
-        offered = twin_of(use.form, shown) or _aim(use) in own
+        offered = any(_is_alike(use.form, form) for form in shown) or _aim(use) in own
         # An adapter asks the application's own code, which is just what lets a read-only field through.
         if (said and not one_field) or (offered and said is not False):
             continue
@@ -174,6 +174,14 @@ def _more_choices(wide: Form, narrow: Form) -> list[tuple[Field, str]]:
         and set(field.options) < set(other.options)
         and (extra := [option for option in other.options if option and option not in field.options])
     ]
+
+
+def _is_alike(one: Form, other: Form) -> bool:
+    """A button's label may differ from user to user, as in "Comment as Ada"."""
+    if one.key == other.key or not (one.button and other.button and one.editable):
+        return one.key == other.key
+    names = [[field.name for field in form.editable] for form in (one, other)]
+    return one.button.target == other.button.target and names[0] == names[1]
 
 
 def _is_inline(form: Form) -> bool:

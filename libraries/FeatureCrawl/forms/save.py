@@ -177,11 +177,13 @@ class Saver:
     def _check_answer(self, session: Session, spot: Spot, sent: Sent, saved: bool, known: set[tuple[str, str]]) -> None:
         seen = sent.seen
         crashed = {one.request.url for one in seen.exchanges if one.status >= 500}
+        # What follows from a made-up address, or from a request that the guard stopped, is our own doing.
+        blocked = any(not one.stale and one.type != "Ping" for one in seen.stopped)
         faults = self.places.visitor.receive(session, seen, seen.received)
         for fault in self.checks.health(seen, session.name):
             crash = (fault.url or seen.url) in crashed
             only_complains = fault.check.partition(":")[0] in _COMPLAINS and not saved
-            ours = marks_in(fault.url) and not crash
+            ours = marks_in(fault.url) or blocked
             if (fault.check, fault.detail) not in known and (crash or not (only_complains or ours)):
                 faults.append(fault)
         self._record(session.name, spot, sent, faults, session)

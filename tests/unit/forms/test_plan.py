@@ -68,6 +68,13 @@ def test_an_own_write_is_aimed_at_a_foreign_record(path, body, aimed):
     assert [(one.request.url.removeprefix(SITE), one.request.body) for one in attempts] == aimed
 
 
+def test_a_form_is_the_same_under_another_label():
+    theirs = use("root", "/things/1", "/comment", fields=(Field("text"),))
+    mine, other = (Form("as clerk", (Field(name),), Control()) for name in ("text", "title"))
+    assert list(same_writes([theirs], "clerk", lambda *_: [mine], lambda _: None)) == []
+    assert len(list(same_writes([theirs], "clerk", lambda *_: [other], lambda _: None))) == 1
+
+
 def test_a_wider_form_gives_fields_and_choices_to_add():
     narrow = (Field("project", "select", "1", options=("1",)), Field("price", editable=False))
     wide = (Field("project", "select", "1", options=("1", "2")), Field("price", "number", "5"))
