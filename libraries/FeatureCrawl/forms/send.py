@@ -82,7 +82,8 @@ class Sender:
             self._fill(tab, form, name, value, sent)
         if chosen:
             tab.settle()
-        sent.by_itself = form.loose and len(self._writes(sent)) > earlier
+        while_filling = len(self._writes(sent)) - earlier
+        sent.by_itself = form.loose and while_filling > 0
         known = tab.forms.read()
         # The page may have drawn the form anew.
         button = next((one.button for one in known if one.key == form.key), form.button)
@@ -93,9 +94,11 @@ class Sender:
         ):
             sent.steps.append(f"press '{button.label}'")
         writes, sent.changes = self._writes(sent)[earlier:], watch.changes()
-        marked = [one for one in writes if marks_in(one.request.body)]
+        # A preview or an upload may come before the save, and a request for the next page after it.
+        marked = [one for one in reversed(writes) if marks_in(one.request.body)]
+        likeliest = sorted(marked, key=lambda one: -len(marks_in(one.request.body))) or writes[while_filling:] or writes
         by_link = sent.seen.exchanges[:1] if sent.changes and not form.fields else []
-        sent.answer = next(reversed(marked or writes or by_link), sent.answer)
+        sent.answer = next(iter(likeliest or by_link), sent.answer)
         if sent.seen.failure:
             sent.error = f"the answer did not load ({sent.seen.failure})"
             return None
