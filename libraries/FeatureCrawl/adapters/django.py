@@ -130,7 +130,7 @@ class DjangoAdapter(Adapter):
             try:
                 with connection.cursor() as cursor:
                     cursor.execute(f"SELECT token FROM {MARKER}")
-                    if cursor.fetchall() == [(self.database.token,)]:
+                    if list(cursor.fetchall()) == [(self.database.token,)]:
                         return
             except DatabaseError:
                 pass

@@ -53,3 +53,14 @@ def test_the_adapter_says_what_the_site_does_and_only_on_the_marked_database(loo
     looking.config = load_config(path)
     with pytest.raises(CrawlError, match="is not the marked suite database"):
         looking.join(url=looking.serve())
+
+
+@pytest.mark.parametrize("server", ["postgres_url", "mariadb_url"])
+def test_the_example_is_built_and_served_on_a_database_server(looking, example, server, request, monkeypatch):
+    monkeypatch.setenv("CRAWL_DATABASE_URL", f"{request.getfixturevalue(server)}_django")
+    path = example / "with_adapter/featurecrawl.toml"
+    looking.url = set_up(load_config(path)).url
+    before = looking.dump()
+    said = json.loads(subprocess.check_output([sys.executable, HERE / "django_worker.py", path, looking.out]))
+    assert (said["log in"], said["sections"]["archive.record"]) == (["root", "admin", "editor"], 200)
+    assert looking.dump() == before
