@@ -47,13 +47,12 @@ def traces_of(changes: Sequence[Change], marks: frozenset[str], now: float) -> t
     written = [cell for cell in cells(changes) if not is_stamp(cell.after, now)]
     marked = [cell for cell in written if marks & marks_in(cell.after)]
     gone = [Trace(one.table, one.key) for one in changes if not one.after]
-    # Some writes only put a first stamp on a row, as a deletion that can be undone does.
-    first_stamps = [cell for cell in cells(changes) if cell not in written and not cell.new and not cell.before]
-    stamped = [Trace(cell.table, cell.key, cell.column, _ANY) for cell in first_stamps]
+    # The value may differ from one time to the next: a salted hash, or the stamp of a deletion that can be undone.
+    altered = [cell for cell in cells(changes) if not cell.new and (cell in written or not cell.before)]
     return tuple(
         [_trace(cell) for cell in marked if not cell.new]
         or [_trace(cell) for cell in marked]
-        or [*gone, *(_trace(cell) for cell in written if not cell.new), *stamped]
+        or [*gone, *(Trace(cell.table, cell.key, cell.column, _ANY) for cell in altered)]
         or dict.fromkeys(Trace(one.table) for one in changes if not one.before)
     )
 

@@ -1,5 +1,6 @@
 """Using one form as someone who is offered it, and checking what the save did."""
 
+import re
 import secrets
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -7,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from urllib.parse import unquote
 
+from FeatureCrawl.browser.tab import Tab
 from FeatureCrawl.checks.page_checks import PageChecks
 from FeatureCrawl.forms import judge_saves
 from FeatureCrawl.forms.cells import cells
@@ -18,7 +20,7 @@ from FeatureCrawl.forms.uses import Spot, Use, call_route, page_of
 from FeatureCrawl.forms.values import Try, Values, marks_in
 from FeatureCrawl.model.database import Change
 from FeatureCrawl.model.forms import TEXTS, Field, Form
-from FeatureCrawl.model.observation import Fault
+from FeatureCrawl.model.observation import Fault, Request
 from FeatureCrawl.model.urls import as_name, path_of
 from FeatureCrawl.sessions.credentials import Credentials
 from FeatureCrawl.sessions.session import Session
@@ -183,7 +185,7 @@ class Saver:
         for fault in self.checks.health(seen, session.name):
             crash = (fault.url or seen.url) in crashed
             only_complains = fault.check.partition(":")[0] in _COMPLAINS and not saved
-            ours = marks_in(fault.url) or blocked
+            ours = marks_in(fault.url) or blocked or _misses_its_opener(session.tab, fault)
             if (fault.check, fault.detail) not in known and (crash or not (only_complains or ours)):
                 faults.append(fault)
         self._record(session.name, spot, sent, faults, session)
@@ -219,6 +221,15 @@ class Saver:
 def marks_shown(source: str, marks: frozenset[str]) -> list[Change]:
     """With no database to ask, each typed text that a page now shows stands for a new row."""
     return [Change("its page", (mark,), None, {"text": mark}) for mark in sorted(marks & marks_in(source))]
+
+
+def _misses_its_opener(tab: Tab, fault: Fault) -> bool:
+    """A page that is made for a popup reports to the window that opened it, and here it was opened by address."""
+    if not (asked := re.search(r"properties of null \(reading '(\w+)'\)", fault.detail)):
+        return False
+    urls = {error.url for error in tab.seen.errors if tab.guard.rules.site.owns(error.url)} - {tab.seen.url}
+    scripts = [tab.source(), *(answer.text for url in urls if (answer := tab.fetch(Request("GET", url))))]
+    return any(f"opener.{asked[1]}" in script for script in scripts)
 
 
 @contextmanager

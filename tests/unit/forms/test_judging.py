@@ -131,6 +131,7 @@ BINNED = [update(deleted_at=(None, "2026-03-04 12:00:00"))]
         (CREATE, Answered(403, CREATE[1:], "http:403"), "refused"),
         (CREATE, Answered(403, CREATE, "http:403"), "served"),
         (CREATE, Answered(302, CREATE[:1]), "served"),
+        ([update(password=("old", "salt$1"))], Answered(302, [update(password=("old", "pepper$2"))]), "served"),
         (GONE, Answered(302, GONE), "served"),
         (GONE, Answered(302, [insert("audit", line="denied")]), "refused"),
         (BINNED, Answered(200, [update(deleted_at=(None, "2026-03-04 12:00:07"))]), "served"),

@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from robot.api import logger
 
+from FeatureCrawl.discovery.choice import MAY_WRITE
 from FeatureCrawl.environment.database.snapshot import Snapshot
 from FeatureCrawl.forms.attempts import Attempts
 from FeatureCrawl.forms.ledger import Ledger
@@ -14,6 +16,7 @@ from FeatureCrawl.forms.places import Places
 from FeatureCrawl.forms.save import Saver
 from FeatureCrawl.forms.send import Sender
 from FeatureCrawl.forms.spots import forbidden_pages, foreign_spots, spots_of
+from FeatureCrawl.model.coverage import Tally
 from FeatureCrawl.model.entries import Access
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.robot.keywords.base import Keywords, crawl_keyword
@@ -21,6 +24,7 @@ from FeatureCrawl.robot.listener import Phase
 from FeatureCrawl.robot.parts import Parts
 
 QUIET_SECONDS = 3
+NOT_SENT = "it may write, but is no form of the page's own with a button, or not the button that its form was sent by"
 Work = dict[str, list[Callable[[], None]]]
 
 
@@ -65,6 +69,8 @@ class FormKeywords(Keywords):
         parts, selection = self._take_turn(alone=True), self._listener.crawl.selection
         if not (writes := self._writes):
             raise CrawlError("No form has been used yet: call Plan The Forms in an earlier test.")
+        for passed in (one for one in parts.recorder.record.all(Tally) if one.reason == MAY_WRITE):
+            parts.recorder.add(replace(passed, reason=NOT_SENT), replace=True)
         pages = {use.persona: use.spot.place for use in writes.uses}
         attempts = Attempts(
             writes.saver.places, writes.saver.ledger, parts.config.signals.api_error, pages, parts.sections.of
