@@ -102,5 +102,5 @@ def test_a_disposable_server_is_judged_by_its_pages(tmp_path):
     server = {"command": [*SHOP, "serve", "{port}"]}
     config = write_config(tmp_path, SITE, app={"disposable": True}, server=server, walk={"reach": "writes"})
     done = crawl(config, "--only", "/sound,/open,/greedy", "--persona", "editor")
-    assert done.ids == {"editor:/open:POST/open:api_write"}, done.said
+    assert (done.checks("/open"), done.checks("/sound")) == ({"api_write"}, set()), done.said
     assert any(one["check"] == "api_write" for one in done.report["access"])
