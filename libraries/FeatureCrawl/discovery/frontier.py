@@ -23,7 +23,7 @@ class Frontier:
         self, pages: Collection[str], rules: GuardRules, is_login: Callable[[str], bool], limits: Limits
     ) -> None:
         self._rules, self._is_login, self._limits = rules, is_login, limits
-        self._routes = Routes(pages)
+        self._pages, self._routes = pages, Routes(pages)
         self._surveys: list[Survey] = []
 
     def add(self, surveys: Iterable[Survey]) -> None:
@@ -35,6 +35,8 @@ class Frontier:
     def next_round(self, last: Iterable[Survey]) -> list[Section]:
         """A section for each new route that these surveys link to."""
         taken = {self._routes.name(url) for survey in self._surveys for url in (survey.section.url, *survey.opened)}
+        # The menu's pages are sections of their own, also those that a narrowed run leaves out.
+        taken |= {self._routes.name(self._rules.site.url(page)) for page in self._pages}
         links: dict[str, list[Pressable]] = defaultdict(list)
         frames: dict[str, frozenset[str]] = {}
         checked = {url for survey in self._surveys for url in survey.borrowed}

@@ -10,7 +10,7 @@ from FeatureCrawl.checks.served import shown_part, texts_of
 from FeatureCrawl.checks.wording import neutral
 from FeatureCrawl.model.observation import Control, Exchange, Observation, Request, Texts
 from FeatureCrawl.model.survey import Pressable, State
-from FeatureCrawl.model.urls import is_catalogue
+from FeatureCrawl.model.urls import has_id, is_catalogue
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,8 @@ class Chart:
 
     def add_links(self, links: Iterable[Control], rules: GuardRules, here: Offer) -> None:
         for link in (link for link in links if link.url and not rules.why_not(link)):
-            row = link.row >= 0 and link.shown and not (link.menu or link.around or link.pager)
+            attached = link.download and has_id(here.page)  # A record's files go with that record.
+            row = link.row >= 0 and link.shown and not (link.menu or link.around or link.pager or attached)
             offer = replace(here, request=Request("GET", link.url), label=link.label, row=row, answer=None)
             if offer.key not in self.offers or (row and not self.offers[offer.key].row):
                 self.offers[offer.key] = offer

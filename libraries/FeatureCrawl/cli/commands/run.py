@@ -11,6 +11,7 @@ import click
 
 from FeatureCrawl.cli.options import config_from, config_option
 from FeatureCrawl.config import Options
+from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.mutation.source import restore_left_over
 from FeatureCrawl.runner.launch import launch, output_folder, robot_options
 
@@ -45,15 +46,26 @@ from FeatureCrawl.runner.launch import launch, output_folder, robot_options
 def command(config_path: Path | None, out: Path | None, **given: Any) -> None:
     """Crawl the application. Exits 0 if green, 1 if red, and 2 if incomplete or if it could not run."""
     with ExitStack() as held:
-        for name in ("failed", "balance"):
-            given[name] = given[name] and held.enter_context(_kept_report(Path(given[name]), red=name == "failed"))
-        more = []
-        if rerun := robot_options().get("rerunfailed") or robot_options().get("rerunfailedsuites"):
-            more = ["--variable", f"RERUN_REPORT:{held.enter_context(_kept_report(Path(rerun).parent))}"]
+        try:
+            more = _keep_earlier_reports(given, held)
+        except CrawlError:
+            # The last run's verdict must not pass for this one's, unless it is what was asked about.
+            named = [Path(given[name]).resolve() for name in ("failed", "balance") if given[name]]
+            if out and not {out.resolve(), out.resolve() / "crawl_report.json"} & set(named):
+                (out / "crawl_report.json").unlink(missing_ok=True)
+            raise
         folder = held.enter_context(output_folder(out))
         restore_left_over(config_path)
         options = Options.parse(lambda name: given.get(name.lower()) or None)
         raise SystemExit(launch(config_from(config_path), options, folder, more))
+
+
+def _keep_earlier_reports(given: dict[str, Any], held: ExitStack) -> list[str]:
+    """Point the options at copies of the reports that they name. Gives the further arguments for Robot."""
+    rerun = robot_options().get("rerunfailed") or robot_options().get("rerunfailedsuites")
+    for name in ("failed", "balance"):
+        given[name] = given[name] and held.enter_context(_kept_report(Path(given[name]), red=name == "failed"))
+    return ["--variable", f"RERUN_REPORT:{held.enter_context(_kept_report(Path(rerun).parent))}"] if rerun else []
 
 
 @contextmanager
