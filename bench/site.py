@@ -18,7 +18,7 @@ def paths(pages: int) -> list[str]:
 
 @contextmanager
 def serve(pages: int, controls: bool = False) -> Iterator[str]:
-    menu = paths(pages)[::2]
+    menu, shapes = paths(pages)[::2], {path: number for number, path in enumerate(paths(pages))}
     page, script = (STATIC / "page.html").read_bytes(), (STATIC / "page.js").read_bytes()
     script += (STATIC / "controls.js").read_bytes() if controls else b""
 
@@ -33,9 +33,8 @@ def serve(pages: int, controls: bool = False) -> Iterator[str]:
             }
             for row in range(1, ROWS + 1)
         ]
-        return json.dumps(
-            {"title": f"Stock at {path}", "menu": menu if path == "/" else menu[:8], "rows": rows}
-        ).encode()
+        drawn = {"title": f"Stock at {path}", "menu": menu if path == "/" else menu[:8], "rows": rows}
+        return json.dumps(drawn | {"shape": shapes.get(path, 0)}).encode()
 
     class Handler(BaseHTTPRequestHandler):
         protocol_version = "HTTP/1.1"

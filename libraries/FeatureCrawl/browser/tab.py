@@ -157,6 +157,10 @@ class Tab:
     def source(self) -> str:
         return str(self._probe("source"))
 
+    def code(self) -> list[str]:
+        """Digests of the page's scripts and styles."""
+        return list(self._call("code"))
+
     def components(self, settings: Components) -> list[Component]:
         return [Component(**found) for found in self._probe("components", settings.model_dump())]
 

@@ -2,7 +2,7 @@
 
 import json
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
@@ -17,6 +17,8 @@ from FeatureCrawl.model.urls import address, matches, origin, route
 
 SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 _OVERRIDES = ("x-http-method-override", "x-http-method", "x-method-override")
+# These are part of banked addresses, so one more would void refusals.
+_NAMING_KEYS = ("method", "operationName", "action", "op", "type")
 _GRAPHQL_KEYS = {"query", "variables", "operationName", "extensions", "id"}
 
 
@@ -101,14 +103,12 @@ def is_read(request: Request, rules: list[RequestRule], base: str) -> bool:
     return True
 
 
-def call_names(request: Request) -> list[str]:
+def call_names(request: Request, keys: Sequence[str] = _NAMING_KEYS) -> list[str]:
     """What the calls in a body are named, where one address serves many."""
     names = []
     for item in items(request):
         fields = item if isinstance(item, dict) else {}
-        key = next(
-            (key for key in ("method", "operationName", "action", "op", "type") if isinstance(fields.get(key), str)), ""
-        )
+        key = next((key for key in keys if isinstance(fields.get(key), str)), "")
         names += [f"{key}={fields[key]}"] if key else []
     return list(dict.fromkeys(names))
 
@@ -124,6 +124,6 @@ def rule_for(request: Request, rules: list[RequestRule], base: str) -> str:
     site = "" if origin(request.url) == origin(base) else origin(request.url)
     place = site + route(urlsplit(request.url).path).replace("{id}", "*").replace("%3A", ":")
     unmatched = [item for item in items(request) if not any(_fits(rule, request, item, base) for rule in rules)]
-    names = call_names(Request(request.method, request.url, json.dumps(unmatched[:1])))
+    names = call_names(Request(request.method, request.url, json.dumps(unmatched[:1])), (*_NAMING_KEYS, "call", "cmd", "task"))
     words = [place, *(shlex.quote(name[:100]) for name in names)] if names else narrowed(place, request)
     return " ".join([method_of(request), *words])

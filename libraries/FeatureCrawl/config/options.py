@@ -32,6 +32,7 @@ class Options:
     private: bool = False
     trace: bool = False
     failed: str = ""
+    since: str = ""
     balance: str = ""
     mutant: str = ""
     reach: Depth | None = None
@@ -62,7 +63,7 @@ class Options:
     @property
     def narrowing(self) -> tuple[str, ...]:
         """The flags that narrow this run, the shard aside."""
-        names = ("persona", "only", "max", "journey", "no_journeys", "failed", "mutant", "at", "press")
+        names = ("persona", "only", "max", "journey", "no_journeys", "failed", "since", "mutant", "at", "press")
         return tuple(f"--{name.replace('_', '-')}" for name in names if getattr(self, name))
 
     def check(self, config: Config) -> None:

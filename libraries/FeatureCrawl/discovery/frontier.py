@@ -41,7 +41,8 @@ class Frontier:
         frames: dict[str, frozenset[str]] = {}
         checked = {url for survey in self._surveys for url in survey.borrowed}
         for survey in last:
-            for link in (link for state in survey.states for link in state.links if not self._why_not(link)):
+            states = (state for state in survey.states if not state.unchanged)
+            for link in (link for state in states for link in state.links if not self._why_not(link)):
                 if (name := self._routes.name(link.url)) not in taken:
                     links[name].append(link)
                     frames.setdefault(name, survey.section.frame | survey.frame)

@@ -8,6 +8,7 @@ from FeatureCrawl.browser.link import PageTrouble
 from FeatureCrawl.browser.storage import Preferences
 from FeatureCrawl.checks.danger import SESSION_ENDS, danger
 from FeatureCrawl.config.schema import Limits
+from FeatureCrawl.discovery.changes import UNCHANGED, Changes
 from FeatureCrawl.discovery.choice import MAY_WRITE, Choice, Press, choose, frame_of, word_from
 from FeatureCrawl.discovery.node import Landing, Node, landing
 from FeatureCrawl.discovery.visitor import Visitor, find_control
@@ -30,6 +31,7 @@ class Presser:
     session: Session
     survey: Survey
     limits: Limits
+    changes: Changes
     inspect: Callable[[Node], None]
     only: Sequence[str] = ()
     presses: bool = True
@@ -41,6 +43,7 @@ class Presser:
         self._known = set(self.survey.section.frame)
         self._met: set[tuple[str, str, str]] = set()
         self._preferences: Preferences | None = None
+        self._unchanged = False
         self._at: Node | None = None
         """The state that the tab is known to be in, and `_offers` its controls as they are now."""
         self._offers = Offers()
@@ -49,6 +52,10 @@ class Presser:
         """The tab shows this place. What an earlier page of the route had too is not pressed again."""
         try:
             node = Node(place, seen.asked, mode, seen, self._tab.offers(), frozenset(self._known))
+            if self.presses:
+                mark = self.changes.fingerprint(self.session.name, seen, node.offers, self._tab.code())
+                self.survey.fingerprints.append(mark)
+                self._unchanged = mark in self.changes.earlier
         except PageTrouble as trouble:
             self.visitor.recorder.skipped(seen.asked, f"its controls and links could not be read ({trouble})")
             return
@@ -64,7 +71,7 @@ class Presser:
         state = State(node.place, node.mode, node.offers.links, forms, node.seen.api_calls, node.write)
         view, was = node.seen.view, node.before.seen.view if node.before else None
         state.brings_fields = view.editable and not (was and was.editable and view.texts.labels <= was.texts.labels)
-        state.texts = node.seen.view.texts
+        state.texts, state.unchanged = node.seen.view.texts, self._unchanged
         self.survey.states.append(state)
         choice, sent = self._choose(node), set[str]()
         state.left = [press.control for press, reason in choice.left if reason == MAY_WRITE or danger(press.control)]
@@ -81,7 +88,9 @@ class Presser:
                 sent |= {press.control.target} if press.control.sends or press.control.target else set()
         for form in forms:
             why = (
-                MAY_WRITE
+                UNCHANGED
+                if self._unchanged
+                else MAY_WRITE
                 if form.method and self.presses
                 else "it has nothing to fill in"
                 if pressed == choice.presses and self.presses
@@ -108,6 +117,8 @@ class Presser:
         """Those to press, and why not the others. The page's own controls are paid for before any that they bring."""
         if not self.presses:
             return [], "the reach is 'menu'"
+        if self._unchanged:
+            return [], UNCHANGED
         if len(node.said) >= self.limits.steps:
             return [], "it is cut by limits.steps"
         if self.only:

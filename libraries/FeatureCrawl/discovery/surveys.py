@@ -8,6 +8,7 @@ from itertools import chain
 from FeatureCrawl.checks.blocked import left_undrawn
 from FeatureCrawl.checks.records import lies_below
 from FeatureCrawl.config.schema import Limits
+from FeatureCrawl.discovery.changes import Changes
 from FeatureCrawl.discovery.choice import frame_of
 from FeatureCrawl.discovery.frontier import Frontier
 from FeatureCrawl.discovery.lists import clickable_rows, linked_records
@@ -41,6 +42,7 @@ class Surveys:
     shared: SharedValues[Survey]
     limits: Limits
     presses: bool
+    changes: Changes
 
     def of(self, persona: str) -> list[Survey]:
         """All that a persona reaches. What the walk has not surveyed is surveyed now, unchecked."""
@@ -75,7 +77,7 @@ class Surveys:
     def rounds(self, persona: str, begin_with: Callable[[Section], bool] = bool) -> Iterator[list[Section]]:
         """Each round is planned from the surveys of the one before, when it is asked for."""
         walk, rounds = self.sections.menus.visitor.rules.walk, [list(filter(begin_with, self.first_round(persona)))]
-        start = persona, [section.name for section in rounds[0]]
+        start = persona, [section.name for section in rounds[0]], bool(self.changes.earlier)
         depth = 0 if not self.presses else walk.depth if "depth" in walk.model_fields_set else MOST_ROUNDS
         yield rounds[0]
         while len(rounds) <= depth:
@@ -99,7 +101,18 @@ class Surveys:
         return self.shared.once(lambda: self.make(persona, section, Watch()), *self.key(persona, section))
 
     def key(self, persona: str, section: Section) -> tuple[object, ...]:
-        return persona, identity(section.url), section.steps, section.in_menu, section.linked
+        return (
+            persona,
+            identity(section.url),
+            section.steps,
+            section.in_menu,
+            section.linked,
+            bool(self.changes.earlier),
+        )
+
+    def in_full(self) -> "Surveys":
+        """These surveys as they are without `--since`."""
+        return replace(self, changes=Changes(self.changes.settings))
 
     def make(
         self, persona: str, section: Section, watch: Watch, only: Sequence[str] = (), shown: Observation | None = None
@@ -107,7 +120,7 @@ class Surveys:
         """Survey a section now. `shown` is its page, if the tab has it open."""
         visitor = self.sections.menus.visitor
         session, survey = visitor.session(persona), Survey(section)
-        presser = partial(Presser, visitor, session, survey, self.limits, watch.state, only, self.presses)
+        presser = partial(Presser, visitor, session, survey, self.limits, self.changes, watch.state, only, self.presses)
         if not (seen := self._open(session, section, survey, shown=shown)):
             return survey
         menu = self.sections.menus.of(persona).identities
@@ -134,7 +147,9 @@ class Surveys:
         """A survey that presses nothing, and what to call with each page of it, and its mode, while the tab has it."""
         visitor, survey = self.sections.menus.visitor, Survey(section)
         session = visitor.session(persona)
-        presser = cache(lambda mode: Presser(visitor, session, survey, self.limits, Watch().state, presses=False))
+        presser = cache(
+            lambda mode: Presser(visitor, session, survey, self.limits, self.changes, Watch().state, presses=False)
+        )
 
         def note(seen: Observation, mode: str) -> None:
             survey.opened.append(seen.asked)

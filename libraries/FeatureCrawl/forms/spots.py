@@ -25,7 +25,7 @@ def spots_of(persona: str, survey: Survey) -> list[Spot]:
             presses[state.place.url, state.place.steps].append(Step(control.label, 0, control.gesture, control.key))
     counted = frozenset(f"{one.kind} {one.name}" for one in survey.tallies)
     spots = []
-    for state in survey.states:
+    for state in (one for one in survey.states if not one.unchanged):
         here, page = presses[state.place.url, state.place.steps], PageId(persona, survey.section.name, state.mode)
         may_offer = bool(
             here

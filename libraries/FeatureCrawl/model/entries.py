@@ -311,6 +311,13 @@ class WrittenTestRan:
 
 
 @dataclass(frozen=True)
+class Fingerprint:
+    """A digest of a page whose controls were used. A later run with `--since` knows the page by it."""
+
+    key: str
+
+
+@dataclass(frozen=True)
 class CutShort:
     """Robot's `--exitonfailure` left tests out."""
 
@@ -351,7 +358,7 @@ class About:
 
 
 Entry = (
-    ForAPerson | AxeRules
+    ForAPerson | AxeRules | Fingerprint
     | Page | Checked | Finding | Posture | Unchecked | Access | Reach | Skipped | Blocked | Ignored
     | Journey | RobotTest | Problem | Canary | Rights | Trace | WrittenTestRan | CutShort | Examined | Tally | About
 )  # fmt: skip
@@ -382,4 +389,5 @@ class Run:
     traces: tuple[Trace, ...] = ()
     examined: tuple[Examined, ...] = ()
     tallies: tuple[Tally, ...] = ()
+    fingerprints: tuple[Fingerprint, ...] = ()
     unfinished: tuple[str, ...] = ()

@@ -12,8 +12,8 @@ MASK = "***"
 _SHORTEST = 4
 _SHORTEST_IN_A_PATH = 16
 _secrets: set[str] = set()
-# A worker may meet an address that holds the session of another worker.
-_SESSION_IN_AN_ADDRESS = re.compile(r"([;?&](?:\w*sess(?:ion)?_?id|sid)=)[\w.!%-]{16,}", re.I)
+# A worker may meet an address that holds the session, or a token, of another worker.
+_SESSION_IN_AN_ADDRESS = re.compile(r"([;?&](?:\w*sess(?:ion)?_?id|sid|\w*tok(?:en)?|\w*csrf\w*)=)[\w.!%-]{16,}", re.I)
 
 
 def keep_secret(*values: str) -> None:

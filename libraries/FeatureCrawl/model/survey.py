@@ -62,6 +62,8 @@ class State:
     left: list[Pressable] = field(default_factory=list)
     brings_fields: bool = False
     texts: Texts = field(default_factory=Texts)
+    unchanged: bool = False
+    """It is as it was in the run of `--since`, so nothing of it is pressed, followed or sent."""
 
 
 @dataclass
@@ -76,6 +78,7 @@ class Survey:
     opened: list[str] = field(default_factory=list)
     frame: set[str] = field(default_factory=set)
     tallies: list[Tally] = field(default_factory=list)
+    fingerprints: list[str] = field(default_factory=list)
     why_not: str = ""
     borrowed: list[str] = field(default_factory=list)
     """Records that were checked here and belong to another list. Their controls are left to their own route."""

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 
 from FeatureCrawl.checks.registry import Harm
 from FeatureCrawl.model.entries import Finding
-from FeatureCrawl.model.urls import route
+from FeatureCrawl.model.urls import path_of, route
 from FeatureCrawl.reports.wording import harm_of, headline
 from FeatureCrawl.verdict.ratchet import Judged, Status
 
 _RECORD_NUMBER = re.compile(r"(?<=[/=])\d+\b")
+SIBLINGS_OF_ONE_CAUSE = 5
 
 
 @dataclass(frozen=True)
@@ -44,10 +45,22 @@ class SharedFault:
 def shared_faults(findings: Iterable[Judged]) -> list[SharedFault]:
     """Red faults come before tolerated ones."""
     places: dict[tuple[str, str], list[Judged]] = defaultdict(list)
-    for each in sorted(findings, key=lambda each: (each.status != "red", each.finding.key)):
-        places[each.finding.check, _cause(each.finding)].append(each)
+    siblings: dict[tuple[str, str], set[str]] = defaultdict(set)
+    findings = sorted(findings, key=lambda each: (each.status != "red", each.finding.key))
+    for each in findings:
+        siblings[each.finding.check, _parent(each.finding)].add(_cause(each.finding))
+    for each in findings:
+        check, parent = each.finding.check, _parent(each.finding)
+        together = parent and len(siblings[check, parent]) >= SIBLINGS_OF_ONE_CAUSE
+        places[check, parent if together else _cause(each.finding)].append(each)
     faults = (SharedFault(tuple(each)) for each in places.values())
     return sorted(faults, key=lambda fault: (fault.status != "red", list(Harm).index(fault.harm), fault.first.key))
+
+
+def _parent(finding: Finding) -> str:
+    """Many pages below one path that are hidden and yet served lack one check: the menu is all that guards them."""
+    parent = path_of(finding.url).rpartition("/")[0] if finding.check == "no_grant" and finding.url else ""
+    return parent and f"{parent}/*"
 
 
 def _cause(finding: Finding) -> str:

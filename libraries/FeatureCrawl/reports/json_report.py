@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from FeatureCrawl.model.coverage import DEPTHS, Depth
 from FeatureCrawl.model.entries import PageId
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.model.text import visible
@@ -65,6 +66,7 @@ def json_text(report: Report) -> str:
         "points": [each.as_dict() for each in report.points],
         "banked": report.banked,
         "durations": durations,
+        "fingerprints": [each.key for each in run.fingerprints],
         # After a run that stopped, nothing less than everything is known to be enough.
         "failed_work": [] if verdict.result == "incomplete" else sorted(failed),
         "red_work": [
@@ -111,6 +113,10 @@ class SavedWork(_Saved):
     section: str
 
 
+class SavedCoverage(_Saved):
+    reach: Depth = "menu"
+
+
 class SavedReport(_Saved):
     """The parts of a written report that are compared between runs."""
 
@@ -123,6 +129,9 @@ class SavedReport(_Saved):
     red_work: tuple[SavedWork, ...] = ()
     failed_work: tuple[str, ...] = ()
     durations: dict[str, float] = {}
+    fingerprints: frozenset[str] = frozenset()
+    coverage: SavedCoverage = SavedCoverage()
+    audit: bool = False
 
 
 def last_output(project: Path) -> Path | None:
@@ -145,6 +154,19 @@ def read_report(path: Path) -> SavedReport:
 
 def report_in(folder: Path) -> Path:
     return folder if folder.suffix == ".json" else folder / FILE_NAME
+
+
+def fingerprints(folder: Path, reach: Depth) -> frozenset[str]:
+    """Those of the pages that the run in `folder` has vouched for, at this reach."""
+    earlier = read_report(report_in(folder))
+    if reach == "menu":
+        raise CrawlError("--since leaves out what lies behind the menu's pages: add --reach controls, or drop --since.")
+    if earlier.verdict != "green" or earlier.partial or earlier.audit:
+        what = "narrowed, a shard or an audit" if earlier.verdict == "green" else earlier.verdict
+        raise CrawlError(f"The run of --since was {what}, so it vouches for no page: name a full, green run.")
+    if DEPTHS.index(earlier.coverage.reach) < DEPTHS.index(reach):
+        raise CrawlError(f"The run of --since had the reach '{earlier.coverage.reach}': name one at '{reach}'.")
+    return earlier.fingerprints
 
 
 def red_work(folder: Path) -> set[tuple[str, str]] | None:

@@ -109,6 +109,11 @@ class Report:
                 f"This run is narrowed by {', '.join(about.narrowed)}, so it does not notice pages that"
                 " are gone or known findings that are mended."
             )
+        if "--since" in about.narrowed:
+            notices.append(
+                "Pages that draw, load and offer what they did in the run of --since were opened, but their controls,"
+                " links and forms were not used. A change that shows only behind them is missed."
+            )
         if about.reach == "menu" and self.run.pages:
             notices.append("Only the menu's pages and their first records were opened: --reach controls uses the rest.")
         if unreplayed := sum(one.reason == NOT_REPLAYED for one in self.run.skipped):

@@ -16,13 +16,15 @@ from FeatureCrawl.checks.registry import load_own_checks
 from FeatureCrawl.config import Config, Options, find_config, load_config
 from FeatureCrawl.config.base import read_text
 from FeatureCrawl.config.selection import Selection
+from FeatureCrawl.discovery.changes import Changes
 from FeatureCrawl.environment.audit import confirm_entity
 from FeatureCrawl.environment.client import Stage, join_stage, release_stage
+from FeatureCrawl.model import __version__
 from FeatureCrawl.model.entries import ANONYMOUS, About, CutShort, Problem, RobotTest, WrittenTestRan
 from FeatureCrawl.model.errors import CrawlError, suggest
 from FeatureCrawl.model.redaction import keep_secret
 from FeatureCrawl.reports.conclude import Conclusion, conclude
-from FeatureCrawl.reports.json_report import red_work, report_in
+from FeatureCrawl.reports.json_report import fingerprints, red_work, report_in
 from FeatureCrawl.robot.choice import Choice, names_a_persona
 from FeatureCrawl.robot.output import earlier_report, open_record
 from FeatureCrawl.robot.parts import Parts
@@ -45,8 +47,9 @@ class Crawl:
         self.runner, self.root, self._browser = Runner.find(variable), root, browser
         self._own_output = Path(variable("OUTPUT_DIR"))
         self._held = ExitStack()
-        if (failed := variable("FAILED")) and report_in(Path(failed)).resolve() == report_in(self.runner.out):
-            raise CrawlError("FAILED names the report that this run would replace: choose another output folder.")
+        for name in ("FAILED", "SINCE"):
+            if (earlier := variable(name)) and report_in(Path(earlier)).resolve() == report_in(self.runner.out):
+                raise CrawlError(f"{name} names the report that this run would replace: choose another output folder.")
         robot, balance = variable("OPTIONS"), variable("BALANCE")
         before = earlier_report(self.runner, Path(variable("RERUN_REPORT") or Path(rerun).parent)) if rerun else None
         self.choice = Choice(robot.include, robot.exclude, frozenset(before.failed_work) if before else None)
@@ -92,6 +95,10 @@ class Crawl:
         load_own_checks(config.engineering)
         reach, shallower = choose_reach(options.reach or config.walk.reach, banked_reach(config.engineering))
         self.options = replace(options, reach="controls" if options.audit and reach == "writes" else reach)
+        self._changes = Changes(
+            f"{__version__} {read_text(config.path)}",
+            fingerprints(Path(options.since), self.options.reach or reach) if options.since else frozenset(),
+        )
         narrowed = self.about.narrowed + (
             ("a reach shallower than the bank's",) if shallower and not options.audit else ()
         )
@@ -134,7 +141,9 @@ class Crawl:
             raise SkipExecution("The run has stopped.")
         if not self._parts:
             self._stage = stage = self._join(self.config)
-            self._parts = Parts(self.config, self.options, stage, self.recorder, self._browser, self.runner.parallel)
+            self._parts = Parts(
+                self.config, self.options, stage, self.recorder, self._browser, self.runner.parallel, self._changes
+            )
             if self.options.audit and not self._parts.done.get("entity"):
                 confirm_entity(self.config, self.options)
                 self._parts.done.put(True, "entity")

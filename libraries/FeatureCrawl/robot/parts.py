@@ -25,6 +25,7 @@ from FeatureCrawl.checks.guard_rules import GuardRules
 from FeatureCrawl.checks.page_checks import PageChecks
 from FeatureCrawl.config import Config, Options
 from FeatureCrawl.config.selection import Selection
+from FeatureCrawl.discovery.changes import Changes
 from FeatureCrawl.discovery.grants import Grants
 from FeatureCrawl.discovery.limits import check_limits
 from FeatureCrawl.discovery.menu import Menu, Menus
@@ -57,6 +58,7 @@ class Parts:
         recorder: Recorder,
         browser: Callable[[], Any],
         parallel: bool,
+        changes: Changes,
     ) -> None:
         self.config, self.options, self.stage, self.recorder, self._browser = config, options, stage, recorder, browser
         self._driver: Driver | None = None
@@ -95,7 +97,9 @@ class Parts:
         self.sections = Sections(self.menus, SharedValues(private, list[Section]), self.check_limits)
         self.walked = SharedValues(private, list[tuple[str, Section]])
         """Each section that the walk has surveyed, with its persona."""
-        self.surveys = Surveys(self.sections, SharedValues(private, Survey), config.limits, options.reach != "menu")
+        self.surveys = Surveys(
+            self.sections, SharedValues(private, Survey), config.limits, options.reach != "menu", changes
+        )
         rows = SharedValues(private, str, "rows")
         self.lists = Lists(self.visitor, self.menus, rows, SharedValues(private, Listing), config.limits)
         own = OwnPages(self.visitor, self.sections, self.lists, SharedValues(private, Own), config.login.url)

@@ -51,6 +51,9 @@ class WalkPlan:
             )
             (frontier := surveys.frontier(persona)).add(filter(None, known))
             why = "it is beyond walk.depth, or the run is narrowed" if surveys.presses else "the reach is 'menu'"
+            why = (
+                "only pages that are as they were in the run of --since link to it" if surveys.changes.earlier else why
+            )
             yield from frontier.tallies(persona, mine.__contains__, why)
 
 

@@ -81,11 +81,12 @@ def test_upkeep_is_a_refresh_or_a_heartbeat(sent, expected):
     assert is_upkeep(sent) is expected
 
 
-def test_the_suggested_line_lets_that_call_pass_and_no_other():
-    asked = post("/db/7/rpc", {"method": "party.count"})
+@pytest.mark.parametrize("key", ["method", "call"])
+def test_the_suggested_line_lets_that_call_pass_and_no_other(key):
+    asked = post("/db/7/rpc", {key: "party.count"})
     rules = [RequestRule.parse(rule_for(asked, [], SITE))]
     assert is_read(asked, rules, SITE)
-    assert not is_read(post("/db/7/rpc", {"method": "party.write"}), rules, SITE)
+    assert not is_read(post("/db/7/rpc", {key: "party.write"}), rules, SITE)
 
 
 def test_no_line_is_suggested_for_a_mutation():

@@ -183,6 +183,12 @@ def test_forbidden_writes_come_before_leaks_and_broken_pages():
     assert [fault.first.check for fault in faults] == checks[::-1]
 
 
+def test_many_served_pages_below_one_path_are_one_fault():
+    urls = [*(f"/#db/model/m{n}" for n in "abcde"), "/admin/users", "/admin/keys"]
+    served = (replace(FAULT, check="no_grant", section=url, url=f"http://127.0.0.1{url}", detail=url) for url in urls)
+    assert [len(fault.places) for fault in shared_faults(Judged(one, "red") for one in served)] == [5, 1, 1]
+
+
 def test_a_green_run_explains_its_failing_test_points(tmp_path):
     files = {
         "test_points.md": "C1\tNo script crashes\n",

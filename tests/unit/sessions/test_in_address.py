@@ -1,5 +1,6 @@
 import pytest
 from FeatureCrawl.model.observation import Site
+from FeatureCrawl.model.redaction import redact
 from FeatureCrawl.sessions.in_address import AddressSession, candidates
 
 SITE = Site("http://app.test")
@@ -25,3 +26,7 @@ def test_an_address_gets_this_personas_session_or_none(parameter, value, given, 
     session = AddressSession(SITE, lambda: parameter, value=value)
     assert session.as_mine(SITE.base + given) == SITE.base + asked
     assert session.as_mine("http://other.test/a") == "http://other.test/a"
+
+
+def test_a_token_in_an_address_is_masked():
+    assert redact("/wiki?do=out&sectok=7f3a9c0b1d2e4f5a6b7c&id=start") == "/wiki?do=out&sectok=***&id=start"

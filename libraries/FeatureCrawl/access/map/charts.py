@@ -48,12 +48,20 @@ class Charts:
                 del chart.offers[hidden]
         return self._known[key]
 
+    def in_full(self, persona: str) -> Chart:
+        """With what `--since` left out. It costs the persona's whole walk."""
+        if (key := (persona, "in full")) not in self._known:
+            self._known[key] = Charts(self.surveys.in_full(), self.sender, self.selection, self.entries).of(
+                persona, persona
+            )
+        return self._known[key]
+
     def of_page(self, persona: str, url: str, section: str, press: bool) -> Chart:
         """What one more page offers, with `press` also behind its controls."""
         chart = Chart(persona)
         if press and persona in self._visitor.logins.accounts.personas:
             place = Section(url, name=section, in_menu=False, linked=True, frame=self._menus.of(persona).frame)
-            self.add(chart, self.surveys.survey(persona, place), section)
+            self.add(chart, self.surveys.in_full().survey(persona, place), section)
         elif (page := self._visitor.page(persona, url)) and page.seen.loaded:
             chart.add_page(page.seen, self._visitor.rules, section)
         return chart

@@ -25,9 +25,18 @@ class Excuses:
     own_pages: OwnPages
 
     def weigh(self, probe: Probe, served: Judged) -> Judged:
-        offer = probe.offer
         if served.holds or probe.banked or probe.claim is Claim.FOREIGN:
             return served
+        judged = self._by_what_was_walked(probe, served)
+        left_out = self.charts.surveys.changes.earlier and self.subject in self.lists.visitor.logins.accounts.personas
+        if judged.outcome == "served" and left_out:
+            offers = self.charts.in_full(self.subject).offers
+            has_the_route = probe.claim is Claim.ROUTE and probe.route in map(self.plan.route, offers.values())
+            return _THEIRS if probe.offer.key in offers or has_the_route else judged
+        return judged
+
+    def _by_what_was_walked(self, probe: Probe, served: Judged) -> Judged:
+        offer = probe.offer
         if self.charts.selection.names_sections:
             # The subject's chart holds only a part of what they have.
             own = self.own_pages.of(self.subject)

@@ -1,4 +1,5 @@
 // Looking at a tab, and measuring it.
+const { hash } = require('node:crypto');
 const { act } = require('./gestures');
 const { settle } = require('./settle');
 
@@ -65,10 +66,15 @@ async function posture(tab, { impacts, widths }) {
   return { ...axe, keyboard, phones: await atWidths(tab, widths), events: tab.scope.drain() };
 }
 
+async function code(tab) {
+  const { loaded, written } = await tab.probe('code');
+  return [hash('sha1', written), ...loaded.map((url) => tab.scope.network?.digests.get(url)).filter(Boolean)];
+}
+
 async function screenshot(tab, { path, handle }) {
   await tab.probe('outline', handle);
   await tab.page.screenshot({ path, type: 'jpeg', quality: 60, timeout: 5000, caret: 'initial' });
   await tab.probe('outline', null);
 }
 
-module.exports = { find, read, posture, screenshot };
+module.exports = { find, read, posture, code, screenshot };

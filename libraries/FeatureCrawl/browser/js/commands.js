@@ -97,6 +97,7 @@ const onTab = {
   dismiss: gestures.dismiss,
   key: (tab, { key }) => tab.page.keyboard.press(key),
   posture: actions.posture,
+  code: actions.code,
   screenshot: actions.screenshot,
   fetch: fetchOutside,
   configure: ({ scope }, { look, ...values }) => void Object.assign(scope, values, { look: { ...scope.look, ...look } }),

@@ -1,6 +1,7 @@
 // Every request and answer of a browser, through the Fetch domain of a browser-level CDP session.
 // Playwright's own routing misses shared workers, redirect hops and requests sent as a page closes,
 // and its response listener loses bodies.
+const { hash } = require('node:crypto');
 const { Bodies } = require('./bodies');
 const { Pace } = require('./pace');
 const { workerGuard } = require('./sources');
@@ -52,6 +53,7 @@ class Network {
     this.scopes = new Map(); // browser context id → scope
     this.frames = new Map(); // frame id → scope
     this.stale = new Set();
+    this.digests = new Map(); // the address of a script or a style → a digest of it
     cdp.on('Fetch.requestPaused', (event) => {
       const answered = event.responseStatusCode !== undefined || event.responseErrorReason;
       // A request that the page cancelled meanwhile cannot be continued; any other failure must not let it pass.
@@ -155,6 +157,7 @@ class Network {
     const got = await this.cdp.send('Fetch.getResponseBody', { requestId }).catch(() => null);
     if (!got) return null;
     const body = Buffer.from(got.body, got.base64Encoded ? 'base64' : 'utf8');
+    if (['Script', 'Stylesheet'].includes(type)) this.digests.set(request.url, hash('sha1', body));
     answer.oversize = body.length > this.settings.answerBytes;
     if (!answer.oversize) answer.body = body.toString('base64');
     return body;

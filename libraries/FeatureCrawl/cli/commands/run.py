@@ -15,6 +15,8 @@ from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.mutation.source import restore_left_over
 from FeatureCrawl.runner.launch import launch, output_folder, robot_options
 
+_EARLIER = ("failed", "since", "balance")
+
 
 @click.command("run")
 @config_option
@@ -28,6 +30,7 @@ from FeatureCrawl.runner.launch import launch, output_folder, robot_options
 @click.option("--journey", metavar="A,B", multiple=True, help="Only these journeys.")
 @click.option("--no-journeys", is_flag=True, help="Leave the journeys out.")
 @click.option("--failed", metavar="DIR", help="Only what was red in the run whose reports are in DIR.")
+@click.option("--since", metavar="DIR", help="Go deep only on pages that differ from the green run in DIR.")
 @click.option("--shard", metavar="I/N", help="Only this part of the work. Join the parts with 'featurecrawl merge'.")
 @click.option(
     "--balance", metavar="DIR", help="Even the shards out by the durations of the run whose report is in DIR."
@@ -50,7 +53,7 @@ def command(config_path: Path | None, out: Path | None, **given: Any) -> None:
             more = _keep_earlier_reports(given, held)
         except CrawlError:
             # The last run's verdict must not pass for this one's, unless it is what was asked about.
-            named = [Path(given[name]).resolve() for name in ("failed", "balance") if given[name]]
+            named = [Path(given[name]).resolve() for name in _EARLIER if given[name]]
             if out and not {out.resolve(), out.resolve() / "crawl_report.json"} & set(named):
                 (out / "crawl_report.json").unlink(missing_ok=True)
             raise
@@ -63,7 +66,7 @@ def command(config_path: Path | None, out: Path | None, **given: Any) -> None:
 def _keep_earlier_reports(given: dict[str, Any], held: ExitStack) -> list[str]:
     """Point the options at copies of the reports that they name. Gives the further arguments for Robot."""
     rerun = robot_options().get("rerunfailed") or robot_options().get("rerunfailedsuites")
-    for name in ("failed", "balance"):
+    for name in _EARLIER:
         given[name] = given[name] and held.enter_context(_kept_report(Path(given[name]), red=name == "failed"))
     return ["--variable", f"RERUN_REPORT:{held.enter_context(_kept_report(Path(rerun).parent))}"] if rerun else []
 

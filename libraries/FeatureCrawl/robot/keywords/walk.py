@@ -9,7 +9,7 @@ from typing import Any
 from robot.api import logger
 
 from FeatureCrawl.discovery.surveys import Watch
-from FeatureCrawl.model.entries import PageId
+from FeatureCrawl.model.entries import Fingerprint, PageId
 from FeatureCrawl.model.place import Section
 from FeatureCrawl.model.survey import Survey
 from FeatureCrawl.model.urls import section_names
@@ -153,6 +153,7 @@ class WalkKeywords(Keywords):
             parts = self._parts
             parts.surveys.shared.put(survey, *parts.surveys.key(persona, survey.section))
             parts.recorder.tally(*survey.tallies)
+            parts.recorder.record.add(*map(Fingerprint, survey.fingerprints))
             if parts.options.reach == "writes":
                 with parts.walked.locked():
                     parts.walked.put([*(parts.walked.get() or ()), (persona, survey.section)])
