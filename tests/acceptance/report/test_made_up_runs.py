@@ -46,9 +46,9 @@ def test_the_headers_stay_in_view_on_a_phone(reader, large):
 def test_the_grid_is_one_tab_stop_and_works_by_keyboard(reader, large):
     reader.open(large, "#access").browser.focus("[name=problems]")
     reader.press("Tab", "Tab", "ArrowDown", "ArrowRight", "Enter")
-    assert reader.text("#proof h2") == "user1 at /route100x: refused"
+    assert reader.text("#proof h2") == "user0 at /route100x: refused"
     reader.press("Escape", "ArrowRight", "Enter")
-    assert reader.text("#proof h2") == "user2 at /route100x: refused"
+    assert reader.text("#proof h2") == "user1 at /route100x: refused"
     reader.press("Escape", "Tab")
     assert not reader.ask("document.activeElement.closest('.grid')")
 

@@ -45,7 +45,11 @@ class Victim:
         return carrying("RUN_MARK", self.mark)
 
     def descendants(self, wanted):
-        return [one for one in psutil.Process(self.process.pid).children(recursive=True) if wanted(one.cmdline())]
+        found = []
+        for one in psutil.Process(self.process.pid).children(recursive=True):
+            with suppress(psutil.NoSuchProcess):  # A browser's helpers come and go.
+                found += [one] if wanted(one.cmdline()) else []
+        return found
 
     def end(self):
         self.released.set()

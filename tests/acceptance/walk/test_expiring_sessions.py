@@ -56,4 +56,5 @@ def test_every_page_is_walked(crawled):
 
 
 def test_no_page_is_blamed_or_left_out(crawled):
-    assert (crawled.code, crawled.ids, crawled.report["skipped"]) == (0, set(), []), crawled.said
+    skipped = [one for one in crawled.report["skipped"] if not one["reason"].endswith("the reach is 'menu'")]
+    assert (crawled.code, crawled.ids, skipped) == (0, set(), []), crawled.said

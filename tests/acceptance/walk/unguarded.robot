@@ -16,6 +16,9 @@ Visit The Pages That Write
     New Page    ${URL}/
     Go To    ${URL}/page
     Get Title    ==    Tried
+    ${opener}=    Switch Page    NEW
+    Get Text    main    ==    Done
+    Switch Page    ${opener}
     Go To    ${URL}/elsewhere
     Get Title    ==    Tried
     Go To    ${URL}/form    wait_until=commit

@@ -5,6 +5,7 @@ const NEVER_AWAITED = ['Ping', 'EventSource', 'WebSocket', 'Media', 'Prefetch', 
 const POLLING_ROUNDS = 3;
 const SOCKET_REPLY_MS = 400;
 const OVERLAP_BYTES = 512;
+const NEWLINE = 10;
 
 // Addresses that two pages waited for in vain.
 const longPolls = new Map();
@@ -37,7 +38,10 @@ class Requests {
 
   // A new document: the last one's requests are void.
   restart(loaderId) {
-    for (const id of this.pending.keys()) if (id !== loaderId) this.pending.delete(id);
+    for (const [id, request] of this.pending) {
+      if (id === loaderId) request.shown = true;
+      else this.pending.delete(id);
+    }
     this.rounds.clear();
     this.streams.clear();
     this.socketBusyUntil = 0;
@@ -95,7 +99,8 @@ class Requests {
     stream.tail = joined.subarray(-OVERLAP_BYTES);
     this.scope.events.messages.push({ url: stream.url, kind: stream.kind, body: oversize ? '' : base64(joined), oversize });
     if (oversize) this.streams.delete(requestId);
-    this.onSocket(false);
+    // The rest of an unfinished line is on its way.
+    this.onSocket(!stream.kind.includes('event-stream') && piece.at(-1) !== NEWLINE);
   }
 
   // A socket or stream that has just opened, or was just written to, gets a moment to answer.
@@ -122,6 +127,11 @@ class Requests {
 
   get navigating() {
     return [...this.pending.values()].some((request) => request.navigation);
+  }
+
+  // Until a document has begun to arrive, the browser passes no message on to the page.
+  get betweenPages() {
+    return [...this.pending.values()].some((request) => request.navigation && !request.shown);
   }
 
   olderThan(ms) {

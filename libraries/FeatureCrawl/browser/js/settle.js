@@ -1,5 +1,6 @@
 // A page has settled when its own requests, short timers and drawing have ended, lazily drawn parts included.
 const { setTimeout: sleep } = require('node:timers/promises');
+const { haltIfFrozen } = require('./watchdog');
 
 const LOOK_AGAIN_MS = 4;
 // What draws a page may be out of our sight, such as a worker. An empty page is watched for this long.
@@ -58,6 +59,7 @@ async function watch(tab, { scroll = true, patient = false, mayBeEmpty = false }
     if (Date.now() - emptySince > EMPTY_PATIENCE_MS || tab.hasFailed()) return '';
   }
   const [oldest] = requests.pending.values();
+  await haltIfFrozen(tab);
   await scope.network?.bodies.cut([...requests.pending.keys()]);
   return oldest ? `waiting for ${oldest.url}` : 'the page never came to rest';
 }

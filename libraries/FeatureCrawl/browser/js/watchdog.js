@@ -34,6 +34,14 @@ async function wake(tab) {
   if (!(await atMost(2000, ping(tab)))) await halt(tab);
 }
 
+// A page that froze as it was parsed looks like one whose document never ends.
+async function haltIfFrozen(tab) {
+  if (tab.requests.betweenPages || (await atMost(1000, ping(tab)))) return;
+  if (tab.halted) return;
+  tab.halted = FROZEN;
+  await halt(tab);
+}
+
 // Gives why the tab must be stopped, or nothing once `command.ended`.
 async function trouble(tab, command) {
   const { scope, settings } = tab;
@@ -43,8 +51,7 @@ async function trouble(tab, command) {
   while (!(await sleep(LOOK_EVERY_MS, null, { ref: false })) && !command.ended) {
     const now = Date.now();
     if (scope.held || scope.network?.pace.next > now) started = now;
-    // While a document is awaited, the browser passes no message on.
-    if (asked && (tab.requests.navigating || scope.leaving)) asked = now;
+    if (asked && (tab.requests.betweenPages || scope.leaving)) asked = now;
     if (!asked) {
       asked = now;
       ping(tab).then(() => (asked = null));
@@ -70,4 +77,4 @@ async function supervised(tab, work) {
   }
 }
 
-module.exports = { atMost, supervised, wake };
+module.exports = { atMost, haltIfFrozen, supervised, wake };
