@@ -122,12 +122,12 @@ class Visitor:
                 answer.unread, answer.body = False, again.body if again and again.redirects else b""
         return self.canaries.in_answers(name, answers) + (self.canaries.in_page(name, seen) if seen else [])
 
-    def with_live_session(self, session: Session, attempt: Callable[[], T], served: Callable[[T], bool]) -> T:
+    def with_live_session(self, session: Session, attempt: Callable[[], T], holds: Callable[[T], bool]) -> T:
         """A dead session is refused everything. So a refusal counts only if the session lives after it, or else was
-        new just before a second attempt: some refusals log the user out.
+        new just before a second attempt: some refusals log the user out. A result that `holds` needs no such proof.
         """
         result = attempt()
-        if served(result) or not session.persona.logs_in or session.alive():
+        if holds(result) or not session.persona.logs_in or session.alive():
             return result
         self.logins.renew(session)
         result = attempt()

@@ -5,7 +5,9 @@ from typing import Any
 
 from FeatureCrawl.adapters.base import Minted
 from FeatureCrawl.browser.tab import Tab
+from FeatureCrawl.checks.api import api_error
 from FeatureCrawl.checks.danger import logs_out
+from FeatureCrawl.checks.reads import call_names
 from FeatureCrawl.config.schema import Persona
 from FeatureCrawl.model.entries import PageId
 from FeatureCrawl.model.observation import Observation
@@ -81,6 +83,12 @@ class Session:
         suspect = refused or sent_away or menu_gone or cleared
         return self.persona.logs_in and (suspect or self.signs.shows_login(seen) or self._offers_login(seen))
 
+    def was_alive_in(self, seen: Observation) -> bool:
+        """Whether a visit was as good as `alive`: a single-page application made all of its home page's calls again."""
+        usual = self._served_calls(self.home)
+        as_at_home = bool(usual) and usual <= self._served_calls(seen) and seen.view.has_menu
+        return as_at_home and seen.view.logged_in is not False and not self.seems_logged_out(seen)
+
     def is_shut_out(self, seen: Observation) -> bool:
         """Whether a visit was turned away as a stranger's would be."""
         return (self.persona.logs_in and (seen.status == 401 or self._newly_refused(seen))) or self.is_sent_to_login(
@@ -103,6 +111,10 @@ class Session:
         self.in_address.hold(*saved.get("address", ()))
         if saved.get("session"):
             self.tab.storage.seed_session(self.signs.site.origins[0], saved["session"])
+
+    def _served_calls(self, seen: Observation) -> set[tuple[str, ...]]:
+        served = (one for one in seen.api_calls if one.status < 300 and not api_error(one, self.signs.api_error))
+        return {(one.request.method, identity(one.request.url), *call_names(one.request)) for one in served}
 
     def _newly_refused(self, seen: Observation) -> bool:
         return bool(self.signs.refused_calls(seen) - self.signs.refused_calls(self.home))

@@ -30,7 +30,7 @@ const byMouse = {
   async hold(tab, { x, y }) {
     await tab.page.mouse.move(x, y);
     await tab.page.mouse.down();
-    await rest(tab);
+    await settle(tab, { scroll: false, mayBeEmpty: true, inRealTime: true });
     await tab.page.mouse.up();
   },
   async drag(tab, { x, y }, handle) {

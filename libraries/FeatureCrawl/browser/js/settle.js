@@ -22,7 +22,7 @@ async function outlastSpinner(tab, unanswered) {
   while (Date.now() < until && (await tab.tryProbe('spinner'))) await sleep(100);
 }
 
-async function watch(tab, { scroll = true, patient = false, mayBeEmpty = false }) {
+async function watch(tab, { scroll = true, patient = false, mayBeEmpty = false, inRealTime = false }) {
   const { requests, scope, settings } = tab;
   const patience = patient ? settings.loadMs : settings.longPollMs;
   let started = Date.now();
@@ -49,7 +49,9 @@ async function watch(tab, { scroll = true, patient = false, mayBeEmpty = false }
       continue;
     }
     const changes = requests.changes;
-    if (!(await tab.tryMain('calm()')) || changes !== requests.changes) continue;
+    // A timer may be waiting for a worker, whose work we do not see. A page of the user's own suite is only watched.
+    const hurry = settings.guarded && !inRealTime && !tab.page.workers().length;
+    if (!(await tab.tryMain(`calm(${hurry})`)) || changes !== requests.changes) continue;
     if (scroll && scrolled !== tab.documents) {
       scrolled = tab.documents;
       if (await tab.tryMain('scrollThrough()')) continue;

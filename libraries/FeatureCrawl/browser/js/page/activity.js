@@ -9,9 +9,15 @@ const REPEAT_BUDGET_MS = 600;
 // Drawing that goes on for this long with nothing else happening is an animation.
 const DRAWING_BUDGET_MS = 1000;
 const SCROLL_STEPS = 20;
+// A timer this short is a debounce or the end of a transition. A longer one may be a deadline for real work.
+const HURRIED_MS = 500;
+// One that looks at the clock sets itself again, and so does a poll. They then take their time.
+const MOST_HURRIES = 2;
 
-const timers = new Set();
+const timers = new Map(); // the id of each that is waited for → {due, code, early}
+const standIns = new Map(); // a hurried timer's id → that of the timer that fires for it
 const spent = new Map();
+const hurries = new Map();
 const fallout = [];
 let tasks = 0;
 let drawn = 0;
@@ -26,33 +32,46 @@ const wrap = (owner, name, apply) => {
 function track(schedule, self, [callback, delay, ...rest]) {
   const wait = Number(delay) || 0;
   if (typeof callback !== 'function' || wait > timerLimit) return Reflect.apply(schedule, self, [callback, delay, ...rest]);
-  const kind = `${wait} ${Function.prototype.toString.call(callback).slice(0, 300)}`;
+  const code = Function.prototype.toString.call(callback).slice(0, 300);
+  const kind = `${wait} ${code}`;
   const before = spent.get(kind) ?? 0;
-  const id = Reflect.apply(schedule, self, [
-    function fire(...args) {
-      if (timers.delete(id)) {
-        spent.set(kind, before + Math.max(wait, 4));
-        lastEvent = now();
-      }
-      return Reflect.apply(callback, this, args);
-    },
-    delay,
-    ...rest,
-  ]);
-  if (before < REPEAT_BUDGET_MS) timers.add(id);
+  const due = now() + wait;
+  function fire(...args) {
+    standIns.delete(id);
+    if (timers.delete(id)) {
+      spent.set(kind, before + Math.max(wait - Math.max(0, due - now()), 4));
+      lastEvent = now();
+    }
+    return Reflect.apply(callback, this, args);
+  }
+  const id = Reflect.apply(schedule, self, [fire, delay, ...rest]);
+  const early = schedule === setTimeout && wait <= HURRIED_MS && (() => setTimeout(fire, 0, ...rest));
+  if (before < REPEAT_BUDGET_MS) timers.set(id, { due, code, early });
   return id;
+}
+
+// Fires the next timer now, in a page that has nothing else to do.
+function hurryTimer() {
+  const [id, { code, early }] = [...timers].reduce((first, other) => (other[1].due < first[1].due ? other : first));
+  const count = hurries.get(code) ?? 0;
+  if (!early || standIns.size || count >= MOST_HURRIES) return;
+  hurries.set(code, count + 1);
+  clearTimeout(id);
+  standIns.set(id, early());
 }
 
 for (const name of ['setTimeout', 'setInterval']) wrap(globalThis, name, track);
 for (const name of ['clearTimeout', 'clearInterval']) {
   wrap(globalThis, name, (clear, self, args) => {
     timers.delete(args[0]);
+    clearTimeout(standIns.get(args[0]));
+    standIns.delete(args[0]);
     return Reflect.apply(clear, self, args);
   });
 }
 
 // What a user sets off is news, however often the same timers have run before.
-for (const kind of ['pointerdown', 'keydown']) addEventListener(kind, () => spent.clear(), true);
+for (const kind of ['pointerdown', 'keydown']) addEventListener(kind, () => [spent, hurries].forEach((one) => one.clear()), true);
 
 // A task counts until it ends, but no longer than a timer would.
 function task() {
@@ -159,7 +178,7 @@ function frames() {
 }
 
 const moving = () =>
-  document.getAnimations().some((one) => one.playState === 'running' && one.effect?.getComputedTiming().endTime <= 1000 &&
+  document.getAnimations().filter((one) => one.playState === 'running' && one.effect?.getComputedTiming().endTime <= 1000 &&
     /opacity|transform|height|width|left|right|visibility|^$/.test(one.transitionProperty ?? ''));
 
 function scrollers() {
@@ -180,14 +199,19 @@ const activity = {
     kinds.some((kind) => heard.has(kind) || [window, document, ...document.querySelectorAll('*')].some((one) => one[`on${kind}`])) ||
     frames().some((one) => one.listens(kinds)),
 
-  // Whether a whole frame passed with nothing to wait for and nothing drawn.
-  async calm() {
+  // Whether a whole frame passed with nothing to wait for and nothing drawn. With `hurry`, transitions end at once,
+  // and so does a short timer that was all that the last frame waited for. It is asked only while no request is open.
+  async calm(hurry) {
+    if (hurry) moving().forEach((one) => one.playbackRate && one.finish());
+    const onlyTimers = timers.size && !tasks && document.readyState !== 'loading' && !frames().some((one) => one.waiting());
+    if (hurry && onlyTimers && activity.stillAt === activity.drawn()) hurryTimer();
     const before = activity.drawn();
     const waited = activity.waiting();
     await frame();
+    activity.stillAt = before;
     if (waited || activity.waiting()) return false;
     const since = Math.max(lastEvent, activity.askedSince ??= now());
-    const quiet = (before === activity.drawn() && !moving()) || now() - since > DRAWING_BUDGET_MS;
+    const quiet = (before === activity.drawn() && !moving().length) || now() - since > DRAWING_BUDGET_MS;
     if (quiet) activity.askedSince = undefined;
     return quiet;
   },
