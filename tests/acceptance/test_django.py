@@ -18,7 +18,7 @@ def example(tmp_path):
 
 
 def test_the_stock_admin_is_green_from_its_config_alone(example):
-    done = crawl(example / "featurecrawl.toml")
+    done = crawl(example / "featurecrawl.toml", "--reach", "menu")
     assert done.code == 0, done.said
     assert {"editor:/admin/archive/record/:list", "editor:/admin/archive/record/:edit"} <= done.pages
     assert {one["outcome"] for one in done.report["access"]} == {"refused"}
@@ -36,7 +36,7 @@ def test_a_record_view_without_its_project_filter_is_caught(example):
 def test_the_adapter_gives_the_menu_the_levels_and_the_sessions(example):
     config = example / "with_adapter" / "featurecrawl.toml"
     assert run("featurecrawl", "db", "setup", cwd=config.parent).code == 0
-    done = crawl(config, "--persona", "editor")
+    done = crawl(config, "--persona", "editor", "--reach", "menu")
     assert done.code == 0, done.said
     assert {"editor:archive.record:edit", "editor:archive.delivery:edit"} <= done.pages
     assert {"no_grant", "other_project_record", "project_filter"} <= {one["check"] for one in done.report["access"]}

@@ -9,6 +9,8 @@ const { workerGuard } = require('./sources');
 const ANSWERS_READ = ['Document', 'XHR', 'Fetch', 'Script', 'Stylesheet', 'Other'];
 // Reading these to their end would starve the page. Each tab reads them as they flow.
 const STREAM = /event-stream|ndjson|jsonl|json-seq|stream\+json|grpc|multipart\/(x-)?mixed/;
+const CACHED_SECONDS = 3600;
+const MOST_KEPT_BYTES = 20_000;
 const SOCKET_MESSAGE = 'featurecrawl-socket-message';
 
 const lowerCased = (pairs) => Object.fromEntries(pairs.map(([name, value]) => [name.toLowerCase(), value]));
@@ -26,6 +28,14 @@ function isStream(headers, type) {
   return STREAM.test(kind) || (!headers['content-length'] && /text\/plain|octet-stream/.test(kind));
 }
 
+// The browser will have this script, style, picture or font in its cache for the length of a run.
+function staysCached({ request, status, headers }) {
+  const rules = headers['cache-control'] ?? '';
+  const isAsset = /^(image|font)\/|^text\/css|javascript/.test(headers['content-type'] ?? '');
+  const lasts = Number(rules.match(/\bmax-age=(\d+)/)?.[1]) >= CACHED_SECONDS && !/no-store|no-cache/.test(rules);
+  return request.method === 'GET' && status === 200 && isAsset && lasts && /^(accept-encoding)?$/i.test(headers.vary ?? '');
+}
+
 // A page that we hand over ourselves has no IP address, and the browser would keep it from its own local server.
 function mayNeverEnd({ request, status, headers, type }) {
   const kind = headers['content-type'] ?? '';
@@ -41,8 +51,7 @@ const brokeOff = ({ headers }, body) =>
 class Network {
   static async watch(browser, link, settings) {
     const network = new Network(await browser.newBrowserCDPSession(), link, settings);
-    const patterns = ANSWERS_READ.map((resourceType) => ({ resourceType, requestStage: 'Response' }));
-    await network.cdp.send('Fetch.enable', { patterns: [{ requestStage: 'Request' }, ...patterns] });
+    await network.cdp.send('Fetch.enable', { patterns: [{ requestStage: 'Request' }] });
     return network;
   }
 
@@ -82,18 +91,22 @@ class Network {
     const relayed = new URL(request.url).searchParams.get(SOCKET_MESSAGE);
     if (relayed) Object.assign(asked, { method: 'WS', url: relayed });
     const top = resourceType === 'Document' && !scope?.subframes.has(frameId);
-    if (!(await this.link.ask('request', { ...asked, scope: scope?.id, type: resourceType, top, stale }))) {
+    // An asset that the guard has let pass, and that has been searched, needs neither again.
+    const known = asked.method === 'GET' && !['Document', 'Other'].includes(resourceType) && scope?.cached.get(request.url);
+    if (!known && !(await this.link.ask('request', { ...asked, scope: scope?.id, type: resourceType, top, stale }))) {
       return this.block(requestId);
     }
     if (relayed) {
       const responseHeaders = headerList({ 'access-control-allow-origin': '*' });
       return this.cdp.send('Fetch.fulfillRequest', { requestId, responseCode: 204, responseHeaders });
     }
-    if (stale) this.stale.add(requestId);
     if (this.settings.origins.includes(originOf(request.url))) await this.paced(scope);
     const extra = originOf(request.url) === this.settings.origins[0] ? scope?.headers : null;
     const headers = extra && Object.keys(extra).length ? headerList({ ...extra, ...asked.headers }) : undefined;
-    return this.cdp.send('Fetch.continueRequest', { requestId, headers });
+    const isRead = ANSWERS_READ.includes(resourceType);
+    if (known && isRead) scope.events.answers.push({ ...known, request: asked, type: resourceType, stale });
+    if (stale && isRead && !known) this.stale.add(requestId);
+    return this.cdp.send('Fetch.continueRequest', { requestId, headers, interceptResponse: isRead && !known });
   }
 
   // Time spent waiting for our own pace is not the page's.
@@ -118,6 +131,7 @@ class Network {
     answer.retry = this.pace.heed(status, headers['retry-after']);
     const { body, taken } = await this.read(event, answer, scope);
     scope?.events.answers.push(answer);
+    if (!this.settings.plugin && !stale && staysCached(answer)) this.remember(scope, answer);
     if (type === 'Document' && (originOf(request.url) !== this.settings.origins[0] || request.url.includes('response_type='))) {
       // An identity provider may have issued a code. See checks/issued.py.
       const handed = { url: request.url, location: headers.location ?? '', body: body?.subarray(0, 200_000).toString() ?? '' };
@@ -129,6 +143,12 @@ class Network {
     const responseHeaders = event.responseHeaders.filter(({ name }) => !/^(content-(length|encoding)|set-cookie)$/i.test(name));
     const fulfilled = { requestId, responseCode: answer.status, responseHeaders, body: changed.toString('base64') };
     return this.cdp.send('Fetch.fulfillRequest', fulfilled);
+  }
+
+  // What a page fetches by itself may be evidence on each page, so its body is kept.
+  remember(scope, answer) {
+    if (['Script', 'Stylesheet'].includes(answer.type)) scope?.cached.set(answer.request.url, { ...answer, body: undefined });
+    else if (answer.body?.length < MOST_KEPT_BYTES) scope?.cached.set(answer.request.url, { ...answer });
   }
 
   // `taken`: the browser no longer has the body to pass on.

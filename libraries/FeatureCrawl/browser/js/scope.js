@@ -11,7 +11,8 @@ class Scope {
     Object.assign(this, { id, context, network });
     this.events = noEvents();
     this.headers = {};
-    this.assets = new Set();
+    this.assets = new Set(); // versions of scripts and styles that have been searched
+    this.cached = new Map(); // the address of an asset that now comes from the browser's cache → its answer
     this.subframes = new Set();
     this.leaving = false; // between asking for a page and its arrival, events are the last page's
     this.held = 0;
