@@ -9,12 +9,13 @@ import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from urllib.parse import unquote_plus
 
 from FeatureCrawl.model.observation import Exchange
 
 MOST_UNPACKED_BYTES = 50_000_000
+_MOST_REMEMBERED_BYTES = 100_000
 _ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|u\{([0-9a-fA-F]{1,5})\}|x([0-9a-fA-F]{2})|([/\"'])|[nrt])")
 _HIGHLIGHT = re.compile(r"</?(?:mark|em|b|strong|i|u|span|wbr)\b[^<>]*>|<!-- ?-->")
 
@@ -69,8 +70,13 @@ def _unpacked(body: bytes) -> Iterator[bytes]:
 
 
 def found_in(body: bytes, canaries: Iterable[str]) -> set[str]:
+    """Each page of an application asks for much that the last one did, so small bodies are searched once."""
+    search = _search_once if len(body) <= _MOST_REMEMBERED_BYTES else _search
+    return set(search(body, frozenset(canaries)))
+
+
+def _search(body: bytes, canaries: frozenset[str]) -> set[str]:
     found: set[str] = set()
-    canaries = set(canaries)
     for part in _unpacked(body) if canaries else ():
         found |= {canary for canary in canaries if any(form in part for form in _encodings(canary))}
         if rest := canaries - found:
@@ -79,6 +85,9 @@ def found_in(body: bytes, canaries: Iterable[str]) -> set[str]:
             texts = (text, _HIGHLIGHT.sub("", text))
             found |= {canary for canary in rest if any(_plain(canary) in one for one in texts)}
     return found
+
+
+_search_once = lru_cache(maxsize=512)(_search)
 
 
 def held_by(answer: Exchange, canaries: Iterable[str]) -> set[str]:
