@@ -67,7 +67,9 @@ class Gatherer:
     def probe_page(self, subject: str, url: str, control: Served) -> Result:
         session = self.visitor.session(subject)
         attempt = partial(patiently, partial(self._open, session, url, control), lambda result: result.busy)
-        return self.visitor.with_live_session(session, attempt, lambda result: result.outcome == "served" or session.was_alive_in(session.tab.seen))
+        return self.visitor.with_live_session(
+            session, attempt, lambda result: result.outcome == "served" or session.was_alive_in(session.tab.seen)
+        )
 
     def probe_call(self, subject: str, target: Target) -> Result | None:
         """For a declared address that is no page, and answers only a call with the tokens that pages send."""

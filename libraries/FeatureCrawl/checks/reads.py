@@ -19,6 +19,7 @@ SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 _OVERRIDES = ("x-http-method-override", "x-http-method", "x-method-override")
 # These are part of banked addresses, so one more would void refusals.
 _NAMING_KEYS = ("method", "operationName", "action", "op", "type")
+_SUGGESTED_KEYS = (*_NAMING_KEYS, "call", "cmd", "task", "__EVENTTARGET")
 _GRAPHQL_KEYS = {"query", "variables", "operationName", "extensions", "id"}
 
 
@@ -124,6 +125,7 @@ def rule_for(request: Request, rules: list[RequestRule], base: str) -> str:
     site = "" if origin(request.url) == origin(base) else origin(request.url)
     place = site + route(urlsplit(request.url).path).replace("{id}", "*").replace("%3A", ":")
     unmatched = [item for item in items(request) if not any(_fits(rule, request, item, base) for rule in rules)]
-    names = call_names(Request(request.method, request.url, json.dumps(unmatched[:1])), (*_NAMING_KEYS, "call", "cmd", "task"))
+    names = call_names(Request(request.method, request.url, json.dumps(unmatched[:1])), _SUGGESTED_KEYS)
+    names = [name for name in names if not name.endswith("=")]
     words = [place, *(shlex.quote(name[:100]) for name in names)] if names else narrowed(place, request)
     return " ".join([method_of(request), *words])

@@ -81,12 +81,16 @@ def test_upkeep_is_a_refresh_or_a_heartbeat(sent, expected):
     assert is_upkeep(sent) is expected
 
 
-@pytest.mark.parametrize("key", ["method", "call"])
+@pytest.mark.parametrize("key", ["method", "call", "__EVENTTARGET"])
 def test_the_suggested_line_lets_that_call_pass_and_no_other(key):
     asked = post("/db/7/rpc", {key: "party.count"})
     rules = [RequestRule.parse(rule_for(asked, [], SITE))]
     assert is_read(asked, rules, SITE)
     assert not is_read(post("/db/7/rpc", {key: "party.write"}), rules, SITE)
+
+
+def test_an_empty_value_names_no_operation():
+    assert rule_for(post("/edit.aspx", {"__EVENTTARGET": ""}), [], SITE) == "POST /edit.aspx FIELD=VALUE"
 
 
 def test_no_line_is_suggested_for_a_mutation():
