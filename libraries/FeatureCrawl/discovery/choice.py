@@ -16,7 +16,7 @@ from FeatureCrawl.model.urls import address, as_name, family, identity, origin, 
 T = TypeVar("T")
 MAY_WRITE = "it may write; the reach 'writes' tries it"
 _NAMES_A_FILE = re.compile(r"\b(?:csv|tsv|xlsx?|ods|pdf|ics|rss|atom)\b|export.*\?", re.I)
-_PICKS_A_LANGUAGE = "it changes the language"
+PICKS_A_LANGUAGE = "it changes the language"
 
 
 @dataclass(frozen=True)
@@ -148,7 +148,7 @@ def _why_not(press: Press, rules: GuardRules) -> str:
     if control.gesture in ("hover", "scroll"):
         return ""
     if control.language:
-        return _PICKS_A_LANGUAGE
+        return PICKS_A_LANGUAGE
     # The guard may know a POST as a read. A form that saves by GET would pass it.
     if control.method == "SUBMIT" or (control.method not in ("", "GET") and not rules.walk.reads):
         return rules.why_not(replace(control, method="")) or MAY_WRITE

@@ -7,6 +7,7 @@ from typing import Literal
 
 from FeatureCrawl.checks.guard_rules import GuardRules
 from FeatureCrawl.config.schema import Limits
+from FeatureCrawl.discovery.choice import PICKS_A_LANGUAGE
 from FeatureCrawl.discovery.routes import Routes, samples
 from FeatureCrawl.model.coverage import Tally
 from FeatureCrawl.model.place import Section
@@ -94,7 +95,7 @@ class Frontier:
 
     def _why_not(self, link: Pressable) -> str:
         if link.language:
-            return "it changes the language"
+            return PICKS_A_LANGUAGE
         if origin(link.url) == origin(base := self._rules.site.base) and not f"{path_of(link.url)}/".startswith(
             path_of(base).rstrip("/")
         ):

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from FeatureCrawl.adapters.base import Adapter, MenuEntry
 from FeatureCrawl.checks.blocked import blocked_calls
 from FeatureCrawl.checks.guard_rules import GuardRules
-from FeatureCrawl.discovery.choice import frame_of
+from FeatureCrawl.discovery.choice import PICKS_A_LANGUAGE, frame_of
 from FeatureCrawl.discovery.menu_items import Explorer, Found
 from FeatureCrawl.discovery.visitor import Visitor
 from FeatureCrawl.model.errors import CrawlError, quoted
 from FeatureCrawl.model.observation import Control, Fault, Observation
 from FeatureCrawl.model.place import Place, Section
-from FeatureCrawl.model.urls import as_name, identity, section_names
+from FeatureCrawl.model.urls import as_name, identity, in_other_languages, section_names
 from FeatureCrawl.sessions.session import Session
 from FeatureCrawl.store.shared import SharedValues
 
@@ -124,9 +124,12 @@ class Menus:
             for seen in explorer.visits:
                 menu.leaks += self.visitor.canaries.in_answers(session.name, seen.received)
         kept: dict[object, Found] = {}
+        translated = in_other_languages(view.url, (one.control.url for one in found)) if self.deep else set()
         for one in found:
             url, is_login = one.control.url, session.signs.is_login_url(one.control.url)
-            if (
+            if url in translated:
+                menu.skipped.append((url, PICKS_A_LANGUAGE, one.control.label))
+            elif (
                 reason := ""
                 if one.steps
                 else rules.why_not(one.control) or ("it is the login page" if is_login else "")

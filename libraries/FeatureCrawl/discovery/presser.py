@@ -16,6 +16,7 @@ from FeatureCrawl.model.coverage import Tally
 from FeatureCrawl.model.observation import Observation
 from FeatureCrawl.model.place import Place, Section, Step
 from FeatureCrawl.model.survey import Offers, Pressable, State, Survey
+from FeatureCrawl.model.urls import in_other_languages
 from FeatureCrawl.sessions.session import Session
 
 
@@ -73,6 +74,8 @@ class Presser:
         state.brings_fields = view.editable and not (was and was.editable and view.texts.labels <= was.texts.labels)
         state.texts, state.unchanged = node.seen.view.texts, self._unchanged
         self.survey.states.append(state)
+        translated = in_other_languages(node.seen.url, (link.url for link in state.links))
+        state.links = [replace(link, language=True) if link.url in translated else link for link in state.links]
         choice, sent = self._choose(node), set[str]()
         state.left = [press.control for press, reason in choice.left if reason == MAY_WRITE or danger(press.control)]
         for press, reason in choice.left:
@@ -184,7 +187,8 @@ class Presser:
             self.survey.opened += [url] if url else []
             child.offers = self._tab.offers("new") if seen.loaded else Offers()
         else:
-            state.links += [Pressable(url, press.control.label, gesture="link")] if url else []
+            language = bool(url and in_other_languages(node.seen.url, [url]))
+            state.links += [Pressable(url, press.control.label, gesture="link", language=language)] if url else []
             child.passing = landed is Landing.ELSEWHERE
         return child
 

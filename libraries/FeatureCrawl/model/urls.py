@@ -32,6 +32,10 @@ _CATALOGUE = re.compile(
     rf"/(?:(?:js)?i18n|l10n|locales?)(?=[/.?]).*{_LANGUAGE}"
     rf"|/(?:translations?|langs?|languages?|messages)(?=[/.]).*{_LANGUAGE}[^?]*\.(?:json|ya?ml|ftl|po|xlf)(?:$|\?)"
 )
+_LANGUAGE_PREFIX = re.compile(
+    r"/(?:ar|bg|ca|cs|da|de|el|en|es|fa|fi|fr|he|hi|hu|it|ja|ko|nb|nl|pl|pt|ro|ru|sk|sv|th|tr|uk|vi|zh)"
+    r"(?:[-_][A-Za-z]{2,4})?(?=/|$)"
+)
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _record_parameters: set[tuple[str, str]] = set()
 
@@ -136,6 +140,18 @@ def has_id(url: str) -> bool:
 def is_catalogue(url: str) -> bool:
     """Whether it names the client's own wording in some language, as `/locales/en/admin.json` does."""
     return bool(_CATALOGUE.search(address(url)))
+
+
+def in_other_languages(page: str, links: Iterable[str]) -> set[str]:
+    """The links that lead to this very page under another language's prefix. A lone `/it` may be a department."""
+
+    def split(url: str) -> tuple[str, str]:
+        prefix = _LANGUAGE_PREFIX.match(path := path_of(url))
+        return (prefix[0], path[prefix.end() :] or "/") if prefix else ("", path)
+
+    language, rest = split(page)
+    others = {link: parts[0] for link in links if (parts := split(link))[1] == rest and parts[0] not in ("", language)}
+    return set(others) if rest != "/" or len(set(others.values())) > 1 else set()
 
 
 def with_unused_id(url: str) -> str:

@@ -109,3 +109,16 @@ def test_what_tells_rows_apart_names_a_record_and_what_they_share_does_not():
     urls.learn_record_parameters(pupils + topics)
     assert (urls.route(pupils[0]), urls.route(topics[0])) == ("/pupil?sid={id}", "/topic?t={id}")
     assert (urls.address_tokens(pupils[0]), urls.address_tokens(topics[0])) == ({}, {"sid": "kq7c2m9x4v1b"})
+
+
+@pytest.mark.parametrize(
+    ("page", "links", "translated"),
+    [
+        ("/orders", ["/de/orders?page=1", "/de/stock", "/orders", "/me/orders"], ["/de/orders?page=1"]),
+        ("/en/orders", ["/pt-BR/orders", "/en/orders"], ["/pt-BR/orders"]),
+        ("/", ["/it", "/hr"], []),
+        ("/", ["/it", "/fr/"], ["/it", "/fr/"]),
+    ],
+)
+def test_a_page_in_another_language_is_known(page, links, translated):
+    assert in_other_languages(page, links) == set(translated)
