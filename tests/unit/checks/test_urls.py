@@ -121,4 +121,4 @@ def test_what_tells_rows_apart_names_a_record_and_what_they_share_does_not():
     ],
 )
 def test_a_page_in_another_language_is_known(page, links, translated):
-    assert in_other_languages(page, links) == set(translated)
+    assert urls.in_other_languages(page, links) == set(translated)
