@@ -67,6 +67,10 @@ def site():
         active = threading.Event()
         site.page("/with-a-worker", running(REGISTER))
         site.page("/x-crash", Reply(document("<h1>Orders</h1><p>None.</p>"), 500))
+        sandbox = {"Content-Security-Policy": "default-src 'none'; sandbox"}
+        site.page("/sandboxed", Reply(document("<h1>Notes</h1><p>As uploaded.</p><input>"), headers=sandbox))
+        picture = '<svg xmlns="http://www.w3.org/2000/svg"><circle r="9"/></svg>'
+        site.page("/sandboxed-picture", Reply(picture, headers=sandbox, kind="image/svg+xml"))
         site.page("/x-sound", '<h1>Orders</h1><img alt="" src="/gone.png">')
         yield site
 
@@ -107,6 +111,12 @@ def test_a_service_worker_hides_no_status_and_adds_none(crawled, site):
     assert site.requested("/x-crash")[0].headers["sec-fetch-dest"] == "empty"
     assert (crawled.checks("/x-crash"), crawled.checks("/x-sound")) == ({"http:500"}, set())
     assert "editor:/x-crash:list" in crawled.pages
+
+
+def test_a_document_that_may_run_no_script_is_not_waited_for(crawled):
+    assert crawled.checks("/sandboxed") | crawled.checks("/sandboxed-picture") == set()
+    assert crawled.report["posture"]["a11y:label"] == ["editor:/sandboxed:area"]
+    assert crawled.report["durations"]["walk editor: /sandboxed-picture"] < 6
 
 
 def test_a_button_that_freezes_its_page_is_a_finding_and_the_next_is_pressed(tmp_path):

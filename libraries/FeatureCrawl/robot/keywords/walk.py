@@ -37,8 +37,10 @@ class WalkKeywords(Keywords):
         """
         self._skip_unless_walking()
         parts, selection = self._take_turn(), self._listener.crawl.selection
-        if not parts.done.first("planning the walk"):
-            parts.driver().warm_up()  # while another worker reads the menus
+        for name in filter(selection.wants_persona, parts.accounts.personas):
+            if parts.done.first("reading the menu", name):
+                parts.menus.of(name)
+        parts.driver().warm_up()  # while other workers read the rest
         options = parts.options
         at = (
             Section(parts.site.url(options.at), name=options.only[0], in_menu=False, linked=True)

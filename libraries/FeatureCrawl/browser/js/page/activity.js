@@ -155,9 +155,10 @@ wrap(EventTarget.prototype, 'addEventListener', (listen, self, args) => {
   return Reflect.apply(listen, self, args);
 });
 
-// After the next frame's observers have run. A tab in the background draws no frames.
+// After the next frame's observers have run. A tab in the background draws no frames, and a sandbox runs no timers.
 const frame = () =>
   new Promise((resolve) => {
+    if (matchMedia('(scripting: none)').matches) return resolve();
     const limit = setTimeout(resolve, 100);
     requestAnimationFrame(() => {
       clearTimeout(limit);

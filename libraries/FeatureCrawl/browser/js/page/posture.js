@@ -40,6 +40,8 @@ probe.accessibility = async (impacts, onlyNew = false) => {
   if (onlyNew && !context.length) return { violations: [], incomplete: [], rules: [] };
   menuBefore = menus().filter(showsItems);
   if (!onlyNew) document.activeElement?.blur();
+  // axe yields after each rule, and a sandboxed document runs no timers.
+  if (matchMedia('(scripting: none)').matches) globalThis.setTimeout = (next, ms) => void (ms || Promise.resolve().then(next));
   if (!globalThis.axe) loadAxe.call(globalThis);
   const reaches = (rule) => rule.enabled !== false && !rule.tags.includes('experimental') && (!rule.impact || impacts.includes(rule.impact));
   const values = axe._audit.rules.filter(reaches).map((rule) => rule.id);
