@@ -25,15 +25,22 @@ function askWhoListens() {
 
 const hears = (element, kinds) => [...(once('listeners', askWhoListens).get(element) ?? [])].some((kind) => kinds.test(kind));
 
+const hoverRules = new WeakMap(); // style sheet → [how many rules it had, the selectors that show something on hover]
+
+function showsOnHover(sheet) {
+  if (hoverRules.get(sheet)?.[0] !== sheet.cssRules.length) {
+    const showing = [...sheet.cssRules].filter((rule) => rule.selectorText?.includes(':hover') && (rule.style.display || rule.style.visibility));
+    hoverRules.set(sheet, [sheet.cssRules.length, showing.flatMap((rule) => rule.selectorText.split(','))]);
+  }
+  return hoverRules.get(sheet)[1];
+}
+
 // Elements on which a style sheet shows something as they are hovered over.
 function hoverOpeners() {
   const found = new Set();
   for (const sheet of document.styleSheets) {
     try {
-      const showing = [...sheet.cssRules].filter(
-        ({ selectorText, style }) => selectorText?.includes(':hover') && (style.display || style.visibility),
-      );
-      for (const selector of showing.flatMap((rule) => rule.selectorText.split(','))) {
+      for (const selector of showsOnHover(sheet)) {
         const [opener, inside] = selector.split(':hover');
         if (inside?.trim() && all(opener + inside).some((one) => !shown(one))) all(opener).forEach((one) => found.add(one));
       }
