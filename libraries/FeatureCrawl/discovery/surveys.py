@@ -123,7 +123,7 @@ class Surveys:
         presser = partial(Presser, visitor, session, survey, self.limits, self.changes, watch.state, only, self.presses)
         if not (seen := self._open(session, section, survey, shown=shown)):
             return survey
-        menu = self.sections.menus.of(persona).identities
+        menu = self.sections.menus.of(persona).identities if section.in_menu else set()
         records = linked_records(visitor.rules, seen.view, menu) if section.in_menu else []
         by_click = section.in_menu and not records and bool(clickable_rows(visitor.rules, seen.view))
         lists = section.in_menu and (records or by_click or seen.view.has_table)

@@ -120,3 +120,16 @@ def test_a_finding_shows_the_request_the_status_and_the_value(probed):
 def test_a_route_that_cannot_be_filled_is_listed_and_nothing_is_guessed_or_written(site, probed):
     assert "no value was seen" in probed.skipped("/v1/ships/%7Bid%7D")
     assert not [asked.path for asked in site.log if asked.path.startswith(("/v1/ships", "/v1/wipe"))]
+
+
+def test_where_a_button_of_a_public_page_leads_is_public(tmp_path):
+    with Site(["ann"]) as site:
+        for name, public in (("tour", True), ("desk", False)):
+            site.route(
+                f"/{name}", f"""<p>Go on.</p><button onclick="location = '/{name}-data'">Next</button>""", None, public
+            )
+            site.route(f"/{name}-data", cells(f"Figures of the {name}"), public=True)
+            site.link(f"/{name}")
+        config = write_config(tmp_path, site, walk={"reach": "controls"}, app={"public": ["/tour"]})
+        done = crawl(config, "--persona", "anonymous", only_tag="oracle")
+    assert done.ids == {"anonymous:/desk-data:oracle:no_grant"}, done.said

@@ -51,7 +51,9 @@ class Chart:
         pressed = bool(state.place.steps) or ">" in state.mode
         here = Offer(Request("GET", state.place.url), self.persona, state.place.url, section, pressed=pressed)
         here = replace(here, on_menu=on_menu and not pressed)
-        self.add_links((link for link in state.links if not link.language), rules, here)
+        for link in (link for link in state.links if not link.language):
+            # One with no element is where a button led.
+            self.add_links([link], rules, here if link.handle is not None else replace(here, pressed=True))
         self.add_calls(state.calls, state.texts, rules, here)
         self.offers.setdefault(here.key, here)
         self.texts.update(map(neutral, state.texts.visible | state.texts.hidden))

@@ -59,8 +59,10 @@ class Charts:
     def of_page(self, persona: str, url: str, section: str, press: bool) -> Chart:
         """What one more page offers, with `press` also behind its controls."""
         chart = Chart(persona)
-        if press and persona in self._visitor.logins.accounts.personas:
-            place = Section(url, name=section, in_menu=False, linked=True, frame=self._menus.of(persona).frame)
+        has_a_menu = persona in self._visitor.logins.accounts.personas
+        if press and (has_a_menu or self._is_open(url)):
+            frame = self._menus.of(persona).frame if has_a_menu else frozenset()
+            place = Section(url, name=section, in_menu=False, linked=True, frame=frame)
             self.add(chart, self.surveys.in_full().survey(persona, place), section)
         elif (page := self._visitor.page(persona, url)) and page.seen.loaded:
             chart.add_page(page.seen, self._visitor.rules, section)
@@ -95,6 +97,10 @@ class Charts:
                         taken[kind] += 1
                         level.append(offer)
         return self._known[key]
+
+    def _is_open(self, url: str) -> bool:
+        page = self._visitor.page(ANONYMOUS, url)
+        return page is not None and not self._visitor.logins.signs.shows_login(page.seen)
 
     def _surveys(self, persona: str, subject: str) -> Iterator[tuple[Survey, str]]:
         """Each survey, with the name of the menu's section that led to it."""
