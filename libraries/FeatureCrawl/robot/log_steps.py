@@ -22,8 +22,8 @@ class LogSteps:
     def fail(self, message: str, value: object) -> None:
         """Fail this step and go on. A failed setup would leave the whole test out, so a step there stays green."""
         if self.test is not None and self.test.body:
-            self._failures.add(message := message.strip())
-            raise continuable_failure(message, value)
+            self._failures.add(_first_line(message))
+            raise continuable_failure(message.strip(), value)
 
     def name_the_page(self, step: Any) -> None:
         """The work's argument is a number, since Robot would evaluate a name from the application."""
@@ -39,8 +39,13 @@ class LogSteps:
         """Give the test the status that it would have without the findings. Those are weighed apart."""
         test, self.test, self.work = self.test, None, ""
         if self._failures and test.failed:
-            others = [message for message in _causes(test) if message not in self._failures]
+            others = [message for message in _causes(test) if _first_line(message) not in self._failures]
             test.status, test.message = "FAIL" if others else "PASS", "\n".join(others)
+
+
+def _first_line(message: str) -> str:
+    """Robot cuts the middle out of a long message."""
+    return message.strip().partition("\n")[0]
 
 
 def _causes(item: Any) -> Iterator[str]:

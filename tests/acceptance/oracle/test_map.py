@@ -80,7 +80,7 @@ def probed(site, tmp_path_factory):
     refusal = {"persona": "ann", "section": "/given", "check": "no_grant", "kind": "route", "address": "/given"}
     (folder / "engineering").mkdir()
     (folder / "engineering" / "crawl_access.json").write_text(json.dumps({"refusals": [refusal]}))
-    return crawl(config, "--persona", "ann", only_tag="oracle")
+    return crawl(config, "--persona", "ann", only_tag="oracle", ROBOT_OPTIONS="--maxerrorlines 10")
 
 
 ROUTES = {
@@ -97,6 +97,10 @@ ROUTES = {
 def test_each_missing_check_is_one_finding_and_nothing_else_is(probed):
     holes = {f"ann:{route.format('holed')}:oracle:{check}" for route, check in ROUTES.items()}
     assert probed.ids == holes | {"ann:/given:oracle:access_gained"}
+
+
+def test_a_message_that_robot_cuts_short_is_no_further_reason(probed):
+    assert not [reason for reason in probed.report["reasons"] if "without a finding" in reason]
 
 
 def test_the_sound_routes_are_refused_by_route(probed):
