@@ -15,6 +15,7 @@ from FeatureCrawl.browser.executable import axe_version
 from FeatureCrawl.checks.registry import load_own_checks
 from FeatureCrawl.config import Config, Options, find_config, load_config
 from FeatureCrawl.config.base import read_text
+from FeatureCrawl.config.schema import Walk
 from FeatureCrawl.config.selection import Selection
 from FeatureCrawl.discovery.changes import Changes
 from FeatureCrawl.environment.audit import confirm_entity
@@ -103,9 +104,7 @@ class Crawl:
             ("a reach shallower than the bank's",) if shallower and not options.audit else ()
         )
         self.about = replace(self.about, reach=self.options.reach or reach, narrowed=narrowed)
-        walk = config.walk
-        sample = "the first record" if walk.records_per_route == 1 else f"the first {walk.records_per_route} records"
-        sampling = f"Of each list, {sample} was opened. Links were followed to a depth of {walk.depth}."
+        sampling = _sampling(config.walk, deep=self.about.reach != "menu")
         self.about = replace(self.about, sampling=sampling if self.selection.walks else "", axe=axe_version())
         self.about = replace(self.about, given_url=bool(options.url))
         if not options.audit:
@@ -193,6 +192,16 @@ class Crawl:
         stage = join_stage(config, self.options, runner.folder, runner.out, runner.pid, STAGE_OWNER, _start_node)
         self.record.add(replace(self.record.get(About, About.key) or self.about, url=stage.url), replace=True)
         return stage
+
+
+def _sampling(walk: Walk, deep: bool) -> str:
+    """How the report says which records and links were taken."""
+    by_shape, to_any_depth = (deep and name not in walk.model_fields_set for name in ("records_per_route", "depth"))
+    first = (
+        "the first record was" if walk.records_per_route == 1 else f"the first {walk.records_per_route} records were"
+    )
+    links = "to each new route" if to_any_depth else f"to a depth of {walk.depth}"
+    return f"Of each list, {'one record of each shape was' if by_shape else first} opened. Links were followed {links}."
 
 
 def _start_node() -> None:

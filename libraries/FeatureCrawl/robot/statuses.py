@@ -75,7 +75,8 @@ def set_status(crawl: Crawl, result: Any, added: bool) -> bool:
     elif outcome:
         result.status, result.message = "SKIP", f"A known finding: {result.message}"
     elif added and result.passed and not recorder.looked:
-        why = recorder.left_out or "there is nothing here that this persona must not reach"
+        nothing = "no form here to send" if "forms" in result.tags else "nothing here that this persona must not reach"
+        why = recorder.left_out or f"there is {nothing}"
         result.status, result.message = "SKIP", visible(f"Nothing was checked: {why}.")
     checks = [*(one.check for one in recorder.findings.values()), *(one.rule for one in over)]
     result.tags.add([f"check:{check.partition(':')[0]}" for check in checks])
