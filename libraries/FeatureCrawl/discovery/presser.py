@@ -188,7 +188,9 @@ class Presser:
             child.offers = self._tab.offers("new") if seen.loaded else Offers()
         else:
             language = bool(url and in_other_languages(node.seen.url, [url]))
-            state.links += [Pressable(url, press.control.label, gesture="link", language=language)] if url else []
+            state.links += (
+                [Pressable(url, press.control.label, name=press.name, gesture="link", language=language)] if url else []
+            )
             child.passing = landed is Landing.ELSEWHERE
         return child
 

@@ -127,13 +127,17 @@ def test_a_route_that_cannot_be_filled_is_listed_and_nothing_is_guessed_or_writt
 
 
 def test_where_a_button_of_a_public_page_leads_is_public(tmp_path):
+    """The visitor has a button more, which uses up their one press."""
+
+    def page(name):
+        onward = f"""<p>Go on.</p><button onclick="location = '/{name}-data'">Next</button>"""
+        return lambda asked: onward if asked.user else f"<button>Help</button>{onward}"
+
     with Site(["ann"]) as site:
         for name, public in (("tour", True), ("desk", False)):
-            site.route(
-                f"/{name}", f"""<p>Go on.</p><button onclick="location = '/{name}-data'">Next</button>""", None, public
-            )
+            site.route(f"/{name}", page(name), public=public)
             site.route(f"/{name}-data", cells(f"Figures of the {name}"), public=True)
             site.link(f"/{name}")
-        config = write_config(tmp_path, site, walk={"reach": "controls"}, app={"public": ["/tour"]})
-        done = crawl(config, "--persona", "anonymous", only_tag="oracle")
+        settings = {"walk": {"reach": "controls"}, "app": {"public": ["/tour"]}, "limits": {"presses": 1}}
+        done = crawl(write_config(tmp_path, site, **settings), "--persona", "anonymous", only_tag="oracle")
     assert done.ids == {"anonymous:/desk-data:oracle:no_grant"}, done.said

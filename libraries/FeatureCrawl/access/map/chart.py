@@ -18,7 +18,7 @@ class Offer:
     """A read that `owner` was offered on `page`, which the menu's `section` leads to.
 
     A call has its `answer`, and the values of it that were `drawn`. `row`: it is a link in a row of a list.
-    `on_menu`: the page is one of the menu, or its first record, with nothing pressed.
+    `on_menu`: the page is one of the menu, or its first record, with nothing pressed. `way` names what was pressed.
     """
 
     request: Request
@@ -31,6 +31,7 @@ class Offer:
     on_menu: bool = False
     answer: Exchange | None = field(default=None, repr=False, compare=False)
     drawn: frozenset[str] = frozenset()
+    way: tuple[str, ...] = ()
 
     @property
     def key(self) -> str:
@@ -50,10 +51,11 @@ class Chart:
     def add_state(self, state: State, rules: GuardRules, section: str, on_menu: bool) -> None:
         pressed = bool(state.place.steps) or ">" in state.mode
         here = Offer(Request("GET", state.place.url), self.persona, state.place.url, section, pressed=pressed)
-        here = replace(here, on_menu=on_menu and not pressed)
+        here = replace(here, on_menu=on_menu and not pressed, way=tuple(state.mode.split(">")[1:]))
         for link in (link for link in state.links if not link.language):
             # One with no element is where a button led.
-            self.add_links([link], rules, here if link.handle is not None else replace(here, pressed=True))
+            led = link.handle is None
+            self.add_links([link], rules, replace(here, pressed=True, way=(*here.way, link.name)) if led else here)
         self.add_calls(state.calls, state.texts, rules, here)
         self.offers.setdefault(here.key, here)
         self.texts.update(map(neutral, state.texts.visible | state.texts.hidden))

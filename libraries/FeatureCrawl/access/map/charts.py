@@ -9,7 +9,7 @@ from FeatureCrawl.access.map.chart import Chart, Offer
 from FeatureCrawl.access.map.reading import links_in
 from FeatureCrawl.access.map.sender import Sender
 from FeatureCrawl.config.selection import Selection
-from FeatureCrawl.discovery.surveys import Surveys
+from FeatureCrawl.discovery.surveys import Surveys, Watch
 from FeatureCrawl.model.entries import ANONYMOUS
 from FeatureCrawl.model.observation import Request
 from FeatureCrawl.model.place import Section
@@ -67,6 +67,15 @@ class Charts:
         elif (page := self._visitor.page(persona, url)) and page.seen.loaded:
             chart.add_page(page.seen, self._visitor.rules, section)
         return chart
+
+    def on_the_way(self, persona: str, offer: Offer) -> Chart:
+        """What the persona gets by pressing what the offer's owner pressed. No limit cuts that short."""
+        if (key := (persona, f"{offer.page} {offer.way}")) not in self._known:
+            self._known[key] = chart = Chart(persona)
+            if persona in self._visitor.logins.accounts.personas or self._is_open(offer.page):
+                place = Section(offer.page, name=offer.section, in_menu=False, linked=True)
+                self.add(chart, self.surveys.in_full().make(persona, place, Watch(), offer.way), offer.section)
+        return self._known[key]
 
     def add(self, chart: Chart, survey: Survey, section: str) -> None:
         for state in survey.states:

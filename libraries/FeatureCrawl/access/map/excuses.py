@@ -47,6 +47,8 @@ class Excuses:
         if probe.record and probe.record.listed_by:
             return self._by_the_answer(probe, served)
         origin = probe.record.offer if probe.record else offer
+        if origin.way and origin.key in self.charts.on_the_way(self.subject, origin).offers:
+            return _THEIRS
         there = (
             self.charts.of_page(self.subject, origin.page, origin.section, origin.pressed).offers if origin.page else {}
         )
