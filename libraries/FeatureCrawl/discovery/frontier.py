@@ -15,6 +15,10 @@ from FeatureCrawl.model.survey import Pressable, Survey
 from FeatureCrawl.model.urls import identity, origin, path_of
 
 _HIDDEN = "nothing that was pressed shows its link"
+_ONE_OF_MANY = "it is one of very many like links, and is cut by limits.like_controls"
+# A settings page may have dozens of sub-pages. Hundreds of like links are an index, as of an API's operations.
+_MANY_TIMES = 5
+_FEW = 3
 
 
 class Frontier:
@@ -38,6 +42,7 @@ class Frontier:
         taken = {self._routes.name(url) for survey in self._surveys for url in (survey.section.url, *survey.opened)}
         # The menu's pages are sections of their own, also those that a narrowed run leaves out.
         taken |= {self._routes.name(self._rules.site.url(page)) for page in self._pages}
+        taken |= self._beyond_a_few()
         links: dict[str, list[Pressable]] = defaultdict(list)
         frames: dict[str, frozenset[str]] = {}
         checked = {url for survey in self._surveys for url in survey.borrowed}
@@ -70,6 +75,7 @@ class Frontier:
         """Each route that was linked to. It is done if a section that this run `used` has opened it."""
         cut = why_not_opened if self._room else "it is cut by limits.routes"
         failed = {self._routes.name(one.section.url): one.why_not for one in self._surveys if one.why_not}
+        failed = dict.fromkeys(self._beyond_a_few(), _ONE_OF_MANY) | failed
         for survey in self._surveys:
             for url in survey.opened + survey.borrowed if used(survey.section) else ():
                 yield Tally("routes", persona, self._routes.name(url), "done", url)
@@ -80,6 +86,21 @@ class Frontier:
                 state: Literal["found", "left"] = "found" if reason == _HIDDEN else "left"
                 name = self._routes.name(link.url)
                 yield Tally("routes", persona, name, state, link.url, reason or failed.get(name, cut))
+
+    def _beyond_a_few(self) -> set[str]:
+        """Of very many routes that are linked to alike below one parent, all but the first few."""
+        siblings: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+        for link in (link for survey in self._surveys for state in survey.states for link in state.links):
+            if (
+                link.shown
+                and not link.menu
+                and identity(link.url) not in self._pages
+                and self._rules.site.owns(link.url)
+            ):
+                name = self._routes.name(link.url)
+                siblings[name.rstrip("/").rpartition("/")[0], link.like][name] = None
+        many = (names for names in siblings.values() if len(names) > _MANY_TIMES * self._limits.like_controls)
+        return {name for names in many for name in islice(names, _FEW, None)}
 
     @property
     def _room(self) -> int:
