@@ -141,3 +141,20 @@ def test_where_a_button_of_a_public_page_leads_is_public(tmp_path):
         settings = {"walk": {"reach": "controls"}, "app": {"public": ["/tour"]}, "limits": {"presses": 1}}
         done = crawl(write_config(tmp_path, site, **settings), "--persona", "anonymous", only_tag="oracle")
     assert done.ids == {"anonymous:/desk-data:oracle:no_grant"}, done.said
+
+
+def test_a_route_that_another_of_their_records_offers_is_theirs(tmp_path):
+    """The walk opens the first shelf, whose page shows the link to root alone."""
+
+    def shelf(number):
+        link = f'<a href="/shelves/{number}/counts">Counts</a>'
+        return lambda asked: cells(f"Shelf {number}") + link * (asked.user == "root" or number == 2)
+
+    with Site() as site:
+        site.page("/shelves", table(("/shelves/1", "Shelf 1"), ("/shelves/2", "Shelf 2")))
+        for number in (1, 2):
+            site.route(f"/shelves/{number}", shelf(number))
+            site.route(f"/shelves/{number}/counts", cells(f"Counted {number}0 crates"))
+        done = crawl(write_config(tmp_path, site, walk={"reach": "controls"}), "--persona", "editor", only_tag="oracle")
+    assert done.ids == set(), done.said
+    assert [asked for asked in site.requested("/shelves/1/counts") if asked.user == "editor"]

@@ -126,10 +126,10 @@ def test_each_linked_route_is_opened_or_listed_with_a_true_reason(found, most):
         assert truths[one.reason]
 
 
-@pytest.mark.parametrize(("count", "opened"), [(10, 10), (11, 3)])
+@pytest.mark.parametrize(("count", "opened"), [(15, 15), (16, 3)])
 def test_of_an_index_of_very_many_like_links_a_few_are_followed_and_the_rest_listed(count, opened):
-    frontier = Frontier((), rules(), lambda _: False, Limits(like_controls=2))
-    links = [link(f"/docs/{letter}", like="a,li,ul") for letter in "abcdefghijk"[:count]]
+    frontier = Frontier((), rules(), lambda _: False, Limits(like_controls=3))
+    links = [link(f"/docs/{letter}", like="a,li,ul") for letter in "abcdefghijklmnop"[:count]]
     frontier.add([home := Survey(Section(BASE), [State(Place(BASE), "area", links)], [BASE])])
     assert len(frontier.next_round([home])) == opened
     cut = [one for one in frontier.tallies("editor", bool, "") if "limits.like_controls" in one.reason]

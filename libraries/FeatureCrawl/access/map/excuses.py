@@ -56,7 +56,18 @@ class Excuses:
             return _THEIRS
         if probe.record and probe.record.own_kind:
             return self._by_the_lists(probe, served)
-        return _THEIRS if self.plan.route(origin) in map(self.plan.route, there.values()) else served
+        route = self.plan.route(origin)
+        if route in map(self.plan.route, there.values()):
+            return _THEIRS
+        # The walk opens one page of a route. Another of theirs may be the one that has this link.
+        like = (
+            self.plan.own_routes.get(route_of(Request("GET", origin.page), self.plan.routes), []) if origin.page else []
+        )
+        pages = (self.charts.of_page(self.subject, one.request.url, origin.section, False) for one in like[:MOST_LISTS])
+        offered = probe.claim is Claim.ROUTE and any(
+            route in map(self.plan.route, one.offers.values()) for one in pages
+        )
+        return _THEIRS if offered else served
 
     def _by_the_answer(self, probe: Probe, served: Judged) -> Judged:
         """A list that gives the subject fewer rows than the owner has no further page."""
