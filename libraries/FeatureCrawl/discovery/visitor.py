@@ -164,7 +164,7 @@ class Visitor:
         if not session.knows_menu and session.name in self.menu_links:
             tab.know_menu(self.menu_links[session.name])
             session.knows_menu = True
-        seen = tab.open(url)
+        seen = session.open(url)
         if session.seems_logged_out(seen, self.menu_is_found):
             may_have_expired = True
             if not session.alive():

@@ -59,9 +59,12 @@ class Session:
             self.in_address.hold()
         return False
 
+    def open(self, url: str) -> Observation:
+        return self.tab.open(url, may_be_empty=url == self.home_url and bool(self.bare_home.get(self.name)))
+
     def alive(self, first: bool = False) -> bool:
         """Open the home page and see."""
-        seen = self.tab.open(self.home_url, may_be_empty=bool(self.bare_home.get(self.name)))
+        seen = self.open(self.home_url)
         if first and seen.view.blank and seen.view.has_menu:
             self.bare_home.put(True, self.name)
         if not self.persona.logs_in or not (seen.status in (401, 403) or _was_stopped(seen)):
