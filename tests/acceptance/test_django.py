@@ -28,7 +28,9 @@ def test_the_stock_admin_is_green_from_its_config_alone(example):
 def test_a_record_view_without_its_project_filter_is_caught(example):
     admin = example / "recordsite" / "admin.py"
     admin.write_text(admin.read_text().replace("\n    def get_exclude(", UNSCOPED_RECORD_VIEW))
-    done = crawl(example / "featurecrawl.toml", "--persona", "editor", "--only", "/admin/archive/record/")
+    done = crawl(
+        example / "featurecrawl.toml", "--persona", "editor", "--only", "/admin/archive/record/", "--reach", "menu"
+    )
     assert done.code == 1, done.said
     assert "editor:/admin/archive/record/:oracle:other_project_record" in done.ids
 
