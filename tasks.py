@@ -90,7 +90,8 @@ def test(_: Context, only: str = "", unit: bool = False) -> None:
     """Run the tests."""
     if not unit and not shutil.which("npm"):
         apt_install("npm, for the identity provider", ["npm"])
-    run("pytest", "-q", "-n", "2", "--dist", "loadscope", "-k", only, "tests/unit" if unit else "tests")
+    # Many tests wait for a deadline, so two cores serve three workers.
+    run("pytest", "-q", "-n", "3", "--dist", "loadscope", "-k", only, "tests/unit" if unit else "tests")
 
 
 @task
