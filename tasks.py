@@ -49,6 +49,13 @@ def ensure_browser() -> None:
         run("rfbrowser", "install", "chromium")
 
 
+def ensure_programs(packages: dict[str, str]) -> None:
+    """Program → its Debian package. Only one apt can run at a time, so the tests' workers must not install them."""
+    folders = [os.environ["PATH"], "/usr/sbin", *map(str, Path("/usr/lib/postgresql").glob("*/bin"))]
+    if missing := [name for program, name in packages.items() if not shutil.which(program, path=":".join(folders))]:
+        apt_install(", ".join(missing), missing)
+
+
 @task
 def db_setup(_: Context) -> None:
     """Build the demo's suite database afresh."""
@@ -88,10 +95,8 @@ def crawl(_: Context, postgres: bool = False, out: str = ".", update: bool = Fal
 @task(pre=[setup], help={"only": "A pytest -k expression.", "unit": "Only the tests that need no browser."})
 def test(_: Context, only: str = "", unit: bool = False) -> None:
     """Run the tests."""
-    if not unit and not shutil.which("npm"):
-        apt_install("npm, for the identity provider", ["npm"])
-    # Many tests wait for a deadline, so two cores serve three workers.
-    run("pytest", "-q", "-n", "3", "--dist", "loadscope", "-k", only, "tests/unit" if unit else "tests")
+    ensure_programs({"mariadbd": "mariadb-server", "initdb": "postgresql"} | ({} if unit else {"npm": "npm"}))
+    run("pytest", "-q", "-n", "2", "--dist", "loadscope", "-k", only, "tests/unit" if unit else "tests")
 
 
 @task

@@ -20,11 +20,7 @@ SEARCHED = f"{os.environ['PATH']}{os.pathsep}/usr/sbin"
 
 
 def _program(name):
-    if not shutil.which(name, path=SEARCHED) and shutil.which("apt-get"):
-        apt = [*(["sudo", "-n"] if os.getuid() else []), "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
-        for words in (["update"], ["install", "-y", "mariadb-server"]):
-            subprocess.run([*apt, *words], stdin=subprocess.DEVNULL)
-    return shutil.which(name, path=SEARCHED) or pytest.fail(f"MariaDB is not installed: put {name} on PATH.")
+    return shutil.which(name, path=SEARCHED) or pytest.fail(f"{name} is not on PATH: ./inv test installs MariaDB.")
 
 
 @contextmanager
