@@ -104,12 +104,15 @@ class DjangoAdapter(Adapter):
 
         self._must_be_on_the_suite_database()
         user, session = request.user, request.session
-        session[auth.SESSION_KEY] = user._meta.pk.value_to_string(user)
-        session[auth.BACKEND_SESSION_KEY] = next(
+        backends = [
             path
             for path in settings.AUTHENTICATION_BACKENDS
             if hasattr(backend := auth.load_backend(path), "get_user") and backend.get_user(user.pk)
-        )
+        ]
+        if not backends:  # The user is not active, and the login form will say so.
+            return None
+        session[auth.SESSION_KEY] = user._meta.pk.value_to_string(user)
+        session[auth.BACKEND_SESSION_KEY] = backends[0]
         session[auth.HASH_SESSION_KEY] = user.get_session_auth_hash()
         session.save()
         return Minted(cookies={settings.SESSION_COOKIE_NAME: session.session_key})

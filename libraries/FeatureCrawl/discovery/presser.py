@@ -6,7 +6,7 @@ from typing import Literal
 
 from FeatureCrawl.browser.link import PageTrouble
 from FeatureCrawl.browser.storage import Preferences
-from FeatureCrawl.checks.danger import SESSION_ENDS, danger
+from FeatureCrawl.checks.danger import SESSION_ENDS, danger, logs_out
 from FeatureCrawl.config.schema import Limits
 from FeatureCrawl.discovery.changes import UNCHANGED, Changes
 from FeatureCrawl.discovery.choice import MAY_WRITE, Choice, Press, choose, frame_of, word_from
@@ -90,15 +90,12 @@ class Presser:
                 self._tally(node, press, "done")
                 sent |= {press.control.target} if press.control.sends or press.control.target else set()
         for form in forms:
-            why = (
-                UNCHANGED
-                if self._unchanged
-                else MAY_WRITE
-                if form.method and self.presses
-                else "it has nothing to fill in"
-                if pressed == choice.presses and self.presses
-                else why_not
-            )
+            if self._unchanged or not self.presses:
+                why = why_not
+            elif form.method:
+                why = SESSION_ENDS if logs_out(form) else MAY_WRITE
+            else:
+                why = "it has nothing to fill in" if pressed == choice.presses else why_not
             tally = Tally(
                 "forms", self.session.name, form_name(self.survey.section, node.mode, form), "found", node.page, why
             )

@@ -62,12 +62,17 @@ class Visitor:
         driver.activate(self.sessions[name].tab)
         return self.sessions[name]
 
-    def visit(self, session: Session, place: Place, page: PageId | None = None) -> Observation | None:
-        """Go to a place. None if its page ends the session or creates a record: it is then listed as skipped."""
+    def visit(
+        self, session: Session, place: Place, page: PageId | None = None, *, logs_in: bool = True
+    ) -> Observation | None:
+        """Go to a place. None if its page ends the session or creates a record: it is then listed as skipped.
+
+        Without `logs_in`, a session that has ended is not renewed.
+        """
         if self.creating.get(identity(place.url)):
             self.rules.harmful[identity(place.url)] = CREATES
             return None
-        seen = self._open(session, place.url, page)
+        seen = self._open(session, place.url, page) if logs_in else session.open(place.url)
         if seen and place.steps:
             *path, last = place.steps
             reached = all(take(session.tab, step) for step in path)

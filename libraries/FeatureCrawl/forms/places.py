@@ -21,12 +21,12 @@ class Places:
     _untouched: tuple[Spot, Observation, list[Form]] | None = None
     """The page that was last opened only to look at. The first form can be sent from it."""
 
-    def open(self, persona: str, spot: Spot) -> tuple[Session, list[Form]]:
+    def open(self, persona: str, spot: Spot, *, logs_in: bool = True) -> tuple[Session, list[Form]]:
         """The session on that place, with its forms, inline editors and actions."""
         session, (untouched, self._untouched) = self.visitor.session(persona), (self._untouched, None)
         if untouched and untouched[0] == spot and untouched[1] is session.tab.seen:
             return session, untouched[2]
-        seen = self.visitor.visit(session, spot.place)
+        seen = self.visitor.visit(session, spot.place, logs_in=logs_in)
         session.last_page = None  # If the session ends now, a write did that and not the page.
         if not seen or not seen.loaded or session.signs.shows_login(seen):
             return session, []

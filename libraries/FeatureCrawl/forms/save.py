@@ -82,6 +82,9 @@ class Saver:
             if trial.saved:
                 return self._saved(persona, spot, trial)
             complaints |= sent.complaints
+            if sent.lost_its_button:
+                why_not = "its button was gone once it was filled in"
+                continue
             if not sent.answer and not sent.complaints:
                 filters = not form.button or (bool(form.fields) and bool(sent.seen.exchanges))
                 return Result(why_not=sent.complaint or ("" if filters else "pressing its button sent no write"))
@@ -154,9 +157,13 @@ class Saver:
         with self.ledger.undone():
             trial = self._send(persona, spot, form, values, how, complaints)
             if trial and trial.saved and trial.sent.typed:
-                session, trial.again = self.places.open(persona, spot)
+                # The write may have locked the persona out, and no login would work until it is undone.
+                session, trial.again = self.places.open(persona, spot, logs_in=not self.ledger.sees)
                 if not self.ledger.sees:
                     trial.sent.changes = marks_shown(session.tab.source(), marks_in(*trial.sent.typed.values()))
+                elif session.is_shut_out(session.tab.seen):
+                    why = f"'{persona}' was logged out after saving '{form.label}', so the form was not read again"
+                    self.places.visitor.recorder.skipped(spot.place.url, why)
             return trial
 
     def _send(

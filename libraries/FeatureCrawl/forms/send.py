@@ -35,6 +35,8 @@ class Sent:
     complaints: dict[str, str] = field(default_factory=dict)
     error: str = ""
     by_itself: bool = False
+    lost_its_button: bool = False
+    """A value, such as that of a switch, took the button away before anything was sent."""
 
     @property
     def request(self) -> Request:
@@ -87,12 +89,11 @@ class Sender:
         known = tab.forms.read()
         # The page may have drawn the form anew.
         button = next((one.button for one in known if one.key == form.key), form.button)
-        if (
-            button
-            and not sent.by_itself
-            and (tab.use(button) if isinstance(button, Pressable) else tab.press(button.handle))
-        ):
-            sent.steps.append(f"press '{button.label}'")
+        if button and not sent.by_itself:
+            if tab.use(button) if isinstance(button, Pressable) else tab.press(button.handle):
+                sent.steps.append(f"press '{button.label}'")
+            else:
+                sent.lost_its_button = bool(chosen) and not self._writes(sent)
         writes, sent.changes = self._writes(sent)[earlier:], watch.changes()
         # A preview or an upload may come before the save, and a request for the next page after it.
         marked = [one for one in reversed(writes) if marks_in(one.request.body)]

@@ -16,6 +16,8 @@ from support.site import Reply, Site, as_json, redirect, table
 SCHEMA = """
 CREATE TABLE things (id INTEGER PRIMARY KEY, kind TEXT, owner TEXT, title TEXT, note TEXT, price INTEGER DEFAULT 5,
                      code TEXT DEFAULT 'K7', saves INTEGER DEFAULT 0, saved_at TEXT, saved_by TEXT);
+CREATE TABLE accounts (name TEXT PRIMARY KEY, motto TEXT, active INTEGER);
+INSERT INTO accounts VALUES ('editor', 'Onward', 1);
 CREATE TABLE audit (id INTEGER PRIMARY KEY, line TEXT);
 INSERT INTO things (kind, owner, title, note) VALUES ('sound', '', ' Canal survey', 'one' || char(10) || 'two'),
     ('lossy', '', 'Mill lease', ''), ('wiping', '', 'Bridge tolls', ''), ('open', '', 'Orchard', ''),
@@ -51,6 +53,34 @@ class Shop:
         site.page("/dialog", (Path(__file__).parent / "dialog.html").read_text(), users=["root"])
         site.route("/api/things", self.by_json, users=["root"])
         site.route("/api/reprice", self.reprice)
+        site.page("/account", self.account)
+        site.page("/switched", self.switched, users=["root"])
+        site.page("/read-only", '<h1>Deed</h1><form method="post"><fieldset>Title: Mill lease</fieldset></form>')
+        answer, site.answer = site.answer, lambda asked: self.unless_locked_out(asked, answer)
+
+    def unless_locked_out(self, asked, answer):
+        if asked.user and self.sql("SELECT 1 FROM accounts WHERE name = ? AND NOT active", asked.user):
+            asked.user = None
+        return answer(asked)
+
+    def account(self, asked):
+        """Whoever unticks the box is a stranger from then on."""
+        if asked.method == "POST":
+            if self.is_forged(asked, sent := dict(parse_qsl(asked.body))):
+                return Reply("Forged", 403)
+            self.sql("REPLACE INTO accounts VALUES (?, ?, ?)", asked.user, sent["motto"], "active" in sent)
+            return redirect("/")
+        rows = self.sql("SELECT motto FROM accounts WHERE name = ?", asked.user)
+        motto = f'<label>Motto <input name="motto" value="{escape(rows[0][0] if rows else "Upward")}"></label>'
+        return self.form(asked, f'{motto}<label>Active <input type="checkbox" name="active" checked></label>')
+
+    def switched(self, asked):
+        """The switch takes the button away."""
+        if asked.method == "POST":
+            self.sql("INSERT INTO things (kind, title) VALUES ('switched', ?)", dict(parse_qsl(asked.body))["title"])
+            return redirect("/switched")
+        switch = '<input type="checkbox" name="on" checked onchange="form.lastChild.hidden = !checked">'
+        return self.form(asked, f'<label>Title <input name="title"></label><label>On {switch}</label>')
 
     def sql(self, statement, *values):
         with self.lock:

@@ -83,6 +83,20 @@ def test_what_was_not_sent_is_listed_with_its_reason(done):
     assert forms["found"] - forms["done"] == 2
 
 
+def test_a_save_that_locks_its_persona_out_is_listed_and_spoils_nothing(done):
+    assert "'editor' was logged out after saving 'Save'" in done.skipped("/account")
+    assert len(done.report["reasons"]) == 1, done.said
+
+
+def test_a_form_whose_switch_hides_its_button_is_sent_with_the_switch_as_it_was(done):
+    assert not done.skipped("/switched")
+    assert any(one["url"].endswith("/switched") and one["check"] == "api_write" for one in done.report["access"])
+
+
+def test_a_form_with_neither_field_nor_button_is_not_counted(done):
+    assert not done.skipped("/read-only")
+
+
 def test_a_finding_says_what_was_typed_and_pressed(done):
     (crash,) = [one for one in done.report["findings"] if one["check"] == "http:500"]
     assert "O'Neil" in crash["steps"][0] and crash["steps"][1] == "press 'Save'"

@@ -128,7 +128,7 @@ probe.controls = (links) => {
   for (const box of all('*').filter(scrollsOn)) {
     controls.push({ gesture: 'scroll', label: 'end of the list', name: 'end of the list', like: 'scroll', handle: handle(box) });
   }
-  const forms = all('form').filter((form) => [...form.elements].some(shown));
+  const forms = all('form').filter((form) => [...form.elements].some((one) => one.matches('input, select, textarea, button') && shown(one)));
   return { controls, forms: forms.map((form) => describeForm(form, onlyAsks(form))) };
 };
 
