@@ -29,6 +29,7 @@ class Writes:
     saver: Saver
     may_write: Callable[[str, Request], bool | None]
     forbidden: Mapping[str, Sequence[str]]
+    like_controls: int
     uses: list[Use] = field(default_factory=list)
     last: list[tuple[Spot, Form]] = field(default_factory=list)
     """Actions that cannot be undone. They wait until all else is done."""
@@ -98,7 +99,11 @@ class Writes:
     def _use_each(self, persona: str, spot: Spot, forms: Sequence[Form], *, again: bool) -> None:
         """A form is used once on each route, unless it is wanted `again` at this very place."""
         together = any(form.loose and form.button for form in forms)
-        for form in forms:
+        surplus = plan.surplus_actions(forms, self.like_controls)
+        if surplus and not again and spot.page.mode != "foreign":
+            why = f"this and {len(surplus) - 1} more like it are cut by limits.like_controls"
+            self._count(persona, spot, surplus[0], Result(why_not=why), new=True)
+        for form in (one for one in forms if one not in surplus):
             if together and form.loose and not form.button:
                 continue
             shape = tuple(field.name for field in form.fields)

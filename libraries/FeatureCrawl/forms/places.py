@@ -47,6 +47,7 @@ class Places:
             offers = session.tab.offers() if forms else Offers()
             of_forms = {one.handle: one.name for one in offers.forms}
             of_buttons = {one.handle: one.name for one in offers.controls}
+            likes = {one.handle: one.like for one in offers.controls}
             self._offered[key] = [
                 replace(
                     form,
@@ -54,6 +55,7 @@ class Places:
                         of_forms.get(form.handle, ""),
                         of_buttons.get(form.button.handle if form.button else None, ""),
                     ),
+                    like=likes.get(form.button.handle, "") if form.button else "",
                 )
                 for form in forms
             ]

@@ -1,10 +1,12 @@
 """Which forms are used, and who is made to try which write. Pure."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from urllib.parse import urlsplit, urlunsplit
 
+from FeatureCrawl.discovery.choice import few
 from FeatureCrawl.forms.bodies import Path, parameters, with_parameter
 from FeatureCrawl.forms.cells import names_column
 from FeatureCrawl.forms.judge_writes import Trace, traces_of_field
@@ -44,6 +46,14 @@ class Attempt:
 def each_alone(form: Form) -> list[Form]:
     """Loose fields as inline editors, which save when they are left."""
     return [Form(f"field {field.name}", (field,), loose=True) for field in form.editable]
+
+
+def surplus_actions(forms: Sequence[Form], most: int) -> list[Form]:
+    """Of more than `most` like actions, all but the few that are used. Each would cost a load of the page."""
+    groups = defaultdict(list)
+    for form in (one for one in forms if one.like and not one.fields):
+        groups[form.like].append(form)
+    return [form for like in groups.values() for form in like if form not in few(like, most)]
 
 
 def exceeds(wide: Form, narrow: Sequence[Form]) -> bool:

@@ -48,6 +48,8 @@ class Form:
     handle: int | None = None
     names: tuple[str, str] = ("", "")
     """What the walk calls the form, and its button."""
+    like: str = ""
+    """Equal for buttons in like places."""
 
     def field(self, name: str) -> Field | None:
         return next((field for field in self.fields if field.name == name), None)

@@ -8,6 +8,7 @@ import threading
 from email import message_from_string
 from html import escape
 from pathlib import Path
+from string import ascii_lowercase
 from urllib.parse import parse_qsl
 
 sys.path.insert(0, str(Path(__file__).parents[2]))
@@ -23,6 +24,7 @@ INSERT INTO things (kind, owner, title, note) VALUES ('sound', '', ' Canal surve
     ('lossy', '', 'Mill lease', ''), ('wiping', '', 'Bridge tolls', ''), ('open', '', 'Orchard', ''),
     ('owned', 'editor', 'My own map', ''), ('owned', 'root', 'A foreign map', ''), ('greedy', '', 'Ferry', '');
 """
+EMPTIES = """<button onclick="fetch('/api/bins', {{method: 'POST', body: '{0}'}})">Delete bin {0}</button>"""
 
 
 class Shop:
@@ -56,6 +58,8 @@ class Shop:
         site.page("/account", self.account)
         site.page("/switched", self.switched, users=["root"])
         site.page("/read-only", '<h1>Deed</h1><form method="post"><fieldset>Title: Mill lease</fieldset></form>')
+        site.page("/many", f"<h1>Bins</h1><p>{''.join(map(EMPTIES.format, ascii_lowercase))}</p>", users=["root"])
+        site.route("/api/bins", self.empty_bin, users=["root"])
         answer, site.answer = site.answer, lambda asked: self.unless_locked_out(asked, answer)
 
     def unless_locked_out(self, asked, answer):
@@ -73,6 +77,10 @@ class Shop:
         rows = self.sql("SELECT motto FROM accounts WHERE name = ?", asked.user)
         motto = f'<label>Motto <input name="motto" value="{escape(rows[0][0] if rows else "Upward")}"></label>'
         return self.form(asked, f'{motto}<label>Active <input type="checkbox" name="active" checked></label>')
+
+    def empty_bin(self, asked):
+        self.sql("INSERT INTO audit (line) VALUES (?)", asked.body)
+        return as_json({})
 
     def switched(self, asked):
         """The switch takes the button away."""

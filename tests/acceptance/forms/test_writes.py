@@ -8,6 +8,7 @@ from types import SimpleNamespace
 
 import lxml.etree
 import pytest
+from FeatureCrawl.model.coverage import Tally
 from FeatureCrawl.model.entries import Access
 from FeatureCrawl.store.record import Record, find_record
 from support.crawling import crawl, run, write_config
@@ -95,6 +96,13 @@ def test_a_form_whose_switch_hides_its_button_is_sent_with_the_switch_as_it_was(
 
 def test_a_form_with_neither_field_nor_button_is_not_counted(done):
     assert not done.skipped("/read-only")
+
+
+def test_of_many_like_actions_the_first_two_and_the_last_are_used(done):
+    with Record(find_record(done.out)) as record:
+        used = [one.name for one in record.all(Tally) if one.name.startswith("/many ") and one.state == "done"]
+    assert sorted(name[-1] for name in used) == ["a", "b", "z"]
+    assert done.skipped("/many").count("this and 22 more like it are cut by limits.like_controls") == 1
 
 
 def test_a_finding_says_what_was_typed_and_pressed(done):

@@ -65,11 +65,18 @@ def test_workers_share_one_stage_and_leave_the_database_as_it_was(project):
 def test_a_lost_cast_row_and_a_write_by_the_walk_are_each_found_once(project):
     before, stage = project.dump(), project.join()
     assert stage.proven and stage.owns_server and stage.server_alive()
-    project.sql("DELETE FROM notes WHERE id = 9001", "UPDATE tags SET id = 'n'")
+    project.sql(
+        "DELETE FROM notes WHERE id = 9001", "UPDATE tags SET id = 'n'", "UPDATE users SET name = 'x' WHERE id = 1"
+    )
     stage.release()
     stage.release()
     findings = project.recorded().findings
-    assert [one.id for one in findings] == ["stage:cast:teardown:sweep", "stage:tags:teardown:walk_wrote"]
+    assert [one.id for one in findings] == [
+        "stage:cast:teardown:sweep",
+        "stage:tags:teardown:walk_wrote",
+        "stage:users:teardown:walk_wrote",
+    ]
+    assert [one.detail.split()[0] for one in findings[1:]] == ['"tags"', '"users.name"']
     assert "notes 9001" in findings[0].detail
     assert project.dump() == before
 

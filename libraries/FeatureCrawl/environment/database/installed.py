@@ -17,6 +17,7 @@ from FeatureCrawl.environment.database.rows import JOURNAL, Contents, Rows
 from FeatureCrawl.environment.database.snapshot import Snapshot, cannot_restore
 from FeatureCrawl.environment.database.suite import SuiteDatabase
 from FeatureCrawl.model.entries import Entry, Finding, Skipped, Unchecked
+from FeatureCrawl.model.errors import quoted
 
 
 @dataclass(frozen=True)
@@ -84,9 +85,10 @@ class InstalledRows:
         told = {(table.name, table.pick(row, table.key)) for table, row in lost}
         changes = self.with_cast.without(database.settings.expected_changes).changes()
         for name in sorted({one.table for one in changes if one.after or (one.table, one.key) not in told}):
-            detail = (
-                f"'{name}' changed while the run only looked; if that is meant, add it to database.expected_changes"
-            )
+            of_table = [one for one in changes if one.table == name]
+            columns = sorted({f"{name}.{column}" for one in of_table for column in one.columns})
+            what = quoted(columns if all(one.columns for one in of_table) else [name])
+            detail = f"{what} changed while the run only looked; if that is meant, add it to database.expected_changes"
             entries.append(Finding("stage", name.replace(":", "%3A"), "teardown", "walk_wrote", detail))
         return entries
 
