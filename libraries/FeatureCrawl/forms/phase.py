@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -9,6 +10,7 @@ from FeatureCrawl.browser.link import PageTrouble
 from FeatureCrawl.checks.danger import danger
 from FeatureCrawl.checks.guard_rules import LEAVES
 from FeatureCrawl.config.forms import Request as Declared
+from FeatureCrawl.config.schema import Limits
 from FeatureCrawl.discovery.choice import control_name
 from FeatureCrawl.forms import plan
 from FeatureCrawl.forms.plan import Attempt
@@ -29,10 +31,12 @@ class Writes:
     saver: Saver
     may_write: Callable[[str, Request], bool | None]
     forbidden: Mapping[str, Sequence[str]]
-    like_controls: int
+    limits: Limits
     uses: list[Use] = field(default_factory=list)
     last: list[tuple[Spot, Form]] = field(default_factory=list)
     """Actions that cannot be undone. They wait until all else is done."""
+    _in_vain: Counter[tuple[str, str]] = field(default_factory=Counter)
+    """How many actions wrote nothing, by persona and section."""
     _compared: set[object] = field(default_factory=set)
     _counted: set[object] = field(default_factory=set)
     _results: dict[object, Result] = field(default_factory=dict)
@@ -99,7 +103,7 @@ class Writes:
     def _use_each(self, persona: str, spot: Spot, forms: Sequence[Form], *, again: bool) -> None:
         """A form is used once on each route, unless it is wanted `again` at this very place."""
         together = any(form.loose and form.button for form in forms)
-        surplus = plan.surplus_actions(forms, self.like_controls)
+        surplus = plan.surplus_actions(forms, self.limits.like_controls)
         if surplus and not again and spot.page.mode != "foreign":
             why = f"this and {len(surplus) - 1} more like it are cut by limits.like_controls"
             self._count(persona, spot, surplus[0], Result(why_not=why), new=True)
@@ -130,6 +134,7 @@ class Writes:
         try:
             why_not = self._why_not(persona, spot, form)
             result = Result(why_not=why_not) if why_not else self.saver.use(persona, spot, form)
+            self._in_vain[persona, spot.page.section] += not (why_not or form.fields or result.sent)
         except PageTrouble as trouble:
             result = Result(why_not=f"its page failed while it was filled in ({trouble})")
         self.uses += [result.use] if result.use else []
@@ -155,6 +160,8 @@ class Writes:
             return "its page matches forms.skip"
         if form.button and (reason := rules.why_not(form.button)) and (reason == LEAVES or "walk.skip" in reason):
             return reason
+        if not form.fields and self._in_vain[persona, spot.page.section] >= self.limits.presses:
+            return "it is cut by limits.presses: so many actions before it wrote nothing"
         if not self.saver.ledger.sees and not form.fields:
             names = {one.username for one in self.saver.places.visitor.logins.accounts.personas.values()}
             if names & self.saver.places.open(persona, spot)[0].tab.seen.view.texts.visible:

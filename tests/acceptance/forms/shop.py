@@ -60,6 +60,7 @@ class Shop:
         site.page("/read-only", '<h1>Deed</h1><form method="post"><fieldset>Title: Mill lease</fieldset></form>')
         site.page("/many", f"<h1>Bins</h1><p>{''.join(map(EMPTIES.format, ascii_lowercase))}</p>", users=["root"])
         site.route("/api/bins", self.empty_bin, users=["root"])
+        site.route("/manual", "<h1>Manual</h1>" + "".join(f"<button>Delete {word}</button>" for word in "abc"))
         answer, site.answer = site.answer, lambda asked: self.unless_locked_out(asked, answer)
 
     def unless_locked_out(self, asked, answer):

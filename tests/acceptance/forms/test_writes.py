@@ -120,6 +120,14 @@ def test_the_report_gives_a_forbidden_write_its_own_cell_and_a_test_that_repeats
     assert again.code and "editor:/open:POST/open:api_write" in again.ids, again.said
 
 
+def test_actions_that_write_nothing_use_up_the_presses_of_their_section(tmp_path):
+    server = {"command": [*SHOP, "serve", "{port}"]}
+    tables = {"app": {"disposable": True}, "walk": {"reach": "writes", "also": ["/manual"]}, "limits": {"presses": 2}}
+    done = crawl(write_config(tmp_path, SITE, server=server, **tables), "--only", "/manual", "--persona", "root")
+    reasons = done.skipped("/manual")
+    assert (reasons.count("sent no write"), reasons.count("actions before it wrote nothing")) == (2, 1), done.said
+
+
 def test_a_disposable_server_is_judged_by_its_pages(tmp_path):
     server = {"command": [*SHOP, "serve", "{port}"]}
     config = write_config(tmp_path, SITE, app={"disposable": True}, server=server, walk={"reach": "writes"})

@@ -110,7 +110,7 @@ def _writes(parts: Parts, probes: tuple[Access, ...]) -> Writes:
     ledger = Ledger(Snapshot.take(database, database.settings.expected_changes) if database else None)
     sender = Sender(rules, config.signals.api_error)
     saver = Saver(Places(parts.visitor), sender, ledger, parts.checks, config.forms.values, parts.subjects)
-    return Writes(saver, parts.adapter.may_write, forbidden_pages(probes), config.limits.like_controls)
+    return Writes(saver, parts.adapter.may_write, forbidden_pages(probes), config.limits)
 
 
 def _end(parts: Parts, ledger: Ledger) -> None:
