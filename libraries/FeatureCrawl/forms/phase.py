@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from FeatureCrawl.browser.link import PageTrouble
 from FeatureCrawl.checks.danger import danger
@@ -35,6 +36,7 @@ class Writes:
     uses: list[Use] = field(default_factory=list)
     last: list[tuple[Spot, Form]] = field(default_factory=list)
     """Actions that cannot be undone. They wait until all else is done."""
+    _deletions: list[Callable[[], None]] = field(default_factory=list)
     _in_vain: Counter[tuple[str, str]] = field(default_factory=Counter)
     """How many actions wrote nothing, by persona and section."""
     _compared: set[object] = field(default_factory=set)
@@ -60,6 +62,11 @@ class Writes:
             known = [*wider, *known]
             if personas[other].unrestricted:
                 break
+
+    def use_deletions(self) -> None:
+        """A deletion may take files with it, which no database puts back. Every other form has been judged by now."""
+        for use in self._deletions:
+            use()
 
     def use_last(self) -> None:
         for spot, form in sorted(
@@ -101,13 +108,19 @@ class Writes:
         return self.saver.places.offered(persona, spot)
 
     def _use_each(self, persona: str, spot: Spot, forms: Sequence[Form], *, again: bool) -> None:
-        """A form is used once on each route, unless it is wanted `again` at this very place."""
-        together = any(form.loose and form.button for form in forms)
         surplus = plan.surplus_actions(forms, self.limits.like_controls)
         if surplus and not again and spot.page.mode != "foreign":
             why = f"this and {len(surplus) - 1} more like it are cut by limits.like_controls"
             self._count(persona, spot, surplus[0], Result(why_not=why), new=True)
-        for form in (one for one in forms if one not in surplus):
+        wanted = [form for form in forms if form not in surplus]
+        late = [form for form in wanted if self.saver.ledger.sees and plan.may_delete(form)]
+        self._deletions.append(partial(self._use_once, persona, spot, late, again=again))
+        self._use_once(persona, spot, [form for form in wanted if form not in late], again=again)
+
+    def _use_once(self, persona: str, spot: Spot, forms: Sequence[Form], *, again: bool) -> None:
+        """A form is used once on each route, unless it is wanted `again` at this very place."""
+        together = any(form.loose and form.button for form in forms)
+        for form in forms:
             if together and form.loose and not form.button:
                 continue
             shape = tuple(field.name for field in form.fields)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from urllib.parse import urlsplit, urlunsplit
 
+from FeatureCrawl.checks.danger import danger
 from FeatureCrawl.discovery.choice import few
 from FeatureCrawl.forms.bodies import Path, parameters, with_parameter
 from FeatureCrawl.forms.cells import names_column
@@ -54,6 +55,11 @@ def surplus_actions(forms: Sequence[Form], most: int) -> list[Form]:
     for form in (one for one in forms if one.like and not one.fields):
         groups[form.like].append(form)
     return [form for like in groups.values() for form in like if form not in few(like, most)]
+
+
+def may_delete(form: Form) -> bool:
+    """Whether its button reads as harmful, apart from sending a form."""
+    return bool(form.button and not form.loose and danger(replace(form.button, method="")))
 
 
 def exceeds(wide: Form, narrow: Sequence[Form]) -> bool:

@@ -24,10 +24,14 @@ INSERT INTO things (kind, owner, title, note) VALUES ('sound', '', ' Canal surve
     ('lossy', '', 'Mill lease', ''), ('wiping', '', 'Bridge tolls', ''), ('open', '', 'Orchard', ''),
     ('owned', 'editor', 'My own map', ''), ('owned', 'root', 'A foreign map', ''), ('greedy', '', 'Ferry', '');
 """
+DECOY = '<div style="height: 0; overflow: hidden"><input name="dummy_title" tabindex="-1"></div>'
 EMPTIES = """<button onclick="fetch('/api/bins', {{method: 'POST', body: '{0}'}})">Delete bin {0}</button>"""
 
 
 class Shop:
+    has_its_files = True
+    """A deletion takes them for good, and each save after it marks its record as broken."""
+
     def __init__(self, path):
         self.db = sqlite3.connect(path, isolation_level=None, check_same_thread=False, timeout=30)
         self.db.row_factory = sqlite3.Row
@@ -81,6 +85,7 @@ class Shop:
 
     def empty_bin(self, asked):
         self.sql("INSERT INTO audit (line) VALUES (?)", asked.body)
+        self.has_its_files = False
         return as_json({})
 
     def switched(self, asked):
@@ -112,6 +117,7 @@ class Shop:
                 self.sql("INSERT INTO audit (line) VALUES (?)", asked.body)
                 taken = [*stores, *(wide if takes_all or asked.user == "root" else ())]
                 values = {name: sent[name].strip() for name in taken if name in sent}
+                values |= {} if self.has_its_files else {"code": "broken"}
                 columns = "".join(f"{name} = ?, " for name in values)
                 stamps = "saves = saves + 1, saved_at = datetime(), saved_by = ?"
                 self.sql(
@@ -123,6 +129,7 @@ class Shop:
             fields = [
                 f'<label>{name} <input name="{name}" value="{shown[name]}"></label>' for name in names if name != "note"
             ]
+            fields.append(DECOY)
             return self.form(
                 asked, f'{"".join(fields)}<label>Note <textarea name="note">{shown["note"]}</textarea></label>'
             )

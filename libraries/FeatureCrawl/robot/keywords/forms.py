@@ -53,6 +53,8 @@ class FormKeywords(Keywords):
         work: Work = defaultdict(list)
         for spot in (*walked, *foreign_spots(probes, parts.accounts.personas)):
             work[f"{spot.page.persona}: forms of {spot.page.section}"].append(partial(writes.use_forms, spot))
+        if writes.saver.ledger.sees:
+            work["everyone: deletions"].append(writes.use_deletions)
         self._begin("forms", work, lambda: None)
 
     @crawl_keyword("writes")

@@ -10,9 +10,14 @@ const LEAVES_A_FORM = wordsOf('leaves_a_form', '^(?:[x×✕]|', ')$');
 const BAD_NEWS = '[role=alert], [class*=error i], [class*=invalid i], [class*=danger i], [class*=negative i], [class*=warning i]';
 const GOOD_NEWS = '[role=status], [class*=success i], [class*=positive i]';
 
+// A box that neither the eye nor the keyboard finds is a trap for robots, or for the browser's autofill.
+const isDecoy = (field) =>
+  field.matches('input:not([type=checkbox], [type=radio], [type=file]), textarea') &&
+  (field.tabIndex < 0 || Boolean(closest(field, '[aria-hidden=true]'))) && !onScreen(field);
+
 // Widgets often hide the real box and show only its label.
 const fieldShows = (field) =>
-  hasSize(field) || (/^(checkbox|radio|file)$/.test(field.type) && [...(field.labels ?? []), field.nextElementSibling].some((one) => one?.tagName === 'LABEL' && hasSize(one)));
+  (hasSize(field) && !isDecoy(field)) || (/^(checkbox|radio|file)$/.test(field.type) && [...(field.labels ?? []), field.nextElementSibling].some((one) => one?.tagName === 'LABEL' && hasSize(one)));
 
 function kindOfField(field) {
   if (field.isContentEditable && !field.matches('input, textarea')) return 'rich';
