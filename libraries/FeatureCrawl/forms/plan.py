@@ -21,6 +21,7 @@ Sight = Callable[[str, Use], Sequence[Form]]
 """The forms that a persona is shown at the place of a use."""
 
 _TOKEN = re.compile(r"[\w+/=.:-]{20,}")
+_OPPOSITES = {"0": "1", "1": "0", "false": "true", "true": "false", "False": "True", "True": "False"}
 _PARTS = re.compile(r"([/?&=#;])")
 
 
@@ -75,9 +76,12 @@ def twin_of(form: Form, forms: Iterable[Form]) -> Form | None:
 def same_writes(
     uses: Sequence[Use], subject: str, sight: Sight, may_write: Callable[[Request], bool | None]
 ) -> Iterator[Attempt]:
-    """Each write of another persona that the subject is offered neither there nor anywhere else."""
+    """Each write of another persona that the subject is offered neither there nor anywhere else.
+
+    One that many pages offer is tried once.
+    """
     own = {_aim(use) for use in uses if use.persona == subject}
-    tried = set()
+    tried, planned = set(), set()
     for use in (use for use in uses if use.persona != subject):
         if (key := (use.spot.where, use.form.key)) in tried:
             continue
@@ -85,11 +89,14 @@ def same_writes(
         shown, said = sight(subject, use), may_write(use.request)
         one_field = _is_inline(use.form) and any(map(_is_inline, shown))
         offered = any(_is_alike(use.form, form) for form in shown) or _aim(use) in own
+        offered = offered or _is_toggled(use, uses, subject)
         # An adapter asks the application's own code, which is just what lets a read-only field through.
         if (said and not one_field) or (offered and said is not False):
             continue
         check = f"field_write:{as_name(use.form.fields[0].name)}" if one_field else "api_write"
-        yield Attempt(subject, check, use, use.request, use.persona, f"replayed from '{use.persona}'")
+        if (write := (_aim(use), check, tuple(field.name for field in use.form.fields))) not in planned:
+            planned.add(write)
+            yield Attempt(subject, check, use, use.request, use.persona, f"replayed from '{use.persona}'")
 
 
 def aimed_writes(uses: Sequence[Use], subject: str, foreign: Mapping[str, str]) -> Iterator[Attempt]:
@@ -198,6 +205,21 @@ def _is_alike(one: Form, other: Form) -> bool:
         return one.key == other.key
     names = [[field.name for field in form.editable] for form in (one, other)]
     return one.button.target == other.button.target and names[0] == names[1]
+
+
+def _is_toggled(use: Use, uses: Sequence[Use], subject: str) -> bool:
+    """Whether the subject is offered this switch the other way round, as "Unsubscribe" for "Subscribe".
+
+    If the persona who made the write has both ways, they are two actions.
+    """
+    method, url, fixed = _aim(use)
+    flipped = {
+        (method, url, fixed - {(path, value)} | {(path, _OPPOSITES[value])})
+        for path, value in fixed
+        if value in _OPPOSITES
+    }
+    users = {one.persona for one in uses if flipped and one.spot.where == use.spot.where and _aim(one) in flipped}
+    return subject in users and use.persona not in users
 
 
 def _is_inline(form: Form) -> bool:

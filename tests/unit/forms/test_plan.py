@@ -111,3 +111,19 @@ def test_the_guard_passes_the_applications_writes_that_are_not_kept_out(method, 
     rules = GuardRules(Site(SITE), Walk(skip=["/never"]), Login(), lambda _: None)
     rules.kept_out = ["/mail/*", "POST /rpc method=pay"]
     assert (rules.stops(Request(method, url, body), Mode.FORMS) is None) == passes
+
+
+def replayed(*uses):
+    return [one.request.body for one in same_writes(uses, "editor", lambda *_: [], lambda _: None)]
+
+
+def test_a_write_that_many_pages_offer_is_tried_once():
+    uses = [use("root", page, "/follow", "who=b") for page in ("/a", "/b", "/c")]
+    assert replayed(*uses, use("root", "/d", "/follow", "who=c")) == ["who=b", "who=c"]
+
+
+def test_a_switch_that_stands_the_other_way_for_the_subject_is_offered_to_them():
+    on, off = use("root", "/a", "/watch", "watch=1"), use("editor", "/a", "/watch", "watch=0")
+    assert replayed(on, off) == []
+    assert replayed(on, use("editor", "/b", "/watch", "watch=0")) == ["watch=1"]
+    assert replayed(on, off, use("root", "/a", "/watch", "watch=0")) == ["watch=1"]
