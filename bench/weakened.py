@@ -107,7 +107,8 @@ def main(kind: str, *words: str) -> None:
     env = {**os.environ, "CRAWL_PASSWORD": secrets.token_hex(8), "DJANGO_SETTINGS_MODULE": "recordsite.settings"}
     with tempfile.TemporaryDirectory() as scratch:
         config = prepare(folder := Path(scratch), writes)
-        env["PYTHONPATH"] = str(folder / "site")
+        # With no adapter, only the password hasher loads the settings, and it opens no database.
+        env |= {"PYTHONPATH": str(folder / "site"), "SITE_DATABASE_URL": "sqlite:///unused"}
         if writes:
             subprocess.run([*command, "db", "setup", "--config", config], env=env, check=True)
         for name, check in (WRITES if writes else READS).items():
