@@ -96,7 +96,7 @@ def crawl(_: Context, postgres: bool = False, out: str = ".", update: bool = Fal
 def test(_: Context, only: str = "", unit: bool = False) -> None:
     """Run the tests."""
     ensure_programs({"mariadbd": "mariadb-server", "initdb": "postgresql"} | ({} if unit else {"npm": "npm"}))
-    run("pytest", "-q", "-n", "2", "--dist", "loadscope", "-k", only, "tests/unit" if unit else "tests")
+    run("pytest", "-q", "-n", "3", "--dist", "loadscope", "-k", only, "tests/unit" if unit else "tests")
 
 
 @task
