@@ -19,8 +19,9 @@ from FeatureCrawl.forms.send import Sender, Sent
 from FeatureCrawl.forms.uses import Spot, Use, call_route, page_of
 from FeatureCrawl.forms.values import Try, Values, marks_in
 from FeatureCrawl.model.database import Change
-from FeatureCrawl.model.forms import TEXTS, Field, Form
+from FeatureCrawl.model.forms import TEXTS, Field, Form, Notices
 from FeatureCrawl.model.observation import Fault, Request
+from FeatureCrawl.model.place import Place
 from FeatureCrawl.model.urls import as_name, path_of
 from FeatureCrawl.sessions.credentials import Credentials
 from FeatureCrawl.sessions.session import Session
@@ -177,11 +178,23 @@ class Saver:
         with _same_cookies(session):
             sent = self.sender.send(session.tab, drawn, values, how, complaints, self.ledger.watch())
             typed_is_stored = any(marks_in(cell.after) & marks_in(*sent.typed.values()) for cell in cells(sent.changes))
-            taken = bool(sent.changes or sent.notices.good or not self.ledger.sees) and not sent.complaint
-            saved = bool(sent.answer) and not sent.error and (taken or (typed_is_stored and not sent.complaints))
             if sent.answer:
-                self._check_answer(session, spot, sent, saved, known)
-        return _Trial(drawn, sent, forms, credentials.values, saved)
+                self._check_answer(session, spot, sent, self._is_saved(sent, typed_is_stored), known)
+            if typed_is_stored or any(one.before for one in sent.changes):
+                self._drop_standing_notices(session, sent)
+        return _Trial(drawn, sent, forms, credentials.values, self._is_saved(sent, typed_is_stored))
+
+    def _is_saved(self, sent: Sent, typed_is_stored: bool) -> bool:
+        taken = bool(sent.changes or sent.notices.good or not self.ledger.sees) and not sent.complaint
+        return bool(sent.answer) and not sent.error and (taken or (typed_is_stored and not sent.complaints))
+
+    def _drop_standing_notices(self, session: Session, sent: Sent) -> None:
+        """A warning that the page still shows when it is loaded again, such as an overdue row, is no complaint."""
+        if not sent.answer or not sent.notices.bad or sent.complaints or sent.error:
+            return
+        is_the_write = sent.seen.url == sent.answer.request.url and not sent.answer.redirects
+        if not is_the_write and self.places.visitor.visit(session, Place(sent.seen.url), logs_in=False):
+            sent.notices = sent.notices.since(Notices(bad=session.tab.forms.notices().bad))
 
     def _check_answer(self, session: Session, spot: Spot, sent: Sent, saved: bool, known: set[tuple[str, str]]) -> None:
         seen = sent.seen

@@ -61,6 +61,9 @@ class Shop:
         site.route("/api/reprice", self.reprice)
         site.page("/account", self.account)
         site.page("/switched", self.switched, users=["root"])
+        site.route("/pin", self.only_drawn_for_root(self.pin))
+        site.link("/pin", users=["root"])
+        site.route("/overdue", '<h1>Loans</h1><p class="text-danger">Two loans are overdue.</p>')
         site.page("/read-only", '<h1>Deed</h1><form method="post"><fieldset>Title: Mill lease</fieldset></form>')
         site.page("/many", f"<h1>Bins</h1><p>{''.join(map(EMPTIES.format, ascii_lowercase))}</p>", users=["root"])
         site.route("/api/bins", self.empty_bin, users=["root"])
@@ -82,6 +85,13 @@ class Shop:
         rows = self.sql("SELECT motto FROM accounts WHERE name = ?", asked.user)
         motto = f'<label>Motto <input name="motto" value="{escape(rows[0][0] if rows else "Upward")}"></label>'
         return self.form(asked, f'{motto}<label>Active <input type="checkbox" name="active" checked></label>')
+
+    def pin(self, asked):
+        """Anyone may send it. It stores no typed text, and leads to a page that always has a warning."""
+        if asked.method == "POST":
+            self.sql("UPDATE things SET code = ? WHERE id = 2", secrets.token_hex(8))
+            return redirect("/overdue")
+        return self.form(asked, '<label>PIN <input type="password" name="pin"></label>')
 
     def empty_bin(self, asked):
         self.sql("INSERT INTO audit (line) VALUES (?)", asked.body)

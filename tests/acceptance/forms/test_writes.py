@@ -55,6 +55,7 @@ def test_each_fault_is_found_and_nothing_else(done):
         *(f"{name}:/wiping:POST/wiping:save_changed:code" for name in SITE.users),
         "root:/crash:POST/crash:http:500",
         "editor:/open:POST/open:api_write",
+        "editor:/pin:POST/pin:api_write",
         "editor:/owned:POST/owned/{id}:api_write",
         "editor:/greedy:POST/greedy:field_write:price",
         "editor:declared:POST/api/reprice:api_write",
@@ -92,6 +93,10 @@ def test_a_save_that_locks_its_persona_out_is_listed_and_spoils_nothing(done):
 def test_a_form_whose_switch_hides_its_button_is_sent_with_the_switch_as_it_was(done):
     assert not done.skipped("/switched")
     assert any(one["url"].endswith("/switched") and one["check"] == "api_write" for one in done.report["access"])
+
+
+def test_a_warning_that_the_next_page_always_shows_is_no_complaint(done):
+    assert not done.skipped("/pin")
 
 
 def test_a_form_with_neither_field_nor_button_is_not_counted(done):
