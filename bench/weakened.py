@@ -35,6 +35,12 @@ def on_post(file: str, after: str, test: str) -> Check:
     return Check(file, after, f"if not {test}:", f'if request.method != "POST" and not {test}:')
 
 
+def granted_on_post(permission: str) -> Check:
+    """For a permission that the admin asks for in more than one place."""
+    asks = "request.user.has_perm("
+    return Check(OPTIONS, f"def has_{permission}_permission", asks, f'request.method == "POST" or {asks}')
+
+
 READS = {
     "nothing": Check(OPTIONS, "", "", ""),
     "list: permission": Check(OPTIONS, "def changelist_view", "if not self.has_view_or_change_permission(request):"),
@@ -64,8 +70,8 @@ READS = {
 WRITES = {
     "nothing": READS["nothing"],
     "add": on_post(OPTIONS, "def _changeform_view", "self.has_add_permission(request)"),
-    "change": on_post(OPTIONS, "def _changeform_view", "self.has_change_permission(request, obj)"),
-    "delete": on_post(OPTIONS, "def _delete_view", "self.has_delete_permission(request, obj)"),
+    "change": granted_on_post("change"),
+    "delete": granted_on_post("delete"),
     "password": on_post(USERS, "def user_change_password", "self.has_change_permission(request, user)"),
     "row filter": Check(
         OPTIONS, "def _changeform_view", LOOKUP, f'{UNSCOPED} if request.method == "POST" else {LOOKUP}'
@@ -87,6 +93,8 @@ def prepare(folder: Path, writes: bool) -> Path:
         admin.write(PICKERS)
     seed = (site / "seed.py").read_text(encoding="utf-8")
     (site / "seed.py").write_text(seed.replace('"view_delivery"', '"view_delivery", "view_project"'), encoding="utf-8")
+    cast = site / "with_adapter" / "cast.toml"
+    cast.write_text(cast.read_text(encoding="utf-8").replace("{hash:admin}", "!"), encoding="utf-8")
     path = site / ("with_adapter/featurecrawl.toml" if writes else "featurecrawl.toml")
     config = tomlkit.parse(path.read_text(encoding="utf-8")).unwrap()
     config["app"] = {key: config["app"][key] for key in ("url", "home")}
