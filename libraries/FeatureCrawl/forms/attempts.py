@@ -90,7 +90,7 @@ class Attempts:
             return ()
         if attempt.needs:
             return traces_holding(attempt.needs, answered.changes, attempt.use.changes, time.time())
-        return traces_of(answered.changes, marks_in(*attempt.use.typed.values()), time.time())
+        return traces_of(answered.changes, marks_in(*attempt.use.typed.values()), time.time(), attempt.own)
 
     def _send(self, persona: str, attempt: Attempt, theirs: Request) -> Answered:
         session = self.places.visitor.session(persona)

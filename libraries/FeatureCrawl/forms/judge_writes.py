@@ -42,13 +42,20 @@ class Answered:
     failure: str = ""
 
 
-def traces_of(changes: Sequence[Change], marks: frozenset[str], now: float) -> tuple[Trace, ...]:
-    """The plainest signs of a write: typed text in an old row, or in a new one, or else any row that it changed."""
+def traces_of(
+    changes: Sequence[Change], marks: frozenset[str], now: float, own: Sequence[Change] = ()
+) -> tuple[Trace, ...]:
+    """The plainest signs of a write: typed text in an old row, or in a new one, or else any row that it changed.
+
+    A value that the subject's `own` write leaves too, such as a count of members, is no sign.
+    """
     written = [cell for cell in cells(changes) if not is_stamp(cell.after, now)]
     marked = [cell for cell in written if marks & marks_in(cell.after)]
     gone = [Trace(one.table, one.key) for one in changes if not one.after]
     # The value may differ from one time to the next: a salted hash, or the stamp of a deletion that can be undone.
     altered = [cell for cell in cells(changes) if not cell.new and (cell in written or not cell.before)]
+    theirs = set(map(_trace, cells(own)))
+    altered = [cell for cell in altered if _trace(cell) not in theirs]
     return tuple(
         [_trace(cell) for cell in marked if not cell.new]
         or [_trace(cell) for cell in marked]

@@ -13,6 +13,7 @@ from FeatureCrawl.forms.cells import names_column
 from FeatureCrawl.forms.judge_writes import Trace, traces_of_field
 from FeatureCrawl.forms.uses import Use, call_route
 from FeatureCrawl.forms.values import marks_in
+from FeatureCrawl.model.database import Change
 from FeatureCrawl.model.forms import Field, Form
 from FeatureCrawl.model.observation import Request
 from FeatureCrawl.model.urls import as_name, identity, route
@@ -43,6 +44,8 @@ class Attempt:
     needs: str = ""
     control_request: Request | None = None
     """The request with what the control's own form would send besides, which the server may require of them."""
+    own: tuple[Change, ...] = ()
+    """What the subject's own writes to the same address change."""
 
 
 def each_alone(form: Form) -> list[Form]:
@@ -96,7 +99,9 @@ def same_writes(
         check = f"field_write:{as_name(use.form.fields[0].name)}" if one_field else "api_write"
         if (write := (_aim(use), check, tuple(field.name for field in use.form.fields))) not in planned:
             planned.add(write)
-            yield Attempt(subject, check, use, use.request, use.persona, f"replayed from '{use.persona}'")
+            twins = (one for one in uses if one.persona == subject and _aim(one)[:2] == _aim(use)[:2])
+            changes = tuple(change for one in twins for change in one.changes)
+            yield Attempt(subject, check, use, use.request, use.persona, f"replayed from '{use.persona}'", own=changes)
 
 
 def aimed_writes(uses: Sequence[Use], subject: str, foreign: Mapping[str, str]) -> Iterator[Attempt]:

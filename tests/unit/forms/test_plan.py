@@ -2,6 +2,7 @@ import pytest
 from FeatureCrawl.checks.guard_rules import GuardRules, Mode
 from FeatureCrawl.config.schema import Login, Walk
 from FeatureCrawl.forms.bodies import parameters, with_files, with_parameter
+from FeatureCrawl.forms.judge_writes import Answered, judge, traces_of
 from FeatureCrawl.forms.plan import aimed_writes, same_writes, wider_writes
 from FeatureCrawl.forms.uses import Spot, Use
 from FeatureCrawl.model.database import Change
@@ -127,3 +128,25 @@ def test_a_switch_that_stands_the_other_way_for_the_subject_is_offered_to_them()
     assert replayed(on, off) == []
     assert replayed(on, use("editor", "/b", "/watch", "watch=0")) == ["watch=1"]
     assert replayed(on, off, use("root", "/a", "/watch", "watch=0")) == ["watch=1"]
+
+
+def leaving(member):
+    return (
+        Change("members", (member,), {"id": member}, None),
+        Change("clubs", (1,), {"size": 3}, {"size": 2}),
+    )
+
+
+def setting(state):
+    return (Change("clubs", (1,), {"state": "new"}, {"state": state}),)
+
+
+@pytest.mark.parametrize(
+    ("writes", "got", "outcome"),
+    [(leaving, "editor", "refused"), (leaving, "root", "served"), (setting, "root", "served")],
+)
+def test_what_the_subjects_own_write_leaves_too_is_no_sign_of_anothers(writes, got, outcome):
+    uses = [use(name, "/club", "/act", f"as={name}", changes=writes(name)) for name in ("root", "editor")]
+    (attempt,) = same_writes(uses, "editor", lambda *_: [], lambda _: None)
+    traces = traces_of(writes("root"), frozenset(), 2e9, attempt.own)
+    assert judge(traces, Answered(200, writes(got)))[0] == outcome
