@@ -98,6 +98,13 @@ def choose(controls: Sequence[Pressable], known: Collection[str], rules: GuardRu
     return choice
 
 
+def afford(presses: Sequence[Press], budget: int) -> list[Press]:
+    """As many as the budget allows, in their order. Each form that reads is sent once before the rest is paid for."""
+    first = {press.control.target: press for press in reversed(presses) if press.control.sends}.values()
+    paid = sorted(presses, key=lambda press: press not in first)[:budget]
+    return [press for press in presses if press in paid]
+
+
 def word_from(texts: Texts, canaries: Iterable[str]) -> str:
     """A word of the page to search for. No part of a canary: an answer may repeat what it was asked."""
     hidden = " ".join(canaries).casefold()

@@ -1,4 +1,4 @@
-"""Pressing each control of a page, and those that it brings, and getting back to a known state after each."""
+"""Pressing each control of a page, and those that it brings."""
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
@@ -9,12 +9,13 @@ from FeatureCrawl.browser.storage import Preferences
 from FeatureCrawl.checks.danger import SESSION_ENDS, danger, logs_out
 from FeatureCrawl.config.schema import Limits
 from FeatureCrawl.discovery.changes import UNCHANGED, Changes
-from FeatureCrawl.discovery.choice import MAY_WRITE, Choice, Press, choose, frame_of, word_from
+from FeatureCrawl.discovery.choice import MAY_WRITE, Choice, Press, afford, choose, frame_of, word_from
 from FeatureCrawl.discovery.node import Landing, Node, landing
-from FeatureCrawl.discovery.visitor import Visitor, find_control
+from FeatureCrawl.discovery.trail import Trail
+from FeatureCrawl.discovery.visitor import Visitor
 from FeatureCrawl.model.coverage import Tally
 from FeatureCrawl.model.observation import Observation
-from FeatureCrawl.model.place import Place, Section, Step
+from FeatureCrawl.model.place import Place, Section
 from FeatureCrawl.model.survey import Offers, Pressable, State, Survey
 from FeatureCrawl.model.urls import in_other_languages
 from FeatureCrawl.sessions.session import Session
@@ -45,9 +46,7 @@ class Presser:
         self._met: set[tuple[str, str, str]] = set()
         self._preferences: Preferences | None = None
         self._unchanged = False
-        self._at: Node | None = None
-        """The state that the tab is known to be in, and `_offers` its controls as they are now."""
-        self._offers = Offers()
+        self._trail = Trail(self._tab)
 
     def work_through(self, place: Place, mode: str, seen: Observation) -> None:
         """The tab shows this place. What an earlier page of the route had too is not pressed again."""
@@ -63,11 +62,12 @@ class Presser:
         self._known |= node.keys
         self.survey.frame |= frame_of(node.offers, seen.url)
         self._preferences = None
+        self._trail.forget()
         self._enter(node)
         self._forget_choices()
 
     def _enter(self, node: Node) -> None:
-        self._at, self._offers = node, node.offers
+        self._trail.arrived(node)
         forms = list({form.key: form for form in node.offers.forms if form.key not in node.known}.values())
         state = State(node.place, node.mode, node.offers.links, forms, node.seen.api_calls, node.write)
         view, was = node.seen.view, node.before.seen.view if node.before else None
@@ -84,7 +84,7 @@ class Presser:
         for press in choice.presses:
             if press not in pressed:
                 self._tally(node, press, "found", why_not)
-            elif trouble := self._try(node, press, state, undo=press is not pressed[-1]):
+            elif trouble := self._try(node, press, state):
                 self._tally(node, press, "left", trouble)
             else:
                 self._tally(node, press, "done")
@@ -124,10 +124,10 @@ class Presser:
         if self.only:
             named = self.only[node.mode.count(">") :][:1]
             return [one for one in presses if one.name in named or self._opens_record(node, one)], "the run is narrowed"
-        self._budget -= len(pressed := presses[: self._budget])
+        self._budget -= len(pressed := afford(presses, self._budget))
         return pressed, "it is cut by limits.presses"
 
-    def _try(self, node: Node, press: Press, state: State, undo: bool) -> str:
+    def _try(self, node: Node, press: Press, state: State) -> str:
         """Press, and work through what came. Gives why that could not be done, or ""."""
         try:
             seen = self._press_with_a_session(node, press)
@@ -137,10 +137,9 @@ class Presser:
             self.inspect(child)
             if not child.passing:
                 self._enter(child)
-            if undo and self._at is child and seen.loaded:
-                self._undo(node, child, press.control)
         except PageTrouble as trouble:
-            self._at, self._preferences = None, None
+            self._preferences = None
+            self._trail.forget()
             return f"the page could not be read after it ({trouble})"
         return ""
 
@@ -159,17 +158,13 @@ class Presser:
 
     def _press(self, node: Node, press: Press) -> Observation | None:
         """As the page is now or, failing that, on a fresh one."""
-        there, self._at = self._at is node, None
-        if there and not press.control.url and (seen := self._use(self._offers, press.step)):
+        url = press.control.url
+        if not url and (offers := self._trail.back_to(node)) and (seen := self._trail.use(offers, press.step)):
             return seen
         self._forget_choices()
-        seen = self.visitor.visit(self.session, Place(press.control.url) if press.control.url else node.place)
-        return seen if press.control.url or not seen else self._use(self._tab.offers("none"), press.step)
-
-    def _use(self, offers: Offers, step: Step) -> Observation | None:
-        self._tab.drain()
-        seen, control = self._tab.observe_anew(), find_control(offers, step)
-        return seen if control and self._tab.use(control, step.text) else None
+        self._trail.forget()
+        seen = self.visitor.visit(self.session, Place(url) if url else node.place)
+        return seen if url or not seen else self._trail.use(self._tab.offers("none"), press.step)
 
     def _arrive(self, node: Node, press: Press, seen: Observation, state: State) -> Node:
         """Another route's page is noted as a link. Its controls are pressed there."""
@@ -194,23 +189,6 @@ class Presser:
     def _opens_record(self, node: Node, press: Press) -> bool:
         by_click = press.control.gesture in ("click", "dblclick")
         return self.rows_open_records and node.mode == "list" and press.control.name == "row" and by_click
-
-    def _undo(self, node: Node, child: Node, control: Pressable) -> None:
-        """Try what a person would. If the page is not as it was after that, the next press loads it afresh."""
-        now, seen = child, child.seen
-        if now.look != node.look and not (seen.document or seen.stopped):
-            self._tab.observe_anew()
-            if control.back is not None:
-                self._tab.press(control.back)
-            elif control.folds and not seen.view.dialog:
-                self._tab.press(control.handle)
-            elif seen.view.dialog or not seen.api_calls:
-                self._tab.dismiss()
-            else:
-                return
-            now = Node(node.place, node.page, node.mode, self._tab.seen, self._tab.offers("none"))
-        if now.look == node.look and not seen.errors:
-            self._at, self._offers = node, now.offers
 
     def _forget_choices(self) -> None:
         if self._preferences and self.visitor.rules.site.owns(self._tab.seen.view.url):

@@ -58,6 +58,8 @@ def order(number):
     <a href="/orders/{number}/history">History</a> <a href="/orders/{number}/costs">Costs</a>
     <a href="/orders/{number}/secret" hidden>Secret</a>
     <button onclick="fetch('/write', {{method: 'POST'}}).catch(() => this.after('Something went wrong'))">Star</button>
+    <button onclick="const call = new XMLHttpRequest(); call.open('POST', '/write', false);
+      try {{ call.send() }} catch {{ throw {{ call }} }}">Watch</button>
     <button onclick="fetch('/harm')">Delete this order</button>
     <button onclick="confirm('Sure?') && fetch('/harm')">Recount</button>
     <button onclick="location = '/fail/tab'">Invoice</button>
@@ -70,6 +72,8 @@ def order(number):
 def site():
     with Site(users=["editor"]) as site:
         site.page("/widgets", WIDGETS.read_text(encoding="utf-8"))
+        site.page("/panes", WIDGETS.with_name("panes.html").read_text(encoding="utf-8"))
+        site.route("/fine", Reply("{}", kind="application/json"))
         site.page("/orders", orders)
         site.page(
             "/people",
@@ -167,6 +171,11 @@ def test_a_control_of_a_row_is_pressed_once_and_one_record_of_each_shape_is_open
     }
     assert "editor:/people/{id}/leave:area" in crawled.pages
     assert [asked.query["word"] for asked in site.requested("/orders") if "word" in asked.query] == ["Bakery"]
+
+
+def test_a_page_is_loaded_afresh_only_after_what_cannot_be_undone(crawled, site):
+    paths = [asked.path for asked in site.log if asked.user and asked.path in ("/panes", "/fine")]
+    assert paths[paths.index("/fine") :][:4] == ["/fine", "/panes", "/fine", "/fine"]
 
 
 def test_the_repeat_command_goes_straight_to_the_state(crawled, site, config):

@@ -3,7 +3,7 @@
 import pytest
 from FeatureCrawl.checks.guard_rules import GuardRules
 from FeatureCrawl.config.schema import Limits, Login, Walk
-from FeatureCrawl.discovery.choice import choose, keyed, word_from
+from FeatureCrawl.discovery.choice import afford, choose, keyed, word_from
 from FeatureCrawl.discovery.frontier import Frontier
 from FeatureCrawl.discovery.routes import Routes, samples
 from FeatureCrawl.model.observation import Site, Texts
@@ -52,6 +52,12 @@ def chosen(controls, known=(), **walk):
 def test_what_may_do_harm_is_left_with_its_reason(control, reason):
     pressed, left = chosen([control])
     assert (bool(pressed), {why.partition(";")[0] for why in left}) == (not reason, {reason} - {""})
+
+
+def test_a_small_budget_still_sends_each_form_that_reads():
+    controls = [button("One"), button("Two", like="b"), button("Find", gesture="ask", sends=True, target="/find")]
+    presses = choose(controls, (), rules(), 12, "word").presses
+    assert [press.said for press in afford(presses, 2)] == ["press 'One'", "search for 'word' in 'Find'"]
 
 
 def test_a_form_that_posts_is_pressed_where_the_guard_may_know_it_as_a_read():

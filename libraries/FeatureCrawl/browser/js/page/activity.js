@@ -127,7 +127,11 @@ for (const name of ['json', 'text', 'arrayBuffer', 'blob']) {
 wrap(XMLHttpRequest.prototype, 'send', (send, self, args) => {
   const failed = () => self.readyState === 4 && (self.status === 0 || self.status >= 400);
   self.addEventListener('readystatechange', () => failed() && fail(), true);
-  return Reflect.apply(send, self, args);
+  try {
+    return Reflect.apply(send, self, args);
+  } finally {
+    if (failed()) fail(); // A synchronous request that gets no answer throws, and sends no event.
+  }
 });
 // The browser names a thrown object that is no native error by its class, not by its message.
 function note(what) {
