@@ -74,8 +74,12 @@ def landing(before: str, control: Pressable, seen: Observation) -> tuple[Landing
         return Landing.HERE, ""
     # A script may keep its tab or its filter in the query. Where a document comes, the query may name a page.
     url, part = (document.request.url, family) if document else (seen.url, path_of)
+    if seen.url.partition("#")[0] == url:  # No request carries a hash route.
+        url = seen.url
     if seen.popups and seen.status < 400:
         return Landing.ELSEWHERE, url if document else ""
     if part(url) == part(before) or not seen.loaded:
         return Landing.HERE, url if document else ""
+    if not document and url.endswith("#"):  # A link to "#" has emptied the hash route. It names no page.
+        return Landing.ELSEWHERE, ""
     return Landing.RESULTS if control.sends or control.url else Landing.ELSEWHERE, url

@@ -120,13 +120,15 @@ def _as_part(url: str, pair: re.Match[str]) -> str:
 
 
 def family(url: str) -> str:
-    """The route without the values of its query: one for all pages of a calendar or a faceted search."""
+    """The route without the values of its parameters: one for all pages of a calendar or a faceted search."""
     path, _, query = _ANY_ID.sub("{id}", identity(url)).partition("?")
+    path = _IN_THE_PATH.sub(lambda pair: pair[0] if _SELECTS_A_PAGE.match(pair[0][1:]) else "", path)
     query, mark, fragment = query.partition("#")
     pairs = sorted({pair if _SELECTS_A_PAGE.match(pair) else "" for pair in query.split("&")} - {""})
     return as_name(path + ("?" + "&".join(pairs) if pairs else "") + mark + fragment)
 
 
+_IN_THE_PATH = re.compile(r";\w+=[^;/#]*")
 # Front controllers choose the page by a parameter, as in index.php?module=orders.
 _SELECTS_A_PAGE = re.compile(
     r"(?:p|r|page|view|action|module|route|controller|section|model|tab|do)=(?!\{id\})|id=", re.I

@@ -68,6 +68,7 @@ def test_hash_routes_and_queries_are_pages_of_their_own():
 
 def test_a_family_keeps_only_the_parameters_that_choose_the_page():
     assert urls.family(f"{SITE}/index.php?month=3&module=calendar&tag=x") == "/index.php?module=calendar"
+    assert urls.family(f"{SITE}/shop;sort=name;tab=open/17;client=x") == "/shop;tab=open/{id}"
 
 
 def test_menu_entries_keep_the_numbers_that_tell_them_apart():
