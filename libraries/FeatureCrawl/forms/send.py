@@ -131,10 +131,11 @@ class Sender:
             sent.steps.append(f"fill in '{field.label or name}'" + ("" if field.kind in _NOT_QUOTED else f": {value}"))
 
     def _note_complaints(self, sent: Sent, form: Form, again: Form | None) -> None:
-        """A form that was emptied after its save has invalid fields too, and those are no complaint."""
+        """A form that was emptied after its save has invalid fields too, as has a like one on the next page."""
         for now in again.fields if again else ():
             before = form.field(now.name)
-            if now.complaint and not (sent.answer and before and before.complaint == now.complaint):
+            is_fresh = before.complaint == now.complaint if before else now.required and not now.value
+            if now.complaint and not (sent.answer and is_fresh):
                 sent.complaints[now.name] = now.complaint
         if (answer := sent.answer) and (failed := api_error(answer, self.api_error)):
             sent.error = next(iter(error_texts(answer)), f"the answer was {failed}")[:200]

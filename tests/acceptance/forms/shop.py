@@ -63,6 +63,9 @@ class Shop:
         site.page("/switched", self.switched, users=["root"])
         site.route("/pin", self.only_drawn_for_root(self.pin))
         site.link("/pin", users=["root"])
+        site.page("/styled", self.styled, users=["root"])
+        site.page("/watch", self.watch, users=["root"])
+        site.route("/watched", self.watch, users=["root"])
         site.route("/overdue", '<h1>Loans</h1><p class="text-danger">Two loans are overdue.</p>')
         site.page("/read-only", '<h1>Deed</h1><form method="post"><fieldset>Title: Mill lease</fieldset></form>')
         site.page("/many", f"<h1>Bins</h1><p>{''.join(map(EMPTIES.format, ascii_lowercase))}</p>", users=["root"])
@@ -92,6 +95,21 @@ class Shop:
             self.sql("UPDATE things SET code = ? WHERE id = 2", secrets.token_hex(8))
             return redirect("/overdue")
         return self.form(asked, '<label>PIN <input type="password" name="pin"></label>')
+
+    def styled(self, asked):
+        """A widget hides the list, and a choice must be made in it."""
+        if asked.method == "POST" and (code := dict(parse_qsl(asked.body)).get("code")):
+            self.sql("INSERT INTO things (kind, code) VALUES ('styled', ?)", code)
+        hidden = '<select name="code" hidden><option value=""><option>B2</select>'
+        return self.form(asked, f'{hidden}<span><span role="combobox" aria-label="Code">Choose</span></span>')
+
+    def watch(self, asked):
+        """It leads to a page whose like form has a required field, which is empty."""
+        if asked.method == "POST":
+            self.sql("INSERT INTO things (kind, note) VALUES ('watch', ?)", dict(parse_qsl(asked.body)).get("note"))
+            return redirect("/watched")
+        whom = '<label>Whom <input name="whom" required></label>' if asked.path == "/watched" else ""
+        return self.form(asked, f'{whom}<label>Note <input name="note"></label>', 'action="/watched"')
 
     def empty_bin(self, asked):
         self.sql("INSERT INTO audit (line) VALUES (?)", asked.body)

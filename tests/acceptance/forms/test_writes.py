@@ -99,6 +99,12 @@ def test_a_warning_that_the_next_page_always_shows_is_no_complaint(done):
     assert not done.skipped("/pin")
 
 
+@pytest.mark.parametrize("page", ["/styled", "/watch"])
+def test_neither_a_hidden_list_nor_an_empty_field_of_the_next_page_keeps_a_form_from_being_saved(done, page):
+    assert not done.skipped(page)
+    assert any(one["section"] == page and one["check"] == "api_write" for one in done.report["access"])
+
+
 def test_a_form_with_neither_field_nor_button_is_not_counted(done):
     assert not done.skipped("/read-only")
 

@@ -3,6 +3,7 @@ const FILLED =
   'input:not([type=hidden], [type=button], [type=submit], [type=reset], [type=image]), select, textarea, ' +
   '[contenteditable]:not([contenteditable=false])';
 const SENDERS = 'button, input[type=submit], input[type=image], input[type=button], [role=button]';
+const DROPS_DOWN = ':is([role=combobox], [aria-haspopup=listbox]):not([aria-disabled=true], .disabled)';
 const LOOKS_MAIN = /primary|positive|\bok\b|approve|confirm|submit|save|danger|default/i;
 const LOOKS_LIKE_LEAVING = /cancel|close|dismiss|deny|secondary|reset/i;
 const SENDS_A_FORM = wordsOf('sends', '^');
@@ -15,9 +16,18 @@ const isDecoy = (field) =>
   field.matches('input:not([type=checkbox], [type=radio], [type=file]), textarea') &&
   (field.tabIndex < 0 || Boolean(closest(field, '[aria-hidden=true]'))) && !onScreen(field);
 
-// Widgets often hide the real box and show only its label.
-const fieldShows = (field) =>
-  (hasSize(field) && !isDecoy(field)) || (/^(checkbox|radio|file)$/.test(field.type) && [...(field.labels ?? []), field.nextElementSibling].some((one) => one?.tagName === 'LABEL' && hasSize(one)));
+// Widgets often hide the real field. They show a box's label, and a drop-down of their own around or after a list.
+function hasStandIn(field) {
+  const next = field.nextElementSibling;
+  if (field.matches('select')) {
+    const isAlone = all(FILLED, parentOf(field)).every((one) => one === field || one.matches(DROPS_DOWN));
+    const box = isAlone ? parentOf(field) : next;
+    return Boolean(box) && [box, ...all(DROPS_DOWN, box)].some((one) => one.matches(DROPS_DOWN) && hasSize(one));
+  }
+  return /^(checkbox|radio|file)$/.test(field.type) && [...(field.labels ?? []), next].some((one) => one?.tagName === 'LABEL' && hasSize(one));
+}
+
+const fieldShows = (field) => (hasSize(field) && !isDecoy(field)) || hasStandIn(field);
 
 function kindOfField(field) {
   if (field.isContentEditable && !field.matches('input, textarea')) return 'rich';
