@@ -39,11 +39,13 @@ class Tab:
         self.own_address: Callable[[str], str] = str
         """What is requested for an address, where the session is part of it."""
         self.forms = Forms(self._probe)
+        self.touched = False
+        """Whether anything was pressed or typed since a page was last opened."""
 
     def open(self, url: str, *, scroll: bool = True, may_be_empty: bool = False) -> Observation:
         """Load a page afresh and wait until it has settled. After a Retry-After, wait and load it again."""
         for _ in range(RETRIES_AFTER_A_PAUSE + 1):
-            self.seen = Observation(url)
+            self.seen, self.touched = Observation(url), False
             self._read("open", url=self.own_address(url), scroll=scroll, mayBeEmpty=may_be_empty)
             if not any(exchange.retry for exchange in self.seen.exchanges):
                 break
@@ -237,6 +239,7 @@ class Tab:
 
     def _act(self, **how: Any) -> bool:
         """What freezes the page has been done, and the next reading says so."""
+        self.touched = True
         try:
             return bool(self._call("act", **how))
         except PageHalted:

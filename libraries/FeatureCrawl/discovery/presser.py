@@ -158,7 +158,8 @@ class Presser:
 
     def _press(self, node: Node, press: Press) -> Observation | None:
         """As the page is now or, failing that, on a fresh one."""
-        url = press.control.url
+        if not (url := press.control.url) and (seen := self._trail.switch_tab(node, press)):
+            return seen
         if not url and (offers := self._trail.back_to(node)) and (seen := self._trail.use(offers, press.step)):
             return seen
         self._forget_choices()

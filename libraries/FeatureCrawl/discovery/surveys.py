@@ -115,12 +115,24 @@ class Surveys:
         return replace(self, changes=Changes(self.changes.settings))
 
     def make(
-        self, persona: str, section: Section, watch: Watch, only: Sequence[str] = (), shown: Observation | None = None
+        self,
+        persona: str,
+        section: Section,
+        watch: Watch,
+        only: Sequence[str] = (),
+        shown: Observation | None = None,
+        record: Observation | None = None,
     ) -> Survey:
-        """Survey a section now. `shown` is its page, if the tab has it open."""
+        """Survey a section now. If the tab has its page `shown`, or its first `record`, that is not loaded again."""
         visitor = self.sections.menus.visitor
         session, survey = visitor.session(persona), Survey(section)
         presser = partial(Presser, visitor, session, survey, self.limits, self.changes, watch.state, only, self.presses)
+        of_records = presser()
+        done = record.asked if record and lies_below(record.asked, path_of(section.url).rstrip("/")) else ""
+        if done and (seen := self._open(session, Place(done), survey, shown=record)):
+            of_records.work_through(_where(Place(done), seen), "edit", seen)
+        # Whichever page is pressed first, the section's own comes first in its survey.
+        states, opened, survey.states, survey.opened = survey.states, survey.opened, [], []
         if not (seen := self._open(session, section, survey, shown=shown)):
             return survey
         menu = self.sections.menus.of(persona).identities if section.in_menu else set()
@@ -130,16 +142,17 @@ class Surveys:
         first = presser(records={record.url for record in records}, rows_open_records=by_click)
         is_home = section.only_to_press and not section.linked
         first.work_through(_where(section, seen), "list" if lists else "menu" if is_home else "area", seen)
-        mode, further = ("edit", presser()) if records else ("area", first)
-        if records and self.presses and not lies_below(records[0].url, path_of(seen.url).rstrip("/")):
+        links = survey.states[0].links if survey.states else []
+        survey.states += states
+        survey.opened += opened
+        mode, further = ("edit", of_records) if records else ("area", first)
+        if records and self.presses and not done and not lies_below(records[0].url, path_of(seen.url).rstrip("/")):
             survey.borrowed = [record.url for record in records[: visitor.rules.walk.records_per_route]]
             return survey
-        links = survey.states[0].links if survey.states else []
         for number, url in enumerate(self._records(records, links) or section.more):
             checked = bool(records) and number < visitor.rules.walk.records_per_route
-            if seen := self._open(
-                session, Place(url), survey, None if checked else lambda seen: watch.page(seen, mode)
-            ):
+            check = None if checked else lambda seen: watch.page(seen, mode)
+            if url != done and (seen := self._open(session, Place(url), survey, check)):
                 further.work_through(_where(Place(url), seen), mode, seen)
         return survey
 

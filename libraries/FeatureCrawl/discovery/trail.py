@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from FeatureCrawl.browser.tab import Tab
+from FeatureCrawl.discovery.choice import Press
 from FeatureCrawl.discovery.node import Node
 from FeatureCrawl.discovery.visitor import find_control
 from FeatureCrawl.model.observation import Observation
@@ -52,6 +53,18 @@ class Trail:
         self._at = node
         return self._offers
 
+    def switch_tab(self, node: Node, press: Press) -> Observation | None:
+        """Go straight from one tab of this state to another of its strip, if the first left nothing amiss."""
+        now, control = self._at, press.control
+        if not (now and now.before is node and self._used and self._used[-1][0] is now and _is_quiet(now, node)):
+            return None
+        last = self._used[-1][1]
+        strips = {one.back if one.opens else None for one in node.controls if one.key in (last.key, control.key)}
+        if last.back is None or None in strips or len(strips) > 1 or not (seen := self.use(self._offers, press.step)):
+            return None
+        self._last = self._last and replace(self._last, back=last.back)
+        return seen
+
     def _undo(self, state: Node) -> bool:
         """Try what a person would. False if there is nothing to try."""
         control, seen = next((used for one, used in self._used if one is state), None), state.seen
@@ -64,6 +77,14 @@ class Trail:
         if dismissed := bool(seen.view.dialog or (control and not seen.api_calls)):
             self._tab.dismiss()
         return dismissed
+
+
+def _is_quiet(state: Node, before: Node) -> bool:
+    """Nothing failed, and no message came that the next state could be blamed for."""
+    seen, view, was = state.seen, state.seen.view, before.seen.view
+    failed = seen.errors or seen.stopped or seen.failures or any(one.status >= 400 for one in seen.exchanges)
+    said = view.notices or view.error_panel or view.refusal or view.spinner or view.dialog != was.dialog
+    return seen.loaded and not (failed or said)
 
 
 def _way(start: Node, end: Node | None) -> list[Node] | None:

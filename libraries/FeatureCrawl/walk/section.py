@@ -62,6 +62,15 @@ class SectionWalk:
             self._arrive(seen, "edit", started)
         return bool(seen) and self.page is not None and self.page.page_id.mode == "edit"
 
+    def as_opened(self) -> tuple[Observation | None, Observation | None]:
+        """The list or its first record, whichever the tab still shows as it was opened by its address."""
+        page, tab = self.page, self._session.tab
+        if not page or tab.seen is not page.seen:
+            return None, None
+        if page.page_id.mode != "edit":
+            return page.seen, None
+        return None, page.seen if self._links and self._opened == 1 and not tab.touched else None
+
     def close(self) -> None:
         page, self.page = self.page, None
         if page:

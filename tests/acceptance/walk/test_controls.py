@@ -178,6 +178,10 @@ def test_a_page_is_loaded_afresh_only_after_what_cannot_be_undone(crawled, site)
     assert paths[paths.index("/fine") :][:4] == ["/fine", "/panes", "/fine", "/fine"]
 
 
+def test_a_record_that_the_walk_has_just_checked_is_pressed_without_another_load(crawled, site):
+    assert len([asked for asked in site.requested("/people/ann") if asked.user]) == 1
+
+
 def test_the_repeat_command_goes_straight_to_the_state(crawled, site, config):
     (finding,) = [one for one in crawled.report["findings"] if one["section"] == "/deep"]
     before = len(site.log)

@@ -73,14 +73,12 @@ class WalkKeywords(Keywords):
         | `Use Controls Of` | ${section} |
         """
         parts, (persona, place) = self._begin_section(section)
-        page, shown = self._section.page if self._section else None, None
-        if page and page.page_id.mode != "edit" and page.tab.seen is page.seen:
-            shown = page.seen
+        shown = self._section.as_opened() if self._section else (None, None)
         if self._section:
             self._section.close()
         states = StateChecks(parts.visitor, parts.checks, persona, place.name, logger.info)
         way = named.split(">") if (named := only or parts.options.press) else []
-        self._keep(persona, parts.surveys.make(persona, place, Watch(states.page, states.state), way, shown))
+        self._keep(persona, parts.surveys.make(persona, place, Watch(states.page, states.state), way, *shown))
 
     @crawl_keyword("walk")
     def open_list_of(self, section: int) -> None:

@@ -8,11 +8,8 @@ const LOADING = wordsOf('loading', `^${SIGNS}`, '.{0,30}$');
 const BUSY = '[aria-busy=true], [role=progressbar]:not([aria-valuenow]), progress:not([value]), .spinner, .skeleton';
 const MOST_TEXTS = 3000;
 
-function* contentTexts() {
-  for (const root of roots()) {
-    for (const node of textNodes(root.body ?? root)) if (!inSurroundings(node)) yield node;
-  }
-}
+const allTexts = () => once('allTexts', () => roots().flatMap((root) => [...textNodes(root.body ?? root)]));
+const contentTexts = () => once('contentTexts', () => allTexts().filter((node) => !inSurroundings(node)));
 
 function texts() {
   const found = { values: new Set(), prose: new Set(), labels: new Set(), hidden: new Set() };

@@ -21,8 +21,10 @@ function aimAt(element) {
 
 // What to press to get back from a tab: the one that was chosen before.
 function wayBack(element) {
-  const strip = closest(element, '[role=tablist]') ?? parentOf(parentOf(element));
-  const chosen = strip && [...strip.querySelectorAll(CHOSEN)].find((one) => !contains(one, element) && hasSize(one));
+  const listOf = (one) => closest(one, '[role=tablist]');
+  const strip = listOf(element) ?? parentOf(parentOf(element));
+  const isBeside = (one) => !contains(one, element) && listOf(one) === listOf(element) && hasSize(one);
+  const chosen = strip && [...strip.querySelectorAll(CHOSEN)].find(isBeside);
   const twin = chosen && [chosen, ...chosen.children].find((one) => one.tagName === element.tagName);
   return twin && !destination(twin) ? handle(twin) : null;
 }

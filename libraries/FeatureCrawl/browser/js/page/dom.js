@@ -41,7 +41,12 @@ function all(selector, within = null) {
 }
 
 function closest(node, selector) {
-  for (let at = node; at; at = parentOf(at)) if (at.matches?.(selector)) return at;
+  for (let at = node?.closest ? node : node && parentOf(node); at; ) {
+    const found = at.closest(selector);
+    if (found) return found;
+    const root = at.getRootNode();
+    at = root.nodeType === Node.DOCUMENT_NODE ? root.defaultView?.frameElement : root.nodeType === Node.DOCUMENT_FRAGMENT_NODE && root.host;
+  }
   return null;
 }
 
@@ -49,6 +54,13 @@ function contains(outer, node) {
   for (let at = node; at; at = parentOf(at)) if (at === outer) return true;
   return false;
 }
+
+// The same for a function of one node.
+const oncePerNode = (compute) => (node) => {
+  const known = once(compute, () => new Map());
+  if (!known.has(node)) known.set(node, compute(node));
+  return known.get(node);
+};
 
 function shown(element) {
   if (!element) return false;

@@ -19,15 +19,13 @@ function recordRow(element) {
   if (row) return closest(row, 'thead, tfoot') || isHeading(row) || row.querySelector('[role=columnheader]') ? null : row;
   if (inSurroundings(element)) return null;
   for (let at = element, level = 0; at && level < 7 && !at.matches('main, body'); at = parentOf(at), level += 1) {
-    const rows = once('cards', () => new Map());
-    if (!rows.has(at)) rows.set(at, isCard(at));
-    if (rows.get(at)) return at;
+    if (isCard(at)) return at;
   }
   return null;
 }
 
 // One of several twins that each hold a link or button, and words beside it.
-function isCard(box) {
+const isCard = oncePerNode((box) => {
   if (
     box.matches(`${PRESSED}, ${DIALOGS}, p, details, form, fieldset, section, [role=tabpanel]`) ||
     box.querySelector(`table, select, ${TYPED}, [role=tab], h1`)
@@ -43,10 +41,10 @@ function isCard(box) {
     Boolean(box.querySelector('a[href], button')) &&
     [...textNodes(box)].filter((node) => /\p{L}/u.test(node.data)).length > 1
   );
-}
+});
 
 const rowsLike = (row) => [...parentOf(row).children].filter((one) => one.localName === row.localName).slice(0, MOST_ROWS);
-const textsIn = (box) => [...textNodes(box)].map((node) => tidy(node.data));
+const textsIn = oncePerNode((box) => [...textNodes(box)].map((node) => tidy(node.data)));
 
 // How many rows of a list hold each text.
 function textCounts(row) {
@@ -63,9 +61,7 @@ function textCounts(row) {
 }
 
 // What sets a row apart from others: empty cells, badges, statuses and actions.
-function traitsOf(row) {
-  const known = once('traits', () => new Map());
-  if (known.has(row)) return known.get(row);
+const traitsOf = oncePerNode((row) => {
   const traits = [...row.querySelectorAll(CELLS)].flatMap((cell, column) => {
     const values = once(`column ${handle(parentOf(row))} ${column}`, () =>
       rowsLike(row).map((one) => tidy(one.querySelectorAll(CELLS)[column]?.textContent)),
@@ -78,9 +74,8 @@ function traitsOf(row) {
       ...[...cell.querySelectorAll('[class]')].map((one) => `${column} .${classesOf(one).join('.')}`),
     ];
   });
-  known.set(row, [...new Set([...traits, `${row.querySelectorAll(PRESSED).length} actions`])]);
-  return known.get(row);
-}
+  return [...new Set([...traits, `${row.querySelectorAll(PRESSED).length} actions`])];
+});
 
 // The values that a page shows in cells and fields, and its main heading where that names a record.
 function dataTexts() {

@@ -50,10 +50,7 @@ function surroundings() {
   });
 }
 
-function inSurroundings(node) {
-  for (let at = node; at; at = parentOf(at)) if (surroundings().has(at)) return true;
-  return false;
-}
+const inSurroundings = oncePerNode((node) => Boolean(node) && (surroundings().has(node) || inSurroundings(parentOf(node))));
 
 const openDialogs = () => all(DIALOGS).filter((one) => hasSize(one) && textOf(one));
 

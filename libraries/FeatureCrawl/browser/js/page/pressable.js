@@ -12,7 +12,7 @@ const PICKS_A_LANGUAGE = /(^|[\W_])(lang|language|locale|setlang)([\W_]|$)/i;
 
 function askWhoListens() {
   const found = new Map();
-  const note = (event) => found.set(event.composedPath()[0], new Set(event.detail.split(' ')));
+  const note = (event) => found.set(event.composedPath()[0], event.detail.split(' '));
   for (const view of roots()
     .map((root) => root.defaultView)
     .filter(Boolean)) {
@@ -23,7 +23,7 @@ function askWhoListens() {
   return found;
 }
 
-const hears = (element, kinds) => [...(once('listeners', askWhoListens).get(element) ?? [])].some((kind) => kinds.test(kind));
+const hears = (element, kinds) => once('listeners', askWhoListens).get(element)?.some((kind) => kinds.test(kind)) ?? false;
 
 const hoverRules = new WeakMap(); // style sheet → [how many rules it had, the selectors that show something on hover]
 
@@ -68,7 +68,7 @@ function onlyAsks(form) {
 const hasHiddenLinks = (element) => [...element.querySelectorAll(PRESSED)].some((one) => !shown(one));
 const isTooltip = (element) =>
   closest(element, '[role=tooltip]') || element.getAttributeNames().some((name) => /tooltip|^title$|^datetime$/.test(name));
-const hasPointer = (element) => getComputedStyle(element).cursor === 'pointer';
+const hasPointer = oncePerNode((element) => getComputedStyle(element).cursor === 'pointer');
 
 function fieldGestures(field) {
   const reacts = hears(field, /change|input|click|key/);

@@ -73,8 +73,6 @@ function notices() {
   return [...found, ...fields.map((one) => describeNotice(one, tidy(one.value)))];
 }
 
-const allTexts = () => once('allTexts', () => roots().flatMap((root) => [...textNodes(root.body ?? root)]));
-
 function spins(element) {
   if (element.matches('[aria-busy=true]')) return true;
   if (element.matches('[aria-valuenow], [aria-valuetext], [value]') || /\d/.test(textOf(element))) return false;
@@ -91,7 +89,7 @@ function spins(element) {
 
 // After more than a screen of content and before none, it loads more as it comes into view.
 function endsList(element) {
-  const drawn = [...contentTexts()].filter((node) => shown(parentOf(node)));
+  const drawn = contentTexts().filter((node) => shown(parentOf(node)));
   const follows = (node) => element.compareDocumentPosition(node) === Node.DOCUMENT_POSITION_FOLLOWING;
   const top = (one) => one.getBoundingClientRect().top;
   return drawn.length > 0 && top(element) - top(parentOf(drawn[0])) > innerHeight * 0.8 && !drawn.some(follows);
