@@ -16,6 +16,7 @@ from FeatureCrawl.model.urls import address, as_name, family, identity, origin, 
 T = TypeVar("T")
 MAY_WRITE = "it may write; the reach 'writes' tries it"
 _NAMES_A_FILE = re.compile(r"\b(?:csv|tsv|xlsx?|ods|pdf|ics|rss|atom)\b|export.*\?", re.I)
+_OF_A_ROW = ("row", "row-(double-click)")
 PICKS_A_LANGUAGE = "it changes the language"
 
 
@@ -99,9 +100,9 @@ def choose(controls: Sequence[Pressable], known: Collection[str], rules: GuardRu
 
 
 def afford(presses: Sequence[Press], budget: int) -> list[Press]:
-    """As many as the budget allows, in their order. Each form that reads is sent once before the rest is paid for."""
-    first = {press.control.target: press for press in reversed(presses) if press.control.sends}.values()
-    paid = sorted(presses, key=lambda press: press not in first)[:budget]
+    """As many as the budget allows, in their order. A row, and one use of each form that reads, are paid first."""
+    forms = {press.control.target: press for press in reversed(presses) if press.control.sends}.values()
+    paid = sorted(presses, key=lambda press: press not in forms and press.name not in _OF_A_ROW)[:budget]
     return [press for press in presses if press in paid]
 
 

@@ -154,3 +154,11 @@ def test_a_record_keeps_its_name_when_a_sorted_list_links_to_it_again():
 def test_a_tab_in_a_list_on_a_records_page_is_no_record():
     tab = Offer(Request("GET", "http://app/jobs/2/history"), "root", "http://app/jobs/2/edit", row=True)
     assert plan(chart("ann"), Chart("root", {tab.key: tab})).rows() == []
+
+
+@pytest.mark.parametrize(("typed", "outcome"), [("Harbour treaty", "open"), ("Mill lease", "served")])
+def test_an_answer_that_repeats_what_was_sent_gives_nothing_away(typed, outcome):
+    request = Request("POST", "http://app/rpc", json.dumps({"method": "job.new", "params": [{"name": typed}]}))
+    answer = Exchange(request, 200, {"content-type": "application/json"}, b'{"result": {"name": "Harbour treaty"}}')
+    call = Offer(request, "root", answer=answer, drawn=frozenset({"Harbour treaty"}))
+    assert MapJudge(()).judge(Probe(call, "rpc", Claim.ROUTE), answer, answer, ()).outcome == outcome

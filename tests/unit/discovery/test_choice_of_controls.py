@@ -54,10 +54,10 @@ def test_what_may_do_harm_is_left_with_its_reason(control, reason):
     assert (bool(pressed), {why.partition(";")[0] for why in left}) == (not reason, {reason} - {""})
 
 
-def test_a_small_budget_still_sends_each_form_that_reads():
+def test_a_small_budget_still_opens_a_row_and_sends_each_form_that_reads():
     controls = [button("One"), button("Two", like="b"), button("Find", gesture="ask", sends=True, target="/find")]
-    presses = choose(controls, (), rules(), 12, "word").presses
-    assert [press.said for press in afford(presses, 2)] == ["press 'One'", "search for 'word' in 'Find'"]
+    presses = choose([*controls, button("row", row=0, like="tr")], (), rules(), 12, "word").presses
+    assert [press.said for press in afford(presses, 3)] == ["press 'One'", "press 'row'", "search for 'word' in 'Find'"]
 
 
 def test_a_form_that_posts_is_pressed_where_the_guard_may_know_it_as_a_read():

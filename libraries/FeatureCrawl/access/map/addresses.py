@@ -36,8 +36,12 @@ def query_of(url: str) -> dict[str, str]:
 
 def values_of(request: Request, routes: Routes) -> list[str]:
     """What may name a record."""
-    others = [*query_of(request.url).values(), *map(str, _leaves(_arguments(request)))]
-    return [*path_values(request.url, routes), *(value for value in others if has_id(f"/{value}"))]
+    return [*path_values(request.url, routes), *(value for value in given_in(request) if has_id(f"/{value}"))]
+
+
+def given_in(request: Request) -> list[str]:
+    """The values of its query and its body."""
+    return [*query_of(request.url).values(), *map(str, _leaves(_arguments(request)))]
 
 
 def kinds_in(text: str) -> set[str]:

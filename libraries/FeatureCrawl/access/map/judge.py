@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from FeatureCrawl.access.judge import no_answer
+from FeatureCrawl.access.map.addresses import given_in
 from FeatureCrawl.access.map.plan import Claim, Probe, Record
 from FeatureCrawl.access.map.reading import content, is_file, is_page, items_of, shows
 from FeatureCrawl.checks.canary import leaked_by
@@ -93,7 +94,7 @@ class MapJudge:
         if offer.answer and offer.answer.is_api and probe.claim in (Claim.ROUTE, Claim.ROW):
             # The rest of a call's answer is layout, and look-ups that everyone shares.
             wanted = Texts(wanted.values & offer.drawn)
-        echoed = {*re.split(r"[/?&=]", address(got.request.url)), *self.usernames}
+        echoed = {*re.split(r"[/?&=]", address(got.request.url)), *given_in(got.request), *self.usernames}
 
         def withheld(texts: frozenset[str]) -> frozenset[str]:
             usual = () if probe.banked else self.usual
