@@ -24,13 +24,15 @@ _PLAYWRIGHT_DISABLES = (
     "HttpsUpgrades,LensOverlay,MediaRouter,PaintHolding,ThirdPartyStoragePartitioning,"
     "BlockOriginHeaderModificationOnRedirect,Translate,AutoDeElevate,OptimizationHints"
 )
-# A new frame host for each page is sent axe's source again, and the address bar's popups are pages of their own.
+# A new frame host for each page is sent axe's source again, the address bar's popups are pages of their own,
+# and a spare renderer serves no other context than the one that it was started for.
 _COSTLY = (
-    "RenderDocument,ProactivelySwapBrowsingInstance,BackForwardCache,"
+    "RenderDocument,ProactivelySwapBrowsingInstance,BackForwardCache,SpareRendererForSitePerProcess,"
     "WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI"
 )
 FLAGS = [
     f"--disable-features={_PLAYWRIGHT_DISABLES},{_COSTLY}",
+    "--enable-features=CDPScreenshotNewSurface,NetworkServiceInProcess2",  # The first is Playwright's.
     "--disable-gpu-compositing",
     "--disable-gpu-rasterization",
 ]
