@@ -94,9 +94,26 @@ def crawl(_: Context, postgres: bool = False, out: str = ".", update: bool = Fal
 
 @task(pre=[setup], help={"only": "A pytest -k expression.", "unit": "Only the tests that need no browser."})
 def test(_: Context, only: str = "", unit: bool = False) -> None:
-    """Run the tests."""
+    """Run the tests of the library."""
     ensure_programs({"mariadbd": "mariadb-server", "initdb": "postgresql"} | ({} if unit else {"npm": "npm"}))
-    run("pytest", "-q", "-n", "3", "--dist", "loadscope", "-k", only, "tests/unit" if unit else "tests")
+    run(
+        "pytest",
+        "-q",
+        "-n",
+        "3",
+        "--dist",
+        "loadscope",
+        "-k",
+        only,
+        "tests/unit",
+        *([] if unit else ["tests/acceptance"]),
+    )
+
+
+@task(pre=[setup])
+def examples(_: Context) -> None:
+    """Crawl copies of the demo and the Django example, sound and with planted faults."""
+    run("pytest", "-q", "-n", "2", "tests/examples")
 
 
 @task

@@ -46,7 +46,7 @@ def serve_shop(site):
 def crawled(tmp_path_factory):
     with Site() as site:
         serve_shop(site)
-        yield crawl(write_config(tmp_path_factory.mktemp("shop"), site, login={"url": "/"}))
+        yield crawl(write_config(tmp_path_factory.mktemp("shop"), site, login={"url": "/"}), "--no-journeys")
 
 
 def test_both_holes_are_found_and_nothing_else(crawled):

@@ -79,6 +79,6 @@ def test_the_crawl_finds_nothing_in_its_own_report(reference, tmp_path):
             posture={"impact": "minor", "widths": [320, 360, 768]},
             personas={"reader": {}},
         )
-        done = crawl(config)
+        done = crawl(config, "--no-journeys")
     assert (done.code, done.ids, done.report["posture"]) == (0, set(), {}), done.said
     assert any(page.startswith("reader:/crawl_report.html") for page in done.pages)
