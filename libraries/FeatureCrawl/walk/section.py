@@ -63,13 +63,19 @@ class SectionWalk:
         return bool(seen) and self.page is not None and self.page.page_id.mode == "edit"
 
     def as_opened(self) -> tuple[Observation | None, Observation | None]:
-        """The list or its first record, whichever the tab still shows as it was opened by its address."""
+        """The list or its first record, whichever the tab still shows as it was opened by its address.
+
+        Its scripts may still be undoing what they did for a narrow screen, so it settles first.
+        """
         page, tab = self.page, self._session.tab
         if not page or tab.seen is not page.seen:
             return None, None
-        if page.page_id.mode != "edit":
-            return page.seen, None
-        return None, page.seen if self._links and self._opened == 1 and not tab.touched else None
+        is_record = page.page_id.mode == "edit"
+        if is_record and (not self._links or self._opened > 1 or tab.touched):
+            return None, None
+        if page.usable:
+            tab.settle()
+        return (None, page.seen) if is_record else (page.seen, None)
 
     def close(self) -> None:
         page, self.page = self.page, None

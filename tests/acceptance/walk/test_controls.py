@@ -4,6 +4,8 @@ import shlex
 from pathlib import Path
 
 import pytest
+from FeatureCrawl.model.coverage import Tally
+from FeatureCrawl.store.record import Record, find_record
 from support.crawling import ROOT, crawl, run, write_config
 from support.site import Reply, Site, redirect
 
@@ -176,6 +178,13 @@ def test_a_control_of_a_row_is_pressed_once_and_one_record_of_each_shape_is_open
 def test_a_page_is_loaded_afresh_only_after_what_cannot_be_undone(crawled, site):
     paths = [asked.path for asked in site.log if asked.user and asked.path in ("/panes", "/fine")]
     assert paths[paths.index("/fine") :][:4] == ["/fine", "/panes", "/fine", "/fine"]
+
+
+def test_what_only_the_check_of_a_narrow_screen_has_drawn_is_no_control(crawled):
+    with Record(find_record(crawled.out)) as record:
+        names = [one.name for one in record.all(Tally) if one.name.startswith("/panes area>")]
+    assert names
+    assert not [name for name in names if "Folded" in name]
 
 
 def test_a_record_that_the_walk_has_just_checked_is_pressed_without_another_load(crawled, site):
