@@ -98,6 +98,9 @@ FAULTY = {
     "error-that-a-rule-does-not-match": (running("throw new Error('another widget')"), "js_error"),
 }
 SOUND = {
+    "folds-a-frame-later": """<p id="bar" style="width: 900px">Tools</p><script>new ResizeObserver(() =>
+        requestAnimationFrame(() => setTimeout(() => (bar.style.width = innerWidth < 500 ? '' : '900px'), 100))
+        ).observe(document.body)</script>""",
     "article-about-errors": "<h1>Error 500</h1><p>Access denied. Something went wrong.</p>",
     "records-of-mishaps": "<h1>Today</h1>"
     + "".join(
