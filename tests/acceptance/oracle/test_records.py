@@ -113,7 +113,7 @@ def test_equal_rights_prove_nothing_and_an_unseen_canary_is_undecided(tmp_path):
     with Site() as site:
         site.page("/notes", "<h1>Notes</h1>")
         config = write_config(tmp_path, site, personas={"editor": {"never_sees": ["Prjoect B"]}})
-        done = crawl(config, "--no-journeys")
+        done = crawl(config)
     assert done.code == 2
     assert any("proved nothing" in reason for reason in done.report["reasons"])
     assert "editor:canary-1:oracle:undecided" in done.ids
