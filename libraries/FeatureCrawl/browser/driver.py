@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +36,7 @@ class Driver:
         self.active: Tab | None = None
         self._adopted: dict[int, Tab] = {}
         self._settings = _settings(config, options, guard.rules.site)
+        _keep_the_stub()
         library.init_js_extension(_EXTENSION)
 
     def new_tab(self, headers: dict[str, str]) -> Tab:
@@ -145,6 +147,14 @@ class Driver:
         if not guarded:
             self.guard.modes.setdefault(found["scope"], Mode.WRITE)
         return found
+
+
+@cache
+def _keep_the_stub() -> None:
+    """For each call to its Node, Browser builds a gRPC stub with all of its methods, which costs more than the call."""
+    from Browser.generated import playwright_pb2_grpc as generated
+
+    generated.PlaywrightStub = lru_cache(maxsize=8)(generated.PlaywrightStub)  # type: ignore[misc, assignment]
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from typing import Any
 import lxml.etree
 import lxml.html
 
-from FeatureCrawl.checks.wording import neutral, telling, whole_words
+from FeatureCrawl.checks.wording import has_words, neutral, telling, whole_words
 from FeatureCrawl.checks.words import says
 from FeatureCrawl.model.observation import Exchange, Texts
 
@@ -101,7 +101,7 @@ def shown_part(answer: Texts, page: Texts) -> Texts:
         values=frozenset(
             text
             for text in filter(telling, answer.values)
-            if neutral(text) in cells or (text in drawn and re.search(whole_words(text), drawn))
+            if neutral(text) in cells or has_words(drawn, text)
         )
     )
 

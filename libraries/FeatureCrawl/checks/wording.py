@@ -9,7 +9,7 @@ _NUMBER = re.compile(r"(\d{1,3}(?:[., '\u2019\u066c]\d{3})+|\d+)(?:[.,\u066b](\d
 _AMOUNT = re.compile(r"\W*(\d+(?:\.\d+)?)\W*")
 # Scripts that put no space between words.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\ud7ff"
-_IN_A_WORD = rf"[^\W{_UNSPACED}]"
+_IN_A_WORD = re.compile(rf"[^\W{_UNSPACED}]")
 
 
 def telling(text: str) -> bool:
@@ -36,5 +36,14 @@ def _plain_number(number: re.Match[str]) -> str:
 
 
 def whole_words(text: str) -> str:
-    """A pattern for the text where it is no part of a longer word."""
-    return rf"(?<!{_IN_A_WORD}){re.escape(text)}(?!{_IN_A_WORD})"
+    """A pattern for the text where it is no part of a longer word. It takes milliseconds to compile."""
+    return rf"(?<!{_IN_A_WORD.pattern}){re.escape(text)}(?!{_IN_A_WORD.pattern})"
+
+
+def has_words(text: str, words: str) -> bool:
+    """Whether the words are in the text, and are no part of a longer word there."""
+    at = -1
+    while (at := text.find(words, at + 1)) >= 0:
+        if not (at and _IN_A_WORD.match(text, at - 1)) and not _IN_A_WORD.match(text, at + len(words)):
+            return True
+    return False

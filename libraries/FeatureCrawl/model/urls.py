@@ -85,7 +85,7 @@ def learn_record_parameters(rows: Iterable[str]) -> None:
                 pairs.setdefault((identity(url), url.partition("?")[0], name), set()).add(value)
     if learnt := {(path, name) for (_, path, name), values in pairs.items() if len(values) > 1} - _record_parameters:
         _record_parameters.update(learnt)
-        for cached in (address, identity, path_of, route):
+        for cached in (address, identity, path_of, route, family):
             cached.cache_clear()
 
 
@@ -119,6 +119,7 @@ def _as_part(url: str, pair: re.Match[str]) -> str:
     return f"{pair[1]}={{id}}" if _names_a_record(url, pair[1]) else pair[0]
 
 
+@lru_cache(maxsize=4096)
 def family(url: str) -> str:
     """The route without the values of its parameters: one for all pages of a calendar or a faceted search."""
     path, _, query = _ANY_ID.sub("{id}", identity(url)).partition("?")

@@ -1,7 +1,7 @@
 """What an observation says of whether its persona is logged in."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from urllib.parse import urljoin
 
@@ -43,12 +43,17 @@ class LoginSigns:
         return elsewhere or plain_form or (bool(view.login_shape) and self.is_login_url(seen.url))
 
     def is_login_url(self, url: str) -> bool:
-        form_page = self.login_page().url
-        return bool(form_page) and which_page(url) == which_page(form_page) != which_page(self.home_url)
+        return self._holds_the_login([url])
 
     def has_way_in(self, view: View) -> bool:
         opener = self.login_page().opener
-        return any(self.is_login_url(link.url) or (link.shown and link.label == opener != "") for link in view.links)
+        opens = any(link.shown and link.label == opener != "" for link in view.links)
+        return opens or self._holds_the_login(link.url for link in view.links)
+
+    def _holds_the_login(self, urls: Iterable[str]) -> bool:
+        if not (form_page := self.login_page().url):
+            return False
+        return (form := which_page(form_page)) != which_page(self.home_url) and form in map(which_page, urls)
 
     def refused_calls(self, seen: Observation) -> set[str]:
         """Some frameworks answer 403 to a call without a session."""

@@ -11,7 +11,7 @@ from FeatureCrawl.access.map.plan import Claim, Probe, Record
 from FeatureCrawl.access.map.reading import content, is_file, is_page, items_of, shows
 from FeatureCrawl.checks.canary import leaked_by
 from FeatureCrawl.checks.served import Comparison, compare, texts_of
-from FeatureCrawl.checks.wording import neutral, telling, whole_words
+from FeatureCrawl.checks.wording import has_words, neutral, telling
 from FeatureCrawl.model.observation import Exchange, Texts
 from FeatureCrawl.model.urls import address
 
@@ -76,12 +76,9 @@ class MapJudge:
             return None
         items = items_of(answer)
         for record in (named[name] for name in sorted(there)):
-            title, value = (
-                re.compile(whole_words(record.name)),
-                re.compile(rf"(?:^|[/=:]){re.escape(record.value)}(?:$|[/&?#.])"),
-            )
-            for item in (item for item in items if any(map(title.search, item))):
-                rest = {text for text in item if not title.search(text)}
+            value = re.compile(rf"(?:^|[/=:]){re.escape(record.value)}(?:$|[/&?#.])")
+            for item in (item for item in items if any(has_words(text, record.name) for text in item)):
+                rest = {text for text in item if not has_words(text, record.name)}
                 if any(map(value.search, rest)) or any(telling(text) for text in rest & record.texts):
                     where = address(record.offer.request.url)
                     return Judged(
