@@ -154,7 +154,7 @@ def _keep_the_stub() -> None:
     """For each call to its Node, Browser builds a gRPC stub with all of its methods, which costs more than the call."""
     from Browser.generated import playwright_pb2_grpc as generated
 
-    generated.PlaywrightStub = lru_cache(maxsize=8)(generated.PlaywrightStub)  # type: ignore[misc, assignment]
+    generated.PlaywrightStub = lru_cache(maxsize=8)(generated.PlaywrightStub)
 
 
 @contextmanager

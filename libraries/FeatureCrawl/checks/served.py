@@ -99,9 +99,7 @@ def shown_part(answer: Texts, page: Texts) -> Texts:
     cells = set(map(neutral, page.values))
     return Texts(
         values=frozenset(
-            text
-            for text in filter(telling, answer.values)
-            if neutral(text) in cells or has_words(drawn, text)
+            text for text in filter(telling, answer.values) if neutral(text) in cells or has_words(drawn, text)
         )
     )
 

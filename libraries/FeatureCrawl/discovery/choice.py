@@ -16,7 +16,6 @@ from FeatureCrawl.model.urls import address, as_name, family, identity, origin, 
 T = TypeVar("T")
 MAY_WRITE = "it may write; the reach 'writes' tries it"
 _NAMES_A_FILE = re.compile(r"\b(?:csv|tsv|xlsx?|ods|pdf|ics|rss|atom)\b|export.*\?", re.I)
-_OF_A_ROW = ("row", "row-(double-click)")
 PICKS_A_LANGUAGE = "it changes the language"
 
 
@@ -28,6 +27,10 @@ class Press:
     step: Step
     name: str
     said: str
+
+    @property
+    def clicks_a_row(self) -> bool:
+        return self.control.name == "row" and self.control.gesture in ("click", "dblclick")
 
 
 @dataclass
@@ -102,7 +105,7 @@ def choose(controls: Sequence[Pressable], known: Collection[str], rules: GuardRu
 def afford(presses: Sequence[Press], budget: int) -> list[Press]:
     """As many as the budget allows, in their order. A row, and one use of each form that reads, are paid first."""
     forms = {press.control.target: press for press in reversed(presses) if press.control.sends}.values()
-    paid = sorted(presses, key=lambda press: press not in forms and press.name not in _OF_A_ROW)[:budget]
+    paid = sorted(presses, key=lambda press: press not in forms and not press.clicks_a_row)[:budget]
     return [press for press in presses if press in paid]
 
 

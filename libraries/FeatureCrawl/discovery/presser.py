@@ -188,8 +188,7 @@ class Presser:
         return child
 
     def _opens_record(self, node: Node, press: Press) -> bool:
-        by_click = press.control.gesture in ("click", "dblclick")
-        return self.rows_open_records and node.mode == "list" and press.control.name == "row" and by_click
+        return self.rows_open_records and node.mode == "list" and press.clicks_a_row
 
     def _forget_choices(self) -> None:
         if self._preferences and self.visitor.rules.site.owns(self._tab.seen.view.url):

@@ -44,9 +44,18 @@ class Surveys:
     presses: bool
     changes: Changes
 
-    def of(self, persona: str) -> list[Survey]:
-        """All that a persona reaches. What the walk has not surveyed is surveyed now, unchecked."""
-        return [self.survey(persona, section) for sections in self.rounds(persona) for section in sections]
+    def each(self, persona: str, sections: Sequence[Section]) -> Iterator[Survey]:
+        """What the walk has left out is surveyed now, unchecked, and counts in the progress."""
+        record = self.sections.menus.visitor.recorder.record
+        work = {
+            one: f"surveys {persona}: {one.name}" for one in sections if not self.shared.has(*self.key(persona, one))
+        }
+        record.plan("surveys", ((name, "") for name in work.values()))
+        for section in sections:
+            survey = self.survey(persona, section)
+            if section in work:
+                record.end(work[section])
+            yield survey
 
     def first_round(self, persona: str) -> list[Section]:
         """The walk's sections. The frame's controls are pressed on the home page, which is added if need be, and
@@ -125,26 +134,22 @@ class Surveys:
     ) -> Survey:
         """Survey a section now. If the tab has its page `shown`, or its first `record`, that is not loaded again."""
         visitor = self.sections.menus.visitor
-        session, survey = visitor.session(persona), Survey(section)
-        presser = partial(Presser, visitor, session, survey, self.limits, self.changes, watch.state, only, self.presses)
-        of_records = presser()
+        session, survey, records_survey = visitor.session(persona), Survey(section), Survey(section)
+        rest = self.limits, self.changes, watch.state, only, self.presses
+        of_records = Presser(visitor, session, records_survey, *rest)
         done = record.asked if record and lies_below(record.asked, path_of(section.url).rstrip("/")) else ""
-        if done and (seen := self._open(session, Place(done), survey, shown=record)):
+        if done and (seen := self._open(session, Place(done), records_survey, shown=record)):
             of_records.work_through(_where(Place(done), seen), "edit", seen)
-        # Whichever page is pressed first, the section's own comes first in its survey.
-        states, opened, survey.states, survey.opened = survey.states, survey.opened, [], []
         if not (seen := self._open(session, section, survey, shown=shown)):
-            return survey
+            return survey.followed_by(records_survey)
         menu = self.sections.menus.of(persona).identities if section.in_menu else set()
         records = linked_records(visitor.rules, seen.view, menu) if section.in_menu else []
         by_click = section.in_menu and not records and bool(clickable_rows(visitor.rules, seen.view))
         lists = section.in_menu and (records or by_click or seen.view.has_table)
-        first = presser(records={record.url for record in records}, rows_open_records=by_click)
+        first = Presser(visitor, session, survey, *rest, {record.url for record in records}, by_click)
         is_home = section.only_to_press and not section.linked
         first.work_through(_where(section, seen), "list" if lists else "menu" if is_home else "area", seen)
         links = survey.states[0].links if survey.states else []
-        survey.states += states
-        survey.opened += opened
         mode, further = ("edit", of_records) if records else ("area", first)
         if records and self.presses and not done and not lies_below(records[0].url, path_of(seen.url).rstrip("/")):
             survey.borrowed = [record.url for record in records[: visitor.rules.walk.records_per_route]]
@@ -152,9 +157,9 @@ class Surveys:
         for number, url in enumerate(self._records(records, links) or section.more):
             checked = bool(records) and number < visitor.rules.walk.records_per_route
             check = None if checked else lambda seen: watch.page(seen, mode)
-            if url != done and (seen := self._open(session, Place(url), survey, check)):
+            if url != done and (seen := self._open(session, Place(url), further.survey, check)):
                 further.work_through(_where(Place(url), seen), mode, seen)
-        return survey
+        return survey.followed_by(records_survey)
 
     def noting(self, persona: str, section: Section) -> tuple[Survey, Callable[[Observation, str], None]]:
         """A survey that presses nothing, and what to call with each page of it, and its mode, while the tab has it."""

@@ -1,6 +1,6 @@
 """What a persona found in a section: each state that it reached, and what that offers."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from FeatureCrawl.model.coverage import Tally
 from FeatureCrawl.model.observation import Control, Exchange, Request, Texts
@@ -82,3 +82,13 @@ class Survey:
     why_not: str = ""
     borrowed: list[str] = field(default_factory=list)
     """Records that were checked here and belong to another list. Their controls are left to their own route."""
+
+    def followed_by(self, later: "Survey") -> "Survey":
+        return replace(
+            self,
+            states=self.states + later.states,
+            opened=self.opened + later.opened,
+            frame=self.frame | later.frame,
+            tallies=self.tallies + later.tallies,
+            fingerprints=self.fingerprints + later.fingerprints,
+        )

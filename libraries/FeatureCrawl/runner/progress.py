@@ -16,6 +16,7 @@ class Progress:
     def __init__(self, out: Path) -> None:
         self._out = out
         self._first_seen: dict[str, tuple[float, int]] = {}
+        self._reached: dict[tuple[str, int], float] = {}
 
     def line(self, now: float) -> str:
         if not (path := find_record(self._out)):
@@ -26,17 +27,21 @@ class Progress:
             parts = [f"{phase} {ended}/{planned}" for phase, ended, planned in phases]
             parts += [f"journeys {journeys}"] * bool(journeys)
             left = [self._seconds_left(now, *phase) for phase in phases]
-            if any(left) and None not in left:
-                parts.append(f"about {_rounded(sum(filter(None, left)))} left for the work found so far")
+            if any(left):
+                seconds = _rounded(sum(filter(None, left)))
+                parts.append(f"{'at least' if None in left else 'about'} {seconds} left for the work found so far")
             return f"Progress: {', '.join(parts) or 'logging in'}"
         return ""
 
     def _seconds_left(self, now: float, phase: str, ended: int, planned: int) -> float | None:
-        """At the phase's own pace. None until it has shown one."""
+        """At the phase's own pace. None until it has shown one, and while a piece outlasts the whole estimate."""
         then, ended_then = self._first_seen.setdefault(phase, (now, ended))
         if ended == planned:
             return 0
-        return (planned - ended) * (now - then) / (ended - ended_then) if ended > ended_then else None
+        if ended == ended_then:
+            return None
+        left = (planned - ended) * (now - then) / (ended - ended_then)
+        return left if now - self._reached.setdefault((phase, ended), now) < left else None
 
 
 def _rounded(seconds: float) -> str:

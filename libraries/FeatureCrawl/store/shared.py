@@ -28,6 +28,9 @@ class SharedValues(Generic[T]):
         path = self._path(key, "json")
         return self._adapter.validate_json(path.read_bytes())[0] if path.exists() else None
 
+    def has(self, *key: object) -> bool:
+        return self._path(key, "json").exists()
+
     def put(self, value: T, *key: object) -> None:
         with self.locked("writing", *key):
             (draft := self._path(key, "draft")).write_bytes(self._adapter.dump_json((value,)))

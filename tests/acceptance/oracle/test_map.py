@@ -1,8 +1,10 @@
 """Every address, from logins alone. `holed` lacks each check that `sound` has."""
 
 import json
+import re
 
 import pytest
+from FeatureCrawl.runner.progress import Progress
 from support.crawling import crawl, write_config
 from support.site import Reply, Site, as_json, document, table
 
@@ -97,6 +99,11 @@ ROUTES = {
 def test_each_missing_check_is_one_finding_and_nothing_else_is(probed):
     holes = {f"ann:{route.format('holed')}:oracle:{check}" for route, check in ROUTES.items()}
     assert probed.ids == holes | {"ann:/given:oracle:access_gained"}
+
+
+def test_the_sections_that_only_the_oracle_reads_count_in_the_progress(probed):
+    ended, planned = map(int, re.search(r"surveys (\d+)/(\d+)", Progress(probed.out).line(0)).groups())
+    assert ended == planned > 1
 
 
 def test_a_message_that_robot_cuts_short_is_no_further_reason(probed):

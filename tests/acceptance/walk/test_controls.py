@@ -7,7 +7,7 @@ import pytest
 from FeatureCrawl.model.coverage import Tally
 from FeatureCrawl.store.record import Record, find_record
 from support.crawling import ROOT, crawl, run, write_config
-from support.site import Reply, Site, redirect
+from support.site import Reply, Site, redirect, table
 
 CANARY = "Harbour treaty"
 WIDGETS = Path(__file__).with_name("scripts") / "widgets.html"
@@ -86,6 +86,9 @@ def site():
             )
             + "</table>",
         )
+        site.page("/notes", lambda _: None if site.requested("/notes/1") else table(("/notes/1", "Minutes")))
+        site.route("/notes/1", '<h1>Minutes</h1><a href="/notes/1/drafts">Drafts</a>')
+        site.route("/notes/1/drafts", "<h1>Drafts</h1><p>None yet.</p>")
         for name in BEHIND:
             site.route(f"/fail/{name}", Reply("", 500))
         for number in range(1, 5):
@@ -189,6 +192,10 @@ def test_what_only_the_check_of_a_narrow_screen_has_drawn_is_no_control(crawled)
 
 def test_a_record_that_the_walk_has_just_checked_is_pressed_without_another_load(crawled, site):
     assert len([asked for asked in site.requested("/people/ann") if asked.user]) == 1
+
+
+def test_a_records_links_are_followed_although_its_list_does_not_load_again(crawled):
+    assert "editor:/notes/{id}/drafts:area" in crawled.pages
 
 
 def test_the_repeat_command_goes_straight_to_the_state(crawled, site, config):

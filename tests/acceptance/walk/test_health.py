@@ -37,6 +37,11 @@ SPIN = "<style>@keyframes s{to{rotate:1turn}}.loader{width:20px;height:20px;anim
 FAULTY = {
     "uncaught-error": (running("null.total"), "js_error"),
     "rejection-with-no-error-object": (running("Promise.reject({reason: 'no'})"), "js_error"),
+    "error-three-frames-after-an-answer": (
+        running("""next = () => new Promise(requestAnimationFrame);
+            fetch('/api/jobs').then(next).then(next).then(next).then(() => fetch('/api/slow'))"""),
+        "http:502",
+    ),
     "syntax-error": (running("let = = 1"), "js_error"),
     "error-a-moment-after-load": (running("setTimeout(() => missing(), 700)"), "js_error"),
     "error-in-a-frame": ('<h1>Frame</h1><iframe title="Part" src="/throws"></iframe>', "js_error"),
@@ -125,6 +130,7 @@ SOUND = {
     "data-about-errors": running("fetch('/api/jobs')"),
     "polling": running("setInterval(() => fetch('/api/jobs?t=' + Date.now()), 100)"),
     "clock": running("setInterval(() => document.querySelector('p').textContent = Date.now(), 30)"),
+    "animation": running("(function next() { requestAnimationFrame(next) })()"),
     "event-stream": running("new EventSource('/events').onmessage = e => document.title = e.data"),
     "open-socket": running("s = new WebSocket('/socket'); s.onopen = s.onmessage = () => s.send('ping')"),
     "dialogs": running("alert('Hi'); if (confirm('Sure?')) fetch('/confirmed'); onbeforeunload = () => 'Stay'"),

@@ -119,9 +119,9 @@ class Charts:
 
         origins: dict[str, str] = {}
         for sections in self.surveys.rounds(persona, begin_with=wanted):
-            for section in sections:
+            for section, survey in zip(sections, self.surveys.each(persona, sections), strict=True):
                 origin = origins.get(identity(section.url), section.name) if section.linked else section.name
-                yield (survey := self.surveys.survey(persona, section)), origin
+                yield survey, origin
                 for state in survey.states:
                     for link in state.links:
                         origins.setdefault(identity(link.url), origin)

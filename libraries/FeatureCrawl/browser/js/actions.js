@@ -49,8 +49,8 @@ async function atWidths(tab, widths) {
   for (const width of widths) {
     await tab.page.setViewportSize({ width, height: PHONE_HEIGHT });
     let fit = await tab.probe('phoneFit');
-    // Scripts and transitions may still be adapting the page. One that observes its size may only ask for the next frame.
-    for (let frame = 0; frame < 2 && (fit.overflow || fit.menuLost); frame += 1) {
+    // Scripts and transitions may still be adapting the page.
+    if (fit.overflow || fit.menuLost) {
       await settle(tab, { scroll: false, mayBeEmpty: true });
       fit = await tab.probe('phoneFit');
     }

@@ -13,12 +13,16 @@ const SCROLL_STEPS = 20;
 const HURRIED_MS = 500;
 // One that looks at the clock sets itself again, and so does a poll. They then take their time.
 const MOST_HURRIES = 2;
+// A script that asks for more frames than this in a row is an animation.
+const MOST_FRAMES = 3;
 
 const timers = new Map(); // the id of each that is waited for → {due, code, early}
 const standIns = new Map(); // a hurried timer's id → that of the timer that fires for it
 const spent = new Map();
 const hurries = new Map();
+const askedFrames = new Set();
 const fallout = [];
+let framesInARow = 0;
 let tasks = 0;
 let drawn = 0;
 let lastEvent = now();
@@ -69,6 +73,20 @@ for (const name of ['clearTimeout', 'clearInterval']) {
     return Reflect.apply(clear, self, args);
   });
 }
+
+wrap(globalThis, 'requestAnimationFrame', (ask, self, [callback]) => {
+  function fire(...args) {
+    askedFrames.delete(id);
+    return Reflect.apply(callback, this, args);
+  }
+  const id = Reflect.apply(ask, self, [typeof callback === 'function' ? fire : callback]);
+  askedFrames.add(id);
+  return id;
+});
+wrap(globalThis, 'cancelAnimationFrame', (cancel, self, args) => {
+  askedFrames.delete(args[0]);
+  return Reflect.apply(cancel, self, args);
+});
 
 // What a user sets off is news, however often the same timers have run before.
 for (const kind of ['pointerdown', 'keydown']) addEventListener(kind, () => [spent, hurries].forEach((one) => one.clear()), true);
@@ -214,7 +232,8 @@ const activity = {
     const waited = activity.waiting();
     await frame();
     activity.stillAt = before;
-    if (waited || activity.waiting()) return false;
+    framesInARow = askedFrames.size ? framesInARow + 1 : 0;
+    if (waited || activity.waiting() || (framesInARow && framesInARow <= MOST_FRAMES)) return false;
     const since = Math.max(lastEvent, activity.askedSince ??= now());
     const quiet = (before === activity.drawn() && !moving().length) || now() - since > DRAWING_BUDGET_MS;
     if (quiet) activity.askedSince = undefined;

@@ -43,22 +43,19 @@ const isCard = oncePerNode((box) => {
   );
 });
 
-const rowsLike = (row) => [...parentOf(row).children].filter((one) => one.localName === row.localName).slice(0, MOST_ROWS);
+const rowsLike = oncePerNode((row) => [...parentOf(row).children].filter((one) => one.localName === row.localName).slice(0, MOST_ROWS));
 const textsIn = oncePerNode((box) => [...textNodes(box)].map((node) => tidy(node.data)));
 
 // How many rows of a list hold each text.
-function textCounts(row) {
-  const lists = once('lists', () => new Map());
-  if (!lists.has(parentOf(row))) {
-    const counts = new Map();
-    for (const one of rowsLike(row)) {
-      for (const text of new Set([...textsIn(one), ...[...one.querySelectorAll(PRESSED)].map(labelOf)]))
-        counts.set(text, (counts.get(text) ?? 0) + 1);
-    }
-    lists.set(parentOf(row), counts);
+const textCounts = (row) => countsFrom(rowsLike(row)[0]);
+const countsFrom = oncePerNode((first) => {
+  const counts = new Map();
+  for (const one of rowsLike(first)) {
+    for (const text of new Set([...textsIn(one), ...[...one.querySelectorAll(PRESSED)].map(labelOf)]))
+      counts.set(text, (counts.get(text) ?? 0) + 1);
   }
-  return lists.get(parentOf(row));
-}
+  return counts;
+});
 
 // What sets a row apart from others: empty cells, badges, statuses and actions.
 const traitsOf = oncePerNode((row) => {
