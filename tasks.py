@@ -140,13 +140,16 @@ def mutants(_: Context, case: str = "") -> None:
         "pages": "How many pages.",
         "presses": "Measure the reach 'controls' instead.",
         "scale": "Crawl the grown demo instead.",
+        "reach": "The reach of --scale.",
         "writes": "Time the undoing of a write instead.",
     },
 )
-def bench(_: Context, pages: int = 160, scale: bool = False, writes: bool = False, presses: bool = False) -> None:
+def bench(
+    _: Context, pages: int = 160, scale: bool = False, writes: bool = False, presses: bool = False, reach: str = "menu"
+) -> None:
     """Measure the crawl beside pa11y-ci and bare page loads."""
     named = "writes" if writes else "scale" if scale else "presses" if presses else "compare"
-    run(sys.executable, "-m", f"bench.{named}", *([] if writes or scale else [str(pages)]))
+    run(sys.executable, "-m", f"bench.{named}", *([] if writes else [reach] if scale else [str(pages)]))
 
 
 @task

@@ -14,8 +14,7 @@ COMMAND = [sys.executable, "-m", "FeatureCrawl"]
 RUNS = {"one section": (12, "--persona", "editor", "--only", "maps"), "a tenth": (17,), "grown": (142,)}
 
 
-def main() -> None:
-    print(f"{'':12}{'pages':>6}{'seconds':>9}{'peak MB':>9}{'last MB':>9}{'output.xml MB':>15}  verdict")
+def main(reach: str) -> None:
     for name, (sections, *options) in RUNS.items():
         with tempfile.TemporaryDirectory() as scratch:
             out = ROOT / "results" / "bench" / name.replace(" ", "-")
@@ -25,17 +24,19 @@ def main() -> None:
                 "ARCHIVE_SECTIONS": str(sections),
             }
             subprocess.run([*COMMAND, "db", "setup"], cwd=ROOT, env=env, check=True, stdout=subprocess.DEVNULL)
-            run = measure([*COMMAND, "run", "--out", out, *map(str, options)], ROOT, env)
+            run = measure([*COMMAND, "run", "--out", out, "--reach", reach, *map(str, options)], ROOT, env)
             report = json.loads((out / "crawl_report.json").read_text(encoding="utf-8"))
-            late, size = (
-                max(run.megabytes[-len(run.megabytes) // 2 :], default=0),
+            routes, forms = (report["coverage"][kind]["done"] for kind in ("routes", "forms"))
+            size, peaks = (
                 (out / "output.xml").stat().st_size / 1e6,
+                " ".join(f"{one:.0f}" for one in run.worker_peaks(4)),
             )
             print(
-                f"{name:12}{report['pagesVisited']:6}{run.seconds:9.1f}{run.peak:9.0f}{late:9.0f}"
-                f"{size:15.1f}  {report['verdict']}"
+                f"{name}: {report['verdict']}, {report['pagesVisited']} pages, {routes} routes and {forms} forms in "
+                f"{run.seconds:.1f} s. Peak {run.peak:.0f} MB, of a worker in each quarter {peaks}. "
+                f"output.xml {size:.1f} MB."
             )
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1])

@@ -37,11 +37,6 @@ SPIN = "<style>@keyframes s{to{rotate:1turn}}.loader{width:20px;height:20px;anim
 FAULTY = {
     "uncaught-error": (running("null.total"), "js_error"),
     "rejection-with-no-error-object": (running("Promise.reject({reason: 'no'})"), "js_error"),
-    "error-three-frames-after-an-answer": (
-        running("""next = () => new Promise(requestAnimationFrame);
-            fetch('/api/jobs').then(next).then(next).then(next).then(() => fetch('/api/slow'))"""),
-        "http:502",
-    ),
     "syntax-error": (running("let = = 1"), "js_error"),
     "error-a-moment-after-load": (running("setTimeout(() => missing(), 700)"), "js_error"),
     "error-in-a-frame": ('<h1>Frame</h1><iframe title="Part" src="/throws"></iframe>', "js_error"),

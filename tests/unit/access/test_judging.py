@@ -7,6 +7,7 @@ from FeatureCrawl.adapters import Request
 from FeatureCrawl.checks.builtin.components import Component, check_components
 from FeatureCrawl.checks.canary import found_in, leaked_by
 from FeatureCrawl.checks.served import compare, shown_part, texts_of
+from FeatureCrawl.checks.wording import has_words
 from FeatureCrawl.model.observation import Exchange, Texts
 
 CANARY = 'Müller & "Söhne" 1/2'
@@ -66,6 +67,21 @@ def test_a_page_that_greets_each_by_name_is_the_same_page():
 def test_a_heading_that_spells_the_owners_name_still_counts():
     page = texts(labels=["Admin"])
     assert compare(page, page, ["editor"], ("admin", "editor")).served(signalled=False)
+
+
+@pytest.mark.parametrize(
+    ("text", "words", "expected"),
+    [
+        ("Canals and the Canal", "Canal", True),
+        ("Canal (old)", "Canal", True),
+        ("Canals, PanamaCanal", "Canal", False),
+        ("Каналы", "Канал", False),
+        ("東京運河の地図", "運河", True),
+        ("a 1+1 offer", "1+1", True),
+    ],
+)
+def test_words_count_where_they_are_no_part_of_a_longer_one(text, words, expected):
+    assert has_words(text, words) is expected
 
 
 def test_only_what_the_page_drew_as_data_counts_in_an_api_answer():
