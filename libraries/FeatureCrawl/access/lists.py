@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from FeatureCrawl.config.schema import Limits
-from FeatureCrawl.discovery.lists import click_row, clickable_rows, linked_records
+from FeatureCrawl.discovery.lists import OpenedRow, click_row, clickable_rows, linked_records
 from FeatureCrawl.discovery.menu import Menus
 from FeatureCrawl.discovery.visitor import Visitor
 from FeatureCrawl.model.place import Place
@@ -27,11 +27,10 @@ class Listing:
 
 @dataclass(frozen=True)
 class Lists:
-    """`rows` holds the address that a click on a row leads to. `ended` holds the lists that were paged through."""
+    """`ended` holds the lists that were paged through."""
 
     visitor: Visitor
     menus: Menus
-    rows: SharedValues[str]
     ended: SharedValues[Listing]
     limits: Limits
 
@@ -93,25 +92,20 @@ class Lists:
         # The ends of a list are the likeliest to differ in project.
         count = self.limits.probes_per_list if subject else 1
         chosen = list(dict.fromkeys(missing[: count - count // 2] + missing[len(missing) - count // 2 :]))
-        if theirs.by_click:
-            return [
-                self.rows.once(partial(self._address_of_row, owner, url, text), owner, url, text) for text in chosen
-            ]
-        return chosen
+        return [self._address_of_row(owner, url, text) for text in chosen] if theirs.by_click else chosen
 
     def _address_of_row(self, owner: str, url: str, text: str) -> str:
-        if not (seen := self.visitor.visit(session := self.visitor.session(owner), Place(url))):
-            return ""
-        row = next((row for row in clickable_rows(self.visitor.rules, seen.view) if row.text == text), None)
-        opened = click_row(session.tab, row) if row else None
-        if not opened or identity(opened.url) == identity(seen.url):
-            return ""
+        opened = self.visitor.rows.once(partial(self._click, owner, url, text), owner, identity(url), text)
         # A client may put its own state after a semicolon. Without it the address is the same in every session.
-        plain, values = opened.url.partition(";")[0], opened.view.texts.values
+        plain = opened.url.partition(";")[0]
         page = self.visitor.page(owner, plain) if plain != opened.url else None
-        return (
-            plain if page and page.seen.view.texts.values & (values - seen.view.texts.values or values) else opened.url
-        )
+        return plain if page and page.seen.view.texts.values & opened.values else opened.url
+
+    def _click(self, owner: str, url: str, text: str) -> OpenedRow:
+        if not (seen := self.visitor.visit(session := self.visitor.session(owner), Place(url))):
+            return OpenedRow()
+        row = next((row for row in clickable_rows(self.visitor.rules, seen.view) if row.text == text), None)
+        return OpenedRow.of(seen, click_row(session.tab, row) if row else None)
 
 
 def may_be_their_own(mine: Listing, theirs: Listing, owner_is_unrestricted: bool) -> str:

@@ -1,10 +1,28 @@
 """The records of a list: by their links, or by clicking rows that have none."""
 
+from dataclasses import dataclass
+from typing import Self
+
 from FeatureCrawl.browser.tab import Tab
 from FeatureCrawl.checks.guard_rules import GuardRules
 from FeatureCrawl.checks.records import record_links
 from FeatureCrawl.model.observation import Control, Observation, View
 from FeatureCrawl.model.urls import identity
+
+
+@dataclass(frozen=True)
+class OpenedRow:
+    """Where a click on a row led, or "" if that has no address of its own. `values` tell the record from its list."""
+
+    url: str = ""
+    values: frozenset[str] = frozenset()
+
+    @classmethod
+    def of(cls, listing: Observation, opened: Observation | None) -> Self:
+        if not opened or identity(opened.url) == identity(listing.url):
+            return cls()
+        values = opened.view.texts.values
+        return cls(opened.url, values - listing.view.texts.values or values)
 
 
 def linked_records(rules: GuardRules, view: View, menu: set[str]) -> list[Control]:

@@ -8,6 +8,7 @@ from typing import TypeVar
 from FeatureCrawl.browser.tab import Tab
 from FeatureCrawl.checks.danger import SESSION_ENDS, made_a_record
 from FeatureCrawl.checks.guard_rules import GuardRules
+from FeatureCrawl.discovery.lists import OpenedRow
 from FeatureCrawl.model.entries import PageId
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.model.observation import Control, Exchange, Fault, Observation, Request
@@ -38,7 +39,8 @@ class SeenPage:
 class Visitor:
     """It keeps one lasting session for each persona. `menu_is_found`: no `walk.menu` says where the menu is.
 
-    `creating` holds the addresses that some worker has seen create a record.
+    `creating` holds the addresses that some worker has seen create a record, and `rows` the rows that one has
+    clicked, by persona, list and text.
     """
 
     logins: Logins
@@ -47,6 +49,7 @@ class Visitor:
     recorder: Recorder
     pages: SharedValues[SeenPage]
     creating: SharedValues[bool]
+    rows: SharedValues[OpenedRow]
     answer_mb: float
     menu_is_found: bool
     sessions: dict[str, Session] = field(default_factory=dict)

@@ -28,6 +28,7 @@ from FeatureCrawl.config.selection import Selection
 from FeatureCrawl.discovery.changes import Changes
 from FeatureCrawl.discovery.grants import Grants
 from FeatureCrawl.discovery.limits import check_limits
+from FeatureCrawl.discovery.lists import OpenedRow
 from FeatureCrawl.discovery.menu import Menu, Menus
 from FeatureCrawl.discovery.more_pages import Sections
 from FeatureCrawl.discovery.surveys import Surveys
@@ -87,9 +88,9 @@ class Parts:
         )
         self.canaries = Canaries(self.accounts.personas, recorder)
         pages, answer_mb = SharedValues(private, SeenPage), config.limits.answer_mb
-        creating = SharedValues(private, bool, "creating")
+        creating, rows = SharedValues(private, bool, "creating"), SharedValues(private, OpenedRow)
         self.visitor = Visitor(
-            self.logins, rules, self.canaries, recorder, pages, creating, answer_mb, not config.walk.menu
+            self.logins, rules, self.canaries, recorder, pages, creating, rows, answer_mb, not config.walk.menu
         )
         self.menus = Menus(
             self.visitor, self.adapter, lambda: self.grants.names, SharedValues(private, Menu), options.reach != "menu"
@@ -100,8 +101,7 @@ class Parts:
         self.surveys = Surveys(
             self.sections, SharedValues(private, Survey), config.limits, options.reach != "menu", changes
         )
-        rows = SharedValues(private, str, "rows")
-        self.lists = Lists(self.visitor, self.menus, rows, SharedValues(private, Listing), config.limits)
+        self.lists = Lists(self.visitor, self.menus, SharedValues(private, Listing), config.limits)
         own = OwnPages(self.visitor, self.sections, self.lists, SharedValues(private, Own), config.login.url)
         self.gatherer = Gatherer(self.visitor, self.menus, own, PageJudge(self.checks, self.logins.signs))
         self._listed_routes = routes_of_files(config.walk.routes, config.folder)

@@ -8,13 +8,13 @@ from FeatureCrawl.checks.blocked import blocked_calls, forbidden_calls, left_und
 from FeatureCrawl.checks.builtin.bounced import lands_at_home
 from FeatureCrawl.checks.page_checks import PageChecks
 from FeatureCrawl.discovery.limits import check_limits
-from FeatureCrawl.discovery.lists import click_row, clickable_rows, linked_records
+from FeatureCrawl.discovery.lists import OpenedRow, click_row, clickable_rows, linked_records
 from FeatureCrawl.discovery.visitor import CREATES, Visitor
 from FeatureCrawl.model.entries import PageId, Reach
 from FeatureCrawl.model.errors import quoted
 from FeatureCrawl.model.observation import Control, Observation
 from FeatureCrawl.model.place import Place, Section
-from FeatureCrawl.model.urls import address
+from FeatureCrawl.model.urls import address, identity
 from FeatureCrawl.walk.page import OpenPage
 from FeatureCrawl.walk.states import pass_over_large_files
 
@@ -89,8 +89,12 @@ class SectionWalk:
         if afresh or number or not self.page or tab.seen is not self.page.seen or not tab.shows(rows[0].handle):
             seen = self._visitor.visit(self._session, self._section)
             rows = clickable_rows(self._rules, seen.view) if seen else []
+        listing = tab.seen
         if opened := click_row(tab, rows[number]) if number < len(rows) else None:
             self.page = None
+            if opened.loaded and not (self._section.steps or self._session.is_shut_out(opened)):
+                key = self._session.name, identity(self._section.url), rows[number].text
+                self._visitor.rows.put(OpenedRow.of(listing, opened), *key)
         return opened
 
     def _page_id(self, mode: str) -> PageId:

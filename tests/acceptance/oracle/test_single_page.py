@@ -43,10 +43,15 @@ def serve_shop(site):
 
 
 @pytest.fixture(scope="module")
-def crawled(tmp_path_factory):
+def site():
     with Site() as site:
         serve_shop(site)
-        yield crawl(write_config(tmp_path_factory.mktemp("shop"), site, login={"url": "/"}), "--no-journeys")
+        yield site
+
+
+@pytest.fixture(scope="module")
+def crawled(site, tmp_path_factory):
+    return crawl(write_config(tmp_path_factory.mktemp("shop"), site, login={"url": "/"}), "--no-journeys")
 
 
 def test_both_holes_are_found_and_nothing_else(crawled):
@@ -61,3 +66,8 @@ def test_the_guarded_api_is_probed_with_the_personas_own_token(crawled):
         ("editor", "refused"),
         ("anonymous", "refused"),
     }
+
+
+def test_a_row_that_the_walk_has_clicked_is_not_looked_up_again(crawled, site):
+    assert any(one["url"].endswith("/#/keys/1") and one["outcome"] == "refused" for one in crawled.report["access"])
+    assert len(site.requested("/locales/en/keys.json")) == 2  # The walk, and the second control of a silent refusal.
