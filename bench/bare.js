@@ -4,11 +4,11 @@ const fs = require('node:fs');
 
 const [playwright, launch, axeFile, ...urls] = process.argv.slice(2);
 
-// As in the crawl: compiled once for each renderer, and only the rules that can be serious.
+// As in the crawl: compiled once for each renderer, and only the rules that can be critical.
 async function runAxe() {
   loadAxe.call(globalThis);
-  const serious = (rule) => rule.enabled !== false && !rule.tags.includes('experimental') && !/minor|moderate/.test(rule.impact);
-  const values = axe._audit.rules.filter(serious).map((rule) => rule.id);
+  const critical = (rule) => rule.enabled !== false && !rule.tags.includes('experimental') && (rule.impact ?? 'critical') === 'critical';
+  const values = axe._audit.rules.filter(critical).map((rule) => rule.id);
   await axe.run({ runOnly: { type: 'rule', values }, resultTypes: ['violations', 'incomplete'], iframes: false, preload: false, selectors: false });
 }
 

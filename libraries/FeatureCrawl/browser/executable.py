@@ -34,6 +34,7 @@ FLAGS = [
     f"--disable-features={_PLAYWRIGHT_DISABLES},{_COSTLY}",
     "--enable-features=CDPScreenshotNewSurface,NetworkServiceInProcess2",  # The first is Playwright's.
     "--disable-gpu-compositing",
+    "--js-flags=--max-semi-space-size=8 --heap-growing-percent=30",  # Earlier pages are collected sooner.
     "--disable-gpu-rasterization",
 ]
 

@@ -72,7 +72,7 @@ def _actions(tab: Tab, spot: Spot, drawn: list[Form]) -> list[Form]:
             key = f"press {address(button.url) if button.url else button.target} {button.label}"
             actions.setdefault(key, Form(key, button=button))
             taken.add(button.handle)
-    offers = tab.offers() if spot.presses else Offers()
+    offers = tab.offers("none") if spot.presses else Offers()
     for step in spot.presses:
         if (control := find_control(offers, step)) and control.handle not in taken | parts and not logs_out(control):
             key = f"use {control.target} {step.key} {step.nth}"

@@ -26,6 +26,13 @@ from FeatureCrawl.store.recorder import TestFindings
 from FeatureCrawl.verdict.judge import STOPPED
 
 OTHER_SHARD = "other-shard"
+# As in libraries.resource. With other arguments, Robot would make a second instance, and that a second Node.
+_BROWSER_ARGUMENTS = (
+    "auto_closing_level=MANUAL",
+    "enable_playwright_debug=disabled",
+    "run_on_failure=None",
+    "tracing_group_mode=Playwright",
+)
 Ending = Callable[[Any], None]
 
 
@@ -324,5 +331,5 @@ def _browser() -> Any:
     try:
         return BuiltIn().get_library_instance("Browser")
     except RuntimeError:
-        BuiltIn().import_library("Browser", "auto_closing_level=MANUAL", "enable_playwright_debug=disabled")
+        BuiltIn().import_library("Browser", *_BROWSER_ARGUMENTS)
         return BuiltIn().get_library_instance("Browser")

@@ -2,6 +2,9 @@
 const { commands, adopt, abandon } = require('./commands');
 const { Link } = require('./link');
 
+// On a large machine V8 lets its heap grow to four times what is in use before it collects.
+require('node:v8').setFlagsFromString('--heap-growing-percent=30 --semi-space-growth-factor=1');
+
 const links = new Map();
 
 async function featurecrawlAttach(line, options, page, browser) {
