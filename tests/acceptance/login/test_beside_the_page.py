@@ -14,11 +14,13 @@ ASKS_PASSWORD = """<form method="post" target="_top"><input type="hidden" name="
 FRAMES = """<iframe title="News" src="{0}/newsletter"></iframe><iframe title="Login" src="{0}/framed?n=1"></iframe>"""
 # The page learns by a timer that its popup has closed.
 OPENS_A_POPUP = """<h1>Office</h1><button>Sign in with Acme</button><script>
-let ticket; onmessage = (event) => (ticket = event.data);
+let ticket; onmessage = (event) => ((ticket = event.data), event.source.postMessage('received', '*'));
 document.querySelector('button').onclick = () => {{
   const popup = open('{0}/popup', 'sso', 'width=420,height=520');
   const timer = setInterval(() => popup.closed && (clearInterval(timer), location = '/back?ticket=' + ticket), 700);
 }}</script>"""
+# Chromium may drop the message of a window that closes at once, so the popup waits for an answer.
+HANDS_OVER = "<script>onmessage = () => close(); opener.postMessage('{}', '*')</script>"
 STEPS = [{"click": "text=Sign in with Acme"}, {"fill": "[name=username]", "value": "{username}"}]
 STEPS += [{"fill": "[name=password]", "value": "{password}"}, {"click": "button"}, {"wait_for": "nav"}]
 KEYWORD = """*** Settings ***
@@ -65,7 +67,7 @@ def sites():
 
         def popup(asked):
             form = dict(parse_qsl(asked.body))
-            hands_over = f"<script>opener.postMessage('{form.get('username')}', '*'); close()</script>"
+            hands_over = HANDS_OVER.format(form.get("username"))
             return Reply(document(hands_over if form.get("password") == PASSWORD else LOGIN_FORM.replace("/login", "")))
 
         provider.url = provider.url.replace("127.0.0.1", "localhost")
