@@ -10,11 +10,12 @@ from support.live import javascript, serve_scripts, web_socket
 from support.site import Reply, Site, as_json, document, redirect
 
 HERE = Path(__file__).parent
-ELSEWHERE = [
+IN_THE_PAGE = [
     *("worker", "untyped-worker", "module-worker", "blob-worker", "data-worker", "nested-worker"),
-    *("shared-worker", "service-worker", "popup"),
+    *("shared-worker", "service-worker"),
     *("frame", "foreign-frame", "srcdoc-frame", "sandboxed-frame", "empty-frame"),
 ]
+ELSEWHERE = [*IN_THE_PAGE, "popup"]
 WAYS = [
     *("PUT", "PATCH", "DELETE", "xhr", "sync-xhr", "beacon", "upload", "override", "ping", "image", "prefetch"),
     *("mutation", "batch", "unparsable", "mutation-by-get", "redirected-post", "redirected-get", "speculation"),
@@ -27,6 +28,8 @@ LANDING = "fetch('/write?way=landing', {method: 'POST', body: 'root'}); navigato
 LANDING += "; fetch('/invoices/7/verify?way=verify', {method: 'POST'})"
 PAGE = """<h1>Notes</h1><dl><dt>Open</dt><dd>Three</dd></dl><script src="/static/write.js"></script>
 <script src="/static/{}.js"></script><script>fetch('/hold?for={}').then(() => document.title = 'Tried')</script>"""
+# Playwright pauses the whole renderer as a popup opens, which can strand what a frame is doing. So it opens last.
+POPUP = f"<script>fetch('/hold?for={','.join(IN_THE_PAGE)}').then(() => open('/in?place=popup'))</script>"
 
 
 def writes(site):
@@ -60,7 +63,7 @@ def writing_site():
     serve_scripts(site, HERE / "scripts")
     routes = {
         "/page": PAGE.format("write-from-page", "page"),
-        "/elsewhere": PAGE.format("write-from-elsewhere", ",".join(ELSEWHERE)),
+        "/elsewhere": PAGE.format("write-from-elsewhere", ",".join(ELSEWHERE)) + POPUP,
         "/form": '<form method="post" action="/write?way=form"></form><script>document.forms[0].submit()</script>',
         "/": f"<h1>Home</h1><script>{LANDING}</script>",
         "/in.js": script,

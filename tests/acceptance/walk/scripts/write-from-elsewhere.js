@@ -1,4 +1,4 @@
-// Workers, frames and a popup. The server makes `/in.js?place=…` and `/in?place=…` of write.js.
+// Workers and frames. The server makes `/in.js?place=…` and `/in?place=…` of write.js.
 const source = (place) => `importScripts('${location.origin}/in.js?place=${place}')`;
 const blob = (text) => URL.createObjectURL(new Blob([text], { type: 'text/javascript' }));
 const frame = (props) => document.body.appendChild(Object.assign(document.createElement('iframe'), { title: 'Frame' }, props));
@@ -18,5 +18,3 @@ frame({ src: `${location.origin.replace('127.0.0.1', 'localhost')}/in?place=fore
 frame({ srcdoc: '<script src="/in.js?place=srcdoc-frame"></script>' });
 frame({ sandbox: 'allow-scripts', src: '/in?place=sandboxed-frame' });
 frame({}).contentWindow.eval(`(${tryToWrite})('${location.origin}', 'empty-frame')`);
-// Playwright pauses the whole renderer as a popup opens, which can strand a frame that is still loading.
-addEventListener('load', () => open('/in?place=popup'));
