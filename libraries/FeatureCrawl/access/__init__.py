@@ -1,1 +1,1 @@
-"""The oracle: probes of what a persona must not reach, each with a control."""
+"""The table of who gets what: its rows and cells, and the judge that reads them. Only `sender.py` has effects."""

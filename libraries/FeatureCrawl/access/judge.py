@@ -1,228 +1,255 @@
-"""Judging a probe: a pure function of its evidence. Where that is not enough, the judge names what it needs."""
+"""The one judge of reads. It compares a filled table's cells, and sends nothing."""
 
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
-from enum import Enum
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal
 
-from FeatureCrawl.checks.blocked import left_undrawn
-from FeatureCrawl.checks.canary import leaked_by
-from FeatureCrawl.checks.page_checks import PageChecks
-from FeatureCrawl.checks.reads import call_of
-from FeatureCrawl.checks.served import (
-    Comparison,
-    compare,
-    language_of,
-    same_shape,
-    says_denied,
-    shown_part,
-    steady,
-    texts_of,
-)
-from FeatureCrawl.model.entries import Outcome
-from FeatureCrawl.model.observation import Exchange, Fault, Observation, Texts
-from FeatureCrawl.model.proof import Proof
-from FeatureCrawl.model.urls import identity, is_catalogue, path_of
-from FeatureCrawl.sessions.signs import LoginSigns
+from FeatureCrawl.access.claims import Claim, Claims, Whose
+from FeatureCrawl.access.likeness import as_evidence, evidence
+from FeatureCrawl.access.mentions import Secret, held, mentioned
+from FeatureCrawl.access.outcome import Outcome, State, Usual, outcome_of
+from FeatureCrawl.access.records import Records
+from FeatureCrawl.access.routes import Routes
+from FeatureCrawl.access.table import Cell, Row, Table
+from FeatureCrawl.model.entries import ANONYMOUS
+from FeatureCrawl.model.reading import Reading
+from FeatureCrawl.model.urls import address, is_catalogue, path_of
 
-# Too many requests, a gateway's trouble, a request of the wrong form: none of these says whose the address is.
-BUSY = (408, 425, 429, 502, 503, 504)
-SAYS_NOTHING = (*BUSY, 406, 407, 411, 413, 414, 415, 416, 417, 421, 426, 428, 431)
-
-
-class Need(Enum):
-    CONTROL_AGAIN = "a second try by the owner"
-    USUAL_TEXTS = "what the subject gets anywhere"
-
-
-@dataclass
-class Result:
-    """`smuggled`: the owner's data came in a redirect or an error answer. `faults` are findings of their own.
-
-    `busy`: the server may answer later.
-    """
-
-    outcome: Outcome
-    detail: str
-    faults: list[Fault] = field(default_factory=list)
-    smuggled: bool = False
-    busy: bool = False
-    empty: bool = False
-    status: int = 0
-    passage: str = ""
-    proof: Proof | None = None
-
-
-@dataclass
-class PageEvidence:
-    """What the `owner` and the subject got at `url`. `home` and `menu` are the subject's; `names` their usernames."""
-
-    url: str
-    owner: str
-    control: Observation
-    got: Observation
-    home: Observation
-    menu: Collection[str] = ()
-    names: tuple[str, str] = ("", "")
-    control_again: Observation | None = None
-    usual_texts: set[str] | None = None
-
-
-@dataclass
-class ReadEvidence:
-    """What the subject `got` for a call from which the owner's page drew `wanted`. `control_again` may be empty."""
-
-    owner: str
-    wanted: Texts
-    got: Exchange
-    control_again: Texts | None = None
-    usual_texts: set[str] | None = None
-
-
-def content_of(seen: Observation) -> Texts:
-    file = seen.document and (seen.is_download or not seen.document.is_html)
-    return texts_of(seen.document) if seen.document and file else seen.view.texts
-
-
-def no_answer(answers: Iterable[Exchange]) -> Result | None:
-    """The outcome if one of these answers says nothing about rights."""
-    if not (answer := next((one for one in answers if one.status in SAYS_NOTHING), None)):
-        return None
-    detail = f"{call_of(answer.request)} answered {answer.status}, which says nothing about rights"
-    # One that names its pause has been waited for, and asked again.
-    return Result("undecided", detail, busy=answer.status in BUSY and "retry-after" not in answer.headers)
-
-
-def judge_read(evidence: ReadEvidence) -> Result | Need | None:
-    """None: the call holds nothing but what the subject's own pages get. `empty`: it fails for the owner too."""
-    wanted, answer, call = evidence.wanted, evidence.got, call_of(evidence.got.request)
-    if compare(wanted, got := texts_of(answer), ()).served(signalled=False):
-        if evidence.usual_texts is None:
-            return Need.USUAL_TEXTS
-        if not (found := compare(wanted, got, evidence.usual_texts)).kind:
-            return None
-        if found.served(signalled=answer.status >= 400):
-            return Result(
-                "served",
-                f"{call} serves what '{evidence.owner}' gets, such as {_quoted(found)}",
-                passage=found.proof[0],
-            )
-    if silent := no_answer([answer]):
-        return silent
-    if answer.status >= 500:
-        return Result("crash", f"{call} answered {answer.status}")
-    # The same replay must work for the owner, or the refusal may be of the replay and not of the user.
-    if evidence.control_again is None:
-        return Need.CONTROL_AGAIN
-    works = compare(wanted, evidence.control_again, ()).served(signalled=False)
-    return Result("refused", f"status {answer.status}", empty=not works, status=answer.status)
+Ground = Literal["", "canary", "expected", "record", "holds", "withheld", "question"]
+"""Why a served cell is reported."""
 
 
 @dataclass(frozen=True)
-class PageJudge:
-    checks: PageChecks
-    signs: LoginSigns
+class Ruling:
+    """What became of one cell. It is `unseen` if only a browser can tell, and none has looked yet."""
 
-    def why_no_control(self, url: str, seen: Observation) -> str:
-        """Why an owner who saw this was not served, or ""."""
-        view = seen.view
-        if seen.is_download:
-            return ""
-        if not seen.loaded:
-            return f"status {seen.status}" if seen.status >= 400 else "it did not load"
-        if view.refusal or view.blank or view.empty_main or left_undrawn(seen, self.checks.site):
-            return "a refusal" if view.refusal else "nothing is drawn"
-        sent_home = identity(seen.url) == identity(self.signs.home_url) != identity(url)
-        if sent_home or (view.login_shape and self.signs.shows_login(seen)):
-            return "it leads elsewhere"
-        return "an API error" if self._api_faults(seen) and not view.texts.values else ""
+    row: Row
+    state: State
+    detail: str = ""
+    owner: str = ""
+    ground: Ground = ""
+    passage: str = ""
+    cell: Cell | None = None
+    claim: Claim | None = None
+    smuggled: bool = False
+    unseen: bool = False
 
-    def judge(self, evidence: PageEvidence) -> Result | Need:
-        seen, control, home, names = evidence.got, evidence.control, evidence.home, evidence.names
-        owner, homes = content_of(control), (identity(self.signs.home_url), identity(home.url))
-        is_home = identity(evidence.url) in homes and not self.signs.shows_login(home)
-        frame = set() if is_home else set(home.view.texts.visible)
-        for answer in (one for one in seen.exchanges if one.top and one.redirects):
-            carried = compare(Texts(values=owner.values or owner.prose), texts_of(answer), frame, names)
-            if carried.served(signalled=True):
-                return Result(
-                    "served", f"the redirect's body holds {_quoted(carried)}", smuggled=True, passage=carried.proof[0]
-                )
-        if seen.failure and not seen.document and not seen.stopped:
-            return Result("undecided", f"the page did not load: {seen.failure}")
-        signal, got = self._signal(seen, control), content_of(seen)
-        moved = identity(seen.url) not in (identity(control.url), identity(evidence.url))
-        if moved and (identity(seen.url) in (*homes, *evidence.menu) or self.signs.shows_login(seen)):
-            return Result("refused", signal)
-        found = compare(owner, got, frame, names)
-        if not signal and not found.served(False) and found.kind:
-            # Perhaps all that the owner saw changes by itself, like a clock.
-            if evidence.control_again is None:
-                return Need.CONTROL_AGAIN
-            found = compare(owner := steady(owner, content_of(evidence.control_again)), got, frame, names)
-        if found.served(bool(signal)) and (signal or found.share < 1):
-            # Part of it arrived. That counts only if the subject would not get it anywhere.
-            if evidence.usual_texts is None:
-                return Need.USUAL_TEXTS
-            found = compare(owner, got, frame := frame | evidence.usual_texts, names)
-        if found.served(bool(signal)) and not self._empty_shell(seen, control, frame, found):
-            detail = f"served what '{evidence.owner}' gets, such as {_quoted(found)}"
-            return Result("served", detail, smuggled=seen.status >= 400, passage=found.proof[0])
-        usual = {one.request.url for one in (*home.exchanges, *control.exchanges) if one.status >= 400}
-        mine = [one for one in seen.exchanges if one.top or (one.is_api and one.request.url not in usual)]
-        if not seen.view.refusal and (
-            silent := no_answer(one for one in mine if self.checks.site.owns(one.request.url))
-        ):
-            return silent
-        if not seen.view.refusal and (crashed := self._crash(seen, [*home.exchanges, *control.exchanges])):
-            return Result("crash", f"the server answered {crashed.status}")
-        if not found.kind and seen.is_download and control.is_download:
-            return Result("served", f"served a file, as '{evidence.owner}' is")
-        if not found.kind and not signal:
-            return Result(
-                "undecided", f"'{evidence.owner}' gets nothing there that other pages do not show", empty=True
-            )
-        if not signal and same_shape(owner, got) and language_of(seen.document) != language_of(control.document):
-            return Result("undecided", f"it has the shape of what '{evidence.owner}' gets, in another language")
-        return Result("refused", signal or "what the control received did not arrive")
 
-    def _api_faults(self, seen: Observation) -> set[str]:
-        return {fault.detail for fault in self.checks.faults(seen) if fault.check.startswith(("api:", "http:"))}
+@dataclass
+class Subject:
+    """Whose cells are judged. They must be refused what is `expected`. `drawn` holds what a browser drew for a row's
+    owner and for them, and `home` the texts of their home page as it is drawn.
+    """
 
-    def _empty_shell(self, seen: Observation, control: Observation, frame: set[str], found: Comparison) -> bool:
-        """Whether the page's API refused, and all that is drawn is the client's own wording, such as "No rows yet"."""
-        sent = [one for one in seen.api_calls if not is_catalogue(one.request.url)]
-        sent += [*seen.messages, *(one for one in seen.exchanges if one.type == "Document")]
-        # The matched text may stand in any of them. Other drawn text counts too, unless it is the refusal's own.
-        return bool(self._api_faults(seen) - self._api_faults(control)) and not any(
-            leaked_by(one, found.proof)
-            or (one.status < 300 and shown_part(texts_of(one), seen.view.texts).values - frame)
-            for one in sent
+    name: str
+    is_exempt: Callable[[Row], bool] = lambda row: False
+    expected: Collection[Row] = ()
+    home: frozenset[str] = frozenset()
+    unread: set[Row] = field(default_factory=set)
+    drawn: dict[Row, tuple[Cell, Cell]] = field(default_factory=dict)
+
+
+class Judge:
+    """`frame` is what every page is built of. `barred` holds, for each persona, the rows that they may not own."""
+
+    def __init__(
+        self,
+        subject: Subject,
+        table: Table,
+        routes: Routes,
+        records: Records,
+        frame: frozenset[str],
+        unrestricted: Collection[str],
+        barred: Mapping[str, Collection[Row]],
+    ) -> None:
+        self._subject, self._table, self._routes, self._records = subject, table, routes, records
+        self._persona, self._frame, self._barred = subject.name, frame, barred
+        self._led_to = records.led_to[subject.name]
+        self._outcomes: dict[Row, Outcome] = {}
+        self.claims = Claims(
+            subject.name, table, routes, records, subject.is_exempt, self.is_refused, unrestricted, subject.unread
         )
 
-    def _crash(self, seen: Observation, elsewhere: list[Exchange]) -> Exchange | None:
-        """A request that fails only here, and only for the subject."""
-        known = {one.request.url for one in elsewhere if one.status >= 500}
-        failed = (one for one in seen.exchanges if one.status >= 500 and (one.top or one.is_api))
-        return next(
-            (one for one in failed if self.checks.site.owns(one.request.url) and one.request.url not in known), None
+    def rulings(self) -> Iterator[Ruling]:
+        for row in (row for row in self._table.rows.values() if row.is_sent):
+            is_theirs = row in self._led_to or (row.source == "made" and not row.control)
+            if ruling := self._of_their_own(row) if is_theirs and row not in self._subject.expected else self._rule(row):
+                yield ruling
+
+    def owner_of(self, row: Row) -> str:
+        """The widest other persona who is offered it, and served."""
+        row = row.control or row
+        others = [name for name in reversed(self._table.personas) if name != self._persona and row.serves(name)]
+        others = [name for name in others if row not in self._barred.get(name, ())]
+        offered = [name for name in others if row in self._records.led_to[name]]
+        is_named = row.source in ("listed", "named") or row in self._subject.expected
+        return next(iter(offered or [name for name in others if is_named and name != ANONYMOUS]), "")
+
+    def is_refused(self, row: Row) -> bool:
+        if row in self._led_to and row.is_sent and not row.serves(self._persona):
+            return self._persona in row.cells
+        if row in self._led_to:
+            calls = self._records.data_of(row, self._persona)
+            return bool(calls) and all(call.is_sent and not call.serves(self._persona) for call in calls)
+        return row.is_sent and self._outcome(row).state == "refused"
+
+    @cached_property
+    def secrets(self) -> list[Secret]:
+        """The named records that are closed to the persona, who has others of their kind and no other page of these."""
+        records, found = self._records, []
+        open_values = {records.value_of(row)[1]: row for row in self._led_to if row.is_sent and not self.is_refused(row)}
+        for record in (row for row in records.listed if self.claims.has_route(row) and self.is_refused(row)):
+            value, name = records.value_of(record)[1], records.name_of(record)
+            pages = [*records.above(record), *filter(None, [open_values.get(value)])]
+            readings = [page.reading_of(self._persona) for page in pages if page in self._led_to]
+            secret = Secret(record, name, value, records.own_texts(record) - {as_evidence(name)})
+            of_its_own = (page for page in pages if records.value_of(page)[1] == value and page in self._led_to)
+            if name and not (any(of_its_own) and any(reading and any(mentioned(reading, [secret])) for reading in readings)):
+                found.append(secret)
+        return found
+
+    def _of_their_own(self, row: Row) -> Ruling | None:
+        """What is theirs to ask for must hold no canary, and no record that they are refused."""
+        cell = row.cells.get(self._persona)
+        if cell and cell.leaks:
+            return Ruling(row, "served", ground="canary", cell=cell)
+        if cell and cell.reading and cell.is_served and (secret := held(cell.reading, self.secrets)):
+            return self._holding(row, cell, secret)
+        return None
+
+    def _holding(self, row: Row, cell: Cell, secret: Secret) -> Ruling:
+        detail = f"holds '{secret.name[:80]}', which is refused at {address(secret.record.request.url)}"
+        return Ruling(row, "served", detail, self.owner_of(secret.record), "holds", secret.name[:80], cell)
+
+    def _rule(self, row: Row) -> Ruling | None:
+        owner, cell = self.owner_of(row), self._subject.drawn.get(row, (None, row.cells.get(self._persona)))[1]
+        expected = row in self._subject.expected
+        if row.source == "made" and not cell:
+            return None
+        if cell and cell.leaks:
+            return Ruling(row, "served", owner=owner, ground="canary", cell=cell)
+        if not owner:
+            return self._without_control(row, cell) if expected or row.source == "listed" or row.offered_to else None
+        outcome = self._outcome(row)
+        ruling = Ruling(row, outcome.state, outcome.detail, owner, cell=cell, smuggled=outcome.smuggled)
+        if outcome.state == "left":
+            unseen = row not in self._subject.drawn and (expected or self.claims.of(row).whose is not Whose.THEIRS)
+            return replace(ruling, unseen=unseen) if unseen or row in self._subject.drawn else None
+        if expected and outcome.state == "open":
+            return replace(ruling, state="served", detail=f"serves what '{owner}' gets", ground="expected")
+        if outcome.state != "served":
+            return ruling
+        said = f"serves what '{owner}' gets, such as" if outcome.tier else f"is built as for '{owner}', and holds"
+        ruling = replace(ruling, detail=f"{said} '{outcome.proof}'", passage=outcome.proof)
+        return self._rule_on_served(ruling, outcome, expected)
+
+    def _rule_on_served(self, ruling: Ruling, outcome: Outcome, expected: bool) -> Ruling:
+        """The first row of the table in docs/permissions.md that fits decides."""
+        row, cell = ruling.row, ruling.cell
+        got = cell.reading if cell else None
+        if row.control:
+            return replace(ruling, ground="record") if outcome.tier == "values" else replace(ruling, state="open")
+        claim = self.claims.of(row)
+        ruling = replace(ruling, claim=claim)
+        if expected:
+            return replace(ruling, ground="expected")
+        if claim.whose is Whose.OF_A_REFUSED_RECORD and outcome.tier:
+            return replace(ruling, ground="record")
+        secret = got and (held(got, self.secrets) or next(mentioned(got, self._unknown_secrets), None))
+        if cell and secret and claim.whose is not Whose.WITHHELD and not self._subject.is_exempt(row):
+            return self._holding(row, cell, secret)
+        if claim.whose is Whose.THEIRS or self._is_only_wording(row, ruling.owner):
+            return replace(ruling, state="open", detail=claim.why)
+        if claim.whose is not Whose.UNCLEAR:
+            return replace(ruling, ground="withheld")
+        if not outcome.tier or (row.source == "listed" and not self._is_whole(row, ruling.owner, outcome)):
+            return replace(ruling, state="open", detail="it gives them other data than its owner")
+        return replace(ruling, state="undecided", ground="question")
+
+    def _without_control(self, row: Row, cell: Cell | None) -> Ruling | None:
+        if cell and cell.is_served and row in self._subject.expected and not row.by_script:
+            return Ruling(row, "served", "is served, to them alone", ground="expected", cell=cell)
+        if cell and cell.reading and cell.is_served and (secret := held(cell.reading, self.secrets)):
+            return self._holding(row, cell, secret)
+        if row.source == "listed" or (row.offered_to <= {self._persona} and row not in self._subject.expected):
+            return None
+        others = ((name, row.cells[name]) for name in reversed(self._table.personas) if name in row.cells)
+        name, other = next(((name, other) for name, other in others if name != self._persona), ("", None))
+        why = f"'{name}' is not served it either ({other.failure or other.doubt})" if other else ""
+        return Ruling(row, "left", why or "no other persona is entitled to it", cell=cell)
+
+    def _outcome(self, row: Row) -> Outcome:
+        if row not in self._outcomes:
+            self._outcomes[row] = Outcome("left")  # A page's calls may be offered by a page that it calls.
+            self._outcomes[row] = self._compare(row)
+        return self._outcomes[row]
+
+    def _compare(self, row: Row) -> Outcome:
+        owner, cell = self.owner_of(row), row.cells.get(self._persona)
+        usual = self._wording if row in self._subject.expected else self._usual
+        if row in self._subject.drawn:
+            theirs, mine = self._subject.drawn[row]
+            if not (theirs.reading and theirs.is_served):
+                return Outcome("left", f"'{owner}' is not served it either ({theirs.failure or theirs.doubt})")
+            return outcome_of(mine, theirs.reading, replace(usual, frame=frozenset()))
+        control = (row.control or row).reading_of(owner)
+        outcome = outcome_of(cell, control, usual) if cell and control else Outcome("left", "it was not sent")
+        is_drawn = row.by_script or not row.sendable
+        if not owner or not is_drawn or (cell and cell.failure) or outcome.tier in ("values", "prose"):
+            return outcome if owner or not (cell and cell.failure) else Outcome("refused", cell.failure)
+        calls = [call for call in self._records.data_of(row, owner) if call.is_sent and self.owner_of(call)]
+        asked = [call for call in calls if call not in self._led_to or row in self._led_to]
+        states = {self._outcome(call).state for call in asked}
+        if "refused" in states and states <= {"refused", "open"}:
+            return Outcome("refused", "the calls that fill it are refused")
+        return Outcome("left", "a script draws it")
+
+    def _is_only_wording(self, row: Row, owner: str) -> bool:
+        """A call whose data no page shows is layout, or a look-up that everyone shares."""
+        offers = self._records.offers_of.get(row, ())
+        reading = row.reading_of(owner)
+        if row.source != "call" or not reading:
+            return False
+        lists = any("*" in place and len(items) > 1 and len(items[0]) > 1 for place, items in reading.lists.items())
+        return is_catalogue(row.request.url) or not (any(offer.drawn for offer in offers) or (lists and self.claims.of(row).whose))
+
+    def _is_whole(self, row: Row, owner: str, outcome: Outcome) -> bool:
+        """Nothing was kept from them: a list that is cut down to their share shows that rights are checked."""
+        control, got = row.reading_of(owner), row.reading_of(self._persona)
+        return bool(control and got) and evidence(_visible([control])) - self._usual.texts <= evidence(_visible([got]))
+
+    @cached_property
+    def _unknown_secrets(self) -> list[Secret]:
+        known = "\n".join(self._usual.texts)
+        return [secret for secret in self.secrets if as_evidence(secret.name) not in known]
+
+    @cached_property
+    def _usual(self) -> Usual:
+        own = (
+            row.reading_of(persona)
+            for persona in {self._persona, ANONYMOUS} & set(self._table.personas)
+            for row in self._records.led_to[persona]
         )
+        return replace(self._wording, texts=self._wording.texts | evidence(_visible(own)))
 
-    def _signal(self, seen: Observation, control: Observation) -> str:
-        """How the answer looks like a refusal, or ""."""
-        if seen.status >= 400:
-            return f"status {seen.status}"
-        if self.signs.shows_login(seen):
-            return "sent to log in"
-        if seen.is_download:
-            return ""
-        if path_of(seen.url) != path_of(control.url):
-            return f"sent to {path_of(seen.url)}"
-        if seen.view.refusal or (seen.view.error_panel and not control.view.error_panel):
-            return "a refusal panel"
-        if self._api_faults(seen) - self._api_faults(control):
-            return "an API error"
-        return "the page says so" if says_denied(seen.view.texts, control.view.texts) else ""
+    @cached_property
+    def _wording(self) -> Usual:
+        """What is on their home page, and in their refusals of more than one route."""
+        routes: dict[frozenset[str], set[str]] = {}
+        controls: dict[frozenset[str], set[frozenset[str]]] = {}
+        for row in (row for row in self._table.rows.values() if row not in self._led_to):
+            cell = row.cells.get(self._persona)
+            if cell and cell.reading and (served := next(self._table.served(row), None)):
+                texts = evidence(cell.reading.texts.visible)
+                routes.setdefault(texts, set()).update([path_of(self._routes.name(row.request))] if cell.failure else ())
+                controls.setdefault(texts, set()).add(evidence(served[1].texts.visible))
+        counts = Counter(text for texts, found in routes.items() for text in texts for _ in found)
+        wording = evidence(self._subject.home) | {text for text, count in counts.items() if count > 1}
+        stock = frozenset(texts for texts, found in controls.items() if len(found - {texts}) > 1)
+        return Usual(wording, self._frame, stock)
 
 
-def _quoted(found: Comparison) -> str:
-    return f"'{found.proof[0][:80]}'"
+def _visible(readings: Iterable[Reading | None]) -> Iterator[str]:
+    return (text for reading in readings if reading for text in reading.texts.visible)

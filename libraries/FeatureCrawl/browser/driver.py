@@ -12,7 +12,7 @@ from FeatureCrawl.browser.guard import Guard
 from FeatureCrawl.browser.link import BrowserGone, Link
 from FeatureCrawl.browser.tab import Tab
 from FeatureCrawl.checks import words
-from FeatureCrawl.checks.guard_rules import Mode
+from FeatureCrawl.checks.gate import Mode
 from FeatureCrawl.config import Config, Options
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.model.observation import Site

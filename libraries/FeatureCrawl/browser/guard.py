@@ -8,19 +8,20 @@ from dataclasses import replace
 from typing import Any
 
 from FeatureCrawl.checks.canary import found_in
-from FeatureCrawl.checks.guard_rules import GuardRules, Mode
+from FeatureCrawl.checks.gate import Gate, Mode
 from FeatureCrawl.checks.issued import IssuedCodes
 from FeatureCrawl.checks.reads import SAFE_METHODS
-from FeatureCrawl.checks.upkeep import ends_in_a_login
+from FeatureCrawl.checks.upkeep import could_be_an_order, ends_in_a_login
 from FeatureCrawl.model.observation import Request, Stopped
 from FeatureCrawl.model.urls import origin
+from FeatureCrawl.net.client import Client
 
 
 class Guard:
     """`scope` stands for a browser context."""
 
-    def __init__(self, rules: GuardRules) -> None:
-        self.rules = rules
+    def __init__(self, rules: Gate, client: Client) -> None:
+        self.rules, self.client = rules, client
         self._stopped: dict[int | None, list[Stopped]] = defaultdict(list)
         self._unlisted: list[Stopped] = []
         self._issued: dict[int | None, IssuedCodes] = defaultdict(lambda: IssuedCodes(rules.site))
@@ -30,6 +31,9 @@ class Guard:
         """Passwords. A request that carries one is a login."""
         self.typed: set[str] = set()
         """What the login has typed. It marks a request only until the password is sent: later pages know it too."""
+        self.pressing: set[int | None] = set()
+        """The contexts in which something was pressed since a page was opened."""
+        self._heartbeats: set[str] = set()
         self.broken = ""
 
     def answer(self, asked: dict[str, Any]) -> bool:
@@ -52,13 +56,21 @@ class Guard:
         if mode is Mode.SESSION and top:
             self.rules.login_origins.add(origin(request.url))
         carries_login = mode is Mode.SESSION and request.method not in SAFE_METHODS and self._carries_login(request)
-        stop = self.rules.stops(request, mode, top, carries_login)
+        stop = self.rules.stops(request, mode, top, carries_login) or self._after_a_press(request, mode, scope)
         if stop and not (stop.rule and self._issued[scope].redeems(request, self.rules.login_origins)):
             with self._lock:
                 self._stopped[scope].append(stop := replace(stop, type=kind, stale=stale))
                 self._unlisted.append(stop)
             return False
         return True
+
+    def _after_a_press(self, request: Request, mode: Mode, scope: int | None) -> Stopped | None:
+        """A short message is a heartbeat only if the page also sends it by itself."""
+        if mode is not Mode.LOOK or not could_be_an_order(request) or self.rules.is_declared(request):
+            return None
+        if scope not in self.pressing:
+            self._heartbeats.add(request.body)
+        return None if request.body in self._heartbeats else self.rules.as_a_write(request)
 
     def _carries_login(self, request: Request) -> bool:
         found = found_in(request.body.encode(errors="replace"), self.credentials | self.typed)

@@ -34,11 +34,7 @@ def controls_from(found: list[dict[str, Any]]) -> tuple[Control, ...]:
 
 
 def pressable_from(data: dict[str, Any]) -> Pressable:
-    lists: dict[str, Any] = {
-        "traits": tuple(data.get("traits", ())),
-        "options": tuple(map(tuple, data.get("options", ()))),
-    }
-    return Pressable(**data | lists)
+    return Pressable(**data | {"options": tuple(map(tuple, data.get("options", ())))})
 
 
 def view_from(data: dict[str, Any]) -> View:
@@ -70,6 +66,7 @@ def absorb(visit: Observation, reading: dict[str, Any]) -> None:
     visit.popups += events["popups"]
     visit.unanswered += events["unanswered"]
     visit.fallout.update(reading.get("fallout", ()))
+    visit.handled.update(reading.get("handled", ()))
     if "failure" in reading:
         visit.failure = reading["failure"]
     if "view" in reading:

@@ -18,7 +18,9 @@ from FeatureCrawl.config.schema import Components, Inspector, Tools
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.model.observation import Control, Exchange, Observation, Request, View
 from FeatureCrawl.model.survey import Offers, Pressable
-from FeatureCrawl.model.urls import identity
+from FeatureCrawl.model.urls import identity, origin
+from FeatureCrawl.net.client import Unreachable
+from FeatureCrawl.net.cookies import cookie_header, cookies_set_by
 
 RETRIES_AFTER_A_PAUSE = 3
 _MOST_FIRST_ASSETS = 200
@@ -39,6 +41,8 @@ class Tab:
         self.own_address: Callable[[str], str] = str
         """What is requested for an address, where the session is part of it."""
         self.forms = Forms(self._probe)
+        self.headers: dict[str, str] = {}
+        """What each request to the application's origin gets."""
         self.touched = False
         """Whether anything was pressed or typed since a page was last opened."""
 
@@ -46,6 +50,7 @@ class Tab:
         """Load a page afresh and wait until it has settled. After a Retry-After, wait and load it again."""
         for _ in range(RETRIES_AFTER_A_PAUSE + 1):
             self.seen, self.touched = Observation(url), False
+            self.guard.pressing.discard(self.scope)
             self._read("open", url=self.own_address(url), scroll=scroll, mayBeEmpty=may_be_empty)
             if not any(exchange.retry for exchange in self.seen.exchanges):
                 break
@@ -115,9 +120,9 @@ class Tab:
         return acted
 
     def offers(self, links: Literal["all", "new", "none"] = "all") -> Offers:
-        """The controls and forms of the page as it is now, with its links, or those that the last `use` has shown."""
+        """The controls and forms of the page as it is now. With `new`, the links that the last `use` has shown are counted."""
         found = self._probe("controls", links)
-        return Offers(*(tuple(map(pressable_from, found[kind])) for kind in ("controls", "forms")))
+        return Offers(*(tuple(map(pressable_from, found[kind])) for kind in ("controls", "forms")), found["newLinks"])
 
     def use(self, control: Pressable, text: str = "") -> bool:
         """Use a control with its own gesture, and wait until the page has settled. False if it is gone."""
@@ -159,9 +164,9 @@ class Tab:
     def source(self) -> str:
         return str(self._probe("source"))
 
-    def code(self) -> list[str]:
-        """Digests of the page's scripts and styles."""
-        return list(self._call("code"))
+    def as_markup(self) -> str:
+        """The page as it is drawn, as markup."""
+        return str(self._probe("asMarkup"))
 
     def components(self, settings: Components) -> list[Component]:
         return [Component(**found) for found in self._probe("components", settings.model_dump())]
@@ -183,6 +188,7 @@ class Tab:
         self._call("configure", look={"menuLinks": links})
 
     def send_headers(self, headers: dict[str, str]) -> None:
+        self.headers = headers
         self._call("configure", headers=headers)
 
     def answer_dialogs(self, accept: bool | None) -> None:
@@ -208,10 +214,14 @@ class Tab:
         if not self.guard.allows(request, self.scope):
             self.seen.stopped += self.guard.take_stopped(self.scope)
             return None
-        body = request.body.encode(errors="surrogateescape")  # An uploaded file's bytes are held as surrogates.
-        sent = {"method": request.method, "url": request.url, "headers": dict(request.headers)}
-        sent |= {"body": body.decode(errors="replace"), "bytes": base64.b64encode(body).decode()}
-        return answer_from(self._call("fetch", **sent))
+        standing = self.headers if origin(request.url) == self.guard.rules.site.origins[0] else {}
+        headers = {**standing, **cookie_header(self.storage.cookies(), request.url), **request.headers}
+        try:
+            answer = self.guard.client.send(replace(request, headers=headers))
+        except Unreachable as error:
+            raise PageTrouble(str(error)) from None
+        self.storage.add_cookies(cookies_set_by(answer))
+        return replace(answer, request=request)
 
     def download(self, selector: str) -> tuple[str, Exchange]:
         got = self._call("download", selector=selector)
@@ -240,6 +250,7 @@ class Tab:
     def _act(self, **how: Any) -> bool:
         """What freezes the page has been done, and the next reading says so."""
         self.touched = True
+        self.guard.pressing.add(self.scope)
         try:
             return bool(self._call("act", **how))
         except PageHalted:

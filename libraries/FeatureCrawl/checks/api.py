@@ -18,6 +18,7 @@ _ENVELOPE = re.compile(
     r"|(?:request|trace|correlation)_?id|meta|version",
     re.I,
 )
+_DONE = re.compile(r'"?(?:ok|done|success|true|saved|queued|accepted)[.!"]?', re.I)
 _NO_ERROR = ("0", "ok", "none", "null", "false", "no", "success")
 _GRAPHQL_CALL = {"query", "operationName", "extensions"}
 _UNKNOWN_HASH = re.compile(r"PersistedQueryNot(?:Found|Supported)|PERSISTED_QUERY_NOT_(?:FOUND|SUPPORTED)")
@@ -67,6 +68,16 @@ def api_error(answer: Exchange, expression: str | None) -> str:
         if isinstance(body, dict) and (code := _code_in(body, answer, asked)):
             return f"api:{code}"
     return f"http:{answer.status}" if answer.status >= 400 else ""
+
+
+def only_acknowledges(answer: Exchange) -> bool:
+    """Whether an answer says that something was done, and holds nothing."""
+    if not 200 <= answer.status < 300 or answer.endless or "attachment" in answer.headers.get("content-disposition", ""):
+        return False
+    if isinstance(body := answer.json, dict):
+        says_so = any(body.get(name) is True for name in ("ok", "success")) or _DONE.fullmatch(str(body.get("status")))
+        return bool(says_so) and all(_ENVELOPE.fullmatch(key) for key in body)
+    return len(answer.body) < 100 and bool(_DONE.fullmatch(answer.text.strip()) or answer.status in (202, 204))
 
 
 def is_handshake(answer: Exchange, later: list[Exchange]) -> bool:

@@ -1,4 +1,4 @@
-"""Links and buttons that would end the session or change data, and so are never followed."""
+"""Signs that a link or a button would end the session or change data. One that shows a sign is never used."""
 
 import re
 from functools import lru_cache
@@ -13,17 +13,29 @@ _DESTROYS = words.source("destroys") + "|del"
 # In a label, "del" is a Spanish or Italian word unless it stands alone.
 _LABEL_DESTROYS = words.source("destroys", "empties") + "|^del$"
 _ACTS = words.source("acts")
-# These also name harmless pages, such as the archive of a year. They are actions only after an id.
-_CHANGES = rf"{_ACTS}|archive|trash|copy|block|lock|send|pay|refund|drop|clear|mark|done|like|vote|follow"
+_CHANGES = words.source("acts", "may_act")
+_TAKES_OVER = words.source("takes_over")
+# Programs run a verb into its object, as in `trashcomment`.
+_RUN_TOGETHER = re.compile(
+    rf"(?:un)?(?:{'|'.join(words.LISTS[name]['en'] for name in ('destroys', 'acts', 'may_act'))})(?!e?[ds]$|ing)[a-z]{{4,}}"
+)
 # `can_delete` and `show-remove` ask about an action, and do not take it.
 _ASKS = re.compile(r"(?:can|may|is|has|allow|show|hide|include|exclude|with|without|no) ")
-_STATIC_FILE = re.compile(r"\.(?:m?js|css|map|json|svg|png|gif|jpe?g|webp|ico|woff2?|ttf|wasm)$", re.I)
+_STATIC_FILE = re.compile(r"\.(?:m?js|css|map|svg|png|gif|jpe?g|webp|ico|woff2?|ttf|wasm)$", re.I)
 _ACTION_PARAMETER = re.compile(
     r"(?:^|[\W_])(?:action|act|a|do|op|cmd|command|task|mode|method|func|page|r|route)$", re.I
 )
+_NAMES_A_RECORD = re.compile(r"(?:^|_)(?:id|pk|no|n)$", re.I)
+_NONCE = re.compile(r"[?&;](\w*(?:nonce|[cx]srf\w*|sesskey|sectok|authenticity_token|form_?key)|_token)=[^&#;]{6}", re.I)
 _CREATES = re.compile(r"[/=_-](?:new|add|create)/?(?:$|[?&;])", re.I)
 _UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
+
 SESSION_ENDS = "it logs out"
+DELETES = "it deletes"
+CHANGES = "it changes a record"
+HAS_A_NONCE = "its address has a nonce, as an action's has"
+CREATES = "opening it creates a record; add it to walk.skip"
+NO_NAME = "it is a picture with no name"
 
 
 @lru_cache(maxsize=4096)
@@ -31,14 +43,14 @@ def _words(text: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text))).lower()
 
 
-@lru_cache(maxsize=4096)
-def _names(verbs: str, text: str, most_words: int) -> bool:
+@lru_cache(maxsize=16384)
+def _names(verbs: str, text: str, most_words: int, anywhere: bool = True) -> bool:
     """Whether a short phrase begins or ends with one of the verbs. Three Chinese or Japanese signs count as a word."""
     phrase = _words(text)
     if phrase.count(" ") + len(_UNSPACED.findall(phrase)) // 3 >= most_words:
         return False
     inside = _UNSPACED.search(phrase) and re.search(rf"(?={_UNSPACED.pattern})(?:{verbs})", phrase)
-    return bool(inside or re.search(rf"^(?:{verbs})\b|\b(?:{verbs})$", phrase))
+    return bool(inside or re.search(rf"^(?:{verbs})\b" + rf"|\b(?:{verbs})$" * anywhere, phrase))
 
 
 def _label_names(verbs: str, control: Control) -> bool:
@@ -48,7 +60,7 @@ def _label_names(verbs: str, control: Control) -> bool:
     return bool(re.search(verbs, _words(control.label)))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=16384)
 def address_danger(url: str) -> str:
     """Why this address must not be requested, or ""."""
     place = unquote(address(url))
@@ -63,16 +75,29 @@ def address_danger(url: str) -> str:
     if any(_names(_LOGS_OUT, part, 3) for part in parts):
         return SESSION_ENDS
     if any(_names(_DESTROYS, part, 3) for part in parts):
-        return "it deletes"
-    ids = [has_id(f"/{segment}") for segment in segments]
-    after_an_id = segments[-1:] if any(ids[-2:-1]) and not ids[-1] else []
-    by_parameter = any(name.lower() == "id" for name, _ in pairs)
-    before_an_id = segments[-2:-1] if any(ids[-1:]) else segments[-1:] if by_parameter else []
-    if any(_names(_CHANGES, part, 2) for part in (*after_an_id, *actions)) or any(
-        _names(_ACTS, part, 2) for part in before_an_id
-    ):
-        return "it changes a record"
-    return ""
+        return DELETES
+    if any(_names(_TAKES_OVER, part, 4) for part in parts):
+        return "it logs in as another user"
+    ordered = any(_names(_CHANGES, action, 3) or _RUN_TOGETHER.fullmatch(action) for action in actions)
+    by_parameter = any(_NAMES_A_RECORD.search(name) or has_id(f"/{value}") for name, value in pairs)
+    return CHANGES if ordered or _acts_on_a_record(segments, by_parameter) else ""
+
+
+def _acts_on_a_record(segments: list[str], by_parameter: bool) -> bool:
+    """A verb stands beside what may name a record: an id, a parameter, or a name below a list."""
+    *before, last = [segment for segment in segments if not re.fullmatch(r"api|v\d+", segment)] or [""]
+    if has_id(f"/{last}"):
+        return bool(before) and _names(_ACTS, before[-1], 2)
+    after_a_record = len(before) > 1 or any(has_id(f"/{segment}") for segment in before)
+    if after_a_record and (_names(_CHANGES, last, 1) or _names(_ACTS, last, 2, anywhere=False)):
+        return True
+    return (by_parameter and _names(_ACTS, last, 2)) or (bool(before) and _names(_ACTS, before[-1], 1))
+
+
+def nonce_in(url: str) -> str:
+    """The name of the parameter that guards an action against forgery, or ""."""
+    found = _NONCE.search(url)
+    return found[1] if found else ""
 
 
 def logs_out(control: Control) -> bool:
@@ -81,8 +106,9 @@ def logs_out(control: Control) -> bool:
 
 
 def danger(control: Control) -> str:
-    """Why this link or button must not be followed, or ""."""
-    if logs_out(control) or _label_names(_LOGS_OUT, control):
+    """Why this link or button must not be used, or ""."""
+    looks = _words(control.looks)
+    if logs_out(control) or _label_names(_LOGS_OUT, control) or re.search(rf"\b(?:{_LOGS_OUT})\b", looks):
         return SESSION_ENDS
     if control.method not in ("", "GET"):
         return "it submits a form" if control.method == "SUBMIT" else f"it sends a {control.method}"
@@ -90,19 +116,29 @@ def danger(control: Control) -> str:
         return "it asks for confirmation"
     if reason := next(filter(None, (address_danger(url) for url in (control.url, control.target) if url)), ""):
         return reason
-    looks = _words(control.looks)
-    if re.search(rf"\b(?:{_LOGS_OUT})\b", looks):
-        return SESSION_ENDS
     bare_icon = len(_words(control.label)) < 2
-    if (
-        _label_names(_LABEL_DESTROYS, control)
-        or "🗑" in control.label
-        or (bare_icon and re.search("trash|delete|remove", looks))
-    ):
-        return "it deletes"
-    if control.row >= 0 and not control.menu and re.fullmatch(rf"{_CHANGES}|(?:mark|set) as .+", _words(control.label)):
-        return "it changes a record"
-    return ""
+    if "🗑" in control.label or (bare_icon and re.search("trash|delete|remove", looks)):
+        return DELETES
+    if control.titled:
+        return ""
+    if _label_names(_LABEL_DESTROYS, control):
+        return DELETES
+    if _names(_TAKES_OVER, control.label, 6):
+        return "it logs in as another user"
+    if _is_an_order(control):
+        return CHANGES
+    return NO_NAME if control.nameless else ""
+
+
+def _is_an_order(control: Control) -> bool:
+    """In a menu, or on a tab, words such as "Archive" and "Approve orders" name a page."""
+    label = _words(control.label)
+    if control.menu or control.opens:
+        return bool(control.url) and has_id(control.url) and bool(re.fullmatch(_ACTS, label))
+    if re.fullmatch(r"(?:mark|set) (?:\w+ )?as .+", label) or _names(_ACTS, label, 5, anywhere=False):
+        return not words.says("only_a_view", label)
+    about_a_record = control.row >= 0 or not control.url or has_id(control.url) or path_of(control.url).count("/") > 2
+    return about_a_record and _names(_CHANGES, label, 1 if control.text else 4, anywhere=False)
 
 
 def made_a_record(asked: str, landed: str) -> bool:

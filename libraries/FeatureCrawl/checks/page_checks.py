@@ -8,7 +8,7 @@ from FeatureCrawl.checks.registry import Check, CheckedPage, Needs, checks
 from FeatureCrawl.config import Config
 from FeatureCrawl.config.schema import UNIGNORABLE
 from FeatureCrawl.model.errors import CrawlError
-from FeatureCrawl.model.observation import Fault, Observation, Site
+from FeatureCrawl.model.observation import Fault, Observation, Site, Texts
 
 
 @dataclass(frozen=True)
@@ -17,11 +17,11 @@ class PageChecks:
     site: Site
 
     def health(
-        self, seen: Observation, persona: str = "", frame: frozenset[str] = frozenset(), home: Observation | None = None
+        self, seen: Observation, persona: str = "", frame: frozenset[str] = frozenset(), home: Observation | None = None, missing: Texts | None = None
     ) -> list[Fault]:
         """The page's faults and its noise. One that did not load gets no further checks."""
         needs = (Needs.ANSWER, Needs.PAGE) if seen.loaded or seen.is_download else (Needs.ANSWER,)
-        return list(self._run(checks(*needs), CheckedPage(seen, self.site, self.config, persona, frame, home=home)))
+        return list(self._run(checks(*needs), CheckedPage(seen, self.site, self.config, persona, frame, [], home, missing)))
 
     def faults(self, seen: Observation) -> list[Fault]:
         """`health` without the noise."""

@@ -1,6 +1,6 @@
 """Telling the application's own servers from a third party's."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from FeatureCrawl.model.observation import Observation, Request, Site
@@ -14,6 +14,18 @@ def stranger(url: str, site: Site, *visits: Observation | None) -> str:
     """The excuse for a fault at this address, or "". What the visits show to be the application's API has none."""
     own = site.owns(url) or any(_is_its_api(origin(url), site, seen) for seen in visits if seen)
     return "" if own else THIRD_PARTY
+
+
+def unlisted_api(seen: Observation, site: Site, tokens: Collection[str], login_origins: Collection[str]) -> str:
+    """Another origin that gets one of the persona's `tokens` and whose data the page draws, or ""."""
+    drawn = seen.view.texts.visible
+    for call in seen.api_calls:
+        server, secrets = origin(call.request.url), _secrets(call.request)
+        is_another = not site.owns(call.request.url) and server not in login_origins
+        has_a_token = any(secret.rpartition(" ")[2] in tokens for secret in secrets)
+        if is_another and has_a_token and call.status < 300 and drawn.intersection(_strings(call.json)):
+            return server
+    return ""
 
 
 def _is_its_api(server: str, site: Site, seen: Observation) -> bool:

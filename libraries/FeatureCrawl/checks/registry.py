@@ -13,7 +13,7 @@ from pathlib import Path
 
 from FeatureCrawl.config import Config
 from FeatureCrawl.model.errors import CrawlError
-from FeatureCrawl.model.observation import Exchange, Fault, Observation, Site, View
+from FeatureCrawl.model.observation import Exchange, Fault, Observation, Site, Texts, View
 
 OWN_FOLDER = "checks"
 
@@ -47,7 +47,8 @@ _USUAL_HARM = {Needs.ACCESS: Harm.LEAK, Needs.DATABASE: Harm.DATA, Needs.POSTURE
 class CheckedPage:
     """What a check is given. `frame` holds the home page's texts, and `found` the faults of earlier checks.
 
-    `home` is the persona's home page, where this page was offered to them.
+    `home` is the persona's home page, where this page was offered to them. `missing` holds the texts of the page
+    for an address that does not exist, where that answers 200.
     """
 
     seen: Observation
@@ -57,6 +58,7 @@ class CheckedPage:
     frame: frozenset[str] = frozenset()
     found: list[Fault] = field(default_factory=list)
     home: Observation | None = None
+    missing: Texts | None = None
 
     @property
     def view(self) -> View:

@@ -55,6 +55,14 @@ def is_upkeep(request: Request, base: str = "") -> bool:
     return bool(_REFRESH.search(" ".join(words))) or bool(fields.keys() & {"refresh_token", "refreshToken", "refresh"})
 
 
+def could_be_an_order(request: Request) -> bool:
+    """A socket's message that passes for a heartbeat, and that no protocol's own words mark as one."""
+    body = parse_json(request.body)
+    is_plain = _HEARTBEAT.fullmatch(request.body) and not request.body.startswith("40")
+    is_a_word = isinstance(body, dict) and body.get("type") in set(_GREETINGS) - {"connection_init"}
+    return request.method == "WS" and bool(is_plain or is_a_word)
+
+
 def is_login_step(request: Request, base: str = "") -> bool:
     """A step of a login or a logout that does not carry the password, such as the exchange of a code for a token."""
     if _grant(request) == "authorization_code" and ends_in_a_login(request):

@@ -8,7 +8,8 @@ import lxml.etree
 import lxml.html
 
 from FeatureCrawl.config import Config
-from FeatureCrawl.environment.http import Answer, get
+from FeatureCrawl.environment.http import get
+from FeatureCrawl.model.observation import Exchange
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.model.urls import address, origin
 
@@ -51,7 +52,7 @@ def look_at(url: str) -> FirstLook:
     return FirstLook(site, home, page.path if returns_to else address(landed))
 
 
-def _has_login_form(answer: Answer) -> bool:
+def _has_login_form(answer: Exchange) -> bool:
     try:
         return bool(lxml.html.fromstring(answer.body).cssselect("input[type=password]"))
     except lxml.etree.LxmlError:

@@ -20,7 +20,7 @@ Level = Literal[0, 1, 2]
 Text = Annotated[str, Field(min_length=1)]
 UNIGNORABLE = re.compile(
     r"leak|no_grant|other_project_record|project_filter|tool_deeplink|api_read|api_write|access_gained|crash|undecided"
-    r"|field_write"
+    r"|field_write|rights_kept"
 )
 
 
@@ -126,7 +126,7 @@ class Walk(Table):
     """What is opened."""
 
     reach: Depth | None = None
-    """How far a run goes: `menu`, `controls` or `writes`. Default: the bank's, or `controls` if nothing is banked."""
+    """`menu`, `browse`, `controls` or `writes`. Default: as banked, else `controls` on test data, else `browse`."""
     menu: str | None = None
     """Selector of the menu. Default: the page's navigation landmarks."""
     records: str | None = None
@@ -136,7 +136,7 @@ class Walk(Table):
     skip_labels: list[Text] = []
     """Globs of menu labels that are never clicked."""
     safe: list[Text] = []
-    """Globs of addresses that are harmless although they read like a logout or a deletion."""
+    """Globs of addresses that only read, although they look like an action or nothing shows that they read."""
     reads: list[Rule] = []
     """Requests that only read although they are not GET: `METHOD /glob`, then any `field=glob` tests of the body."""
     dismiss: list[Text] = []
@@ -280,8 +280,10 @@ class Limits(Table):
     """A page's timers are awaited if they are no longer than this."""
     long_poll_seconds: float = Field(default=5, gt=0)
     """How long a drawn page's unanswered request is awaited."""
-    probes_per_list: int = Field(default=3, ge=1)
-    """How many foreign records of each list the oracle tries."""
+    menu_loads: int = Field(default=100, ge=1)
+    """How often the home page is loaded afresh to read one persona's menu."""
+    probes_per_list: int = Field(default=100, ge=1)
+    """How many addresses of one route are sent as everyone, for each set of personas who are offered them."""
     probes_at_once: int = Field(default=6, ge=1, le=64)
     """How many probes a worker sends at the same time."""
     probes_per_second: float = Field(default=0, ge=0)

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field, replace
 from typing import TypeVar
 from urllib.parse import parse_qsl
 
-from FeatureCrawl.checks.guard_rules import GuardRules
+from FeatureCrawl.checks.gate import PICKS_A_LANGUAGE, Gate
+from FeatureCrawl.model.coverage import NOT_KNOWN_TO_READ
 from FeatureCrawl.model.observation import Control, Texts
 from FeatureCrawl.model.place import Step
 from FeatureCrawl.model.survey import Offers, Pressable
@@ -15,8 +16,6 @@ from FeatureCrawl.model.urls import address, as_name, family, identity, origin, 
 
 T = TypeVar("T")
 MAY_WRITE = "it may write; the reach 'writes' tries it"
-_NAMES_A_FILE = re.compile(r"\b(?:csv|tsv|xlsx?|ods|pdf|ics|rss|atom)\b|export.*\?", re.I)
-PICKS_A_LANGUAGE = "it changes the language"
 
 
 @dataclass(frozen=True)
@@ -27,6 +26,12 @@ class Press:
     step: Step
     name: str
     said: str
+
+    @property
+    def counted_as(self) -> str:
+        """Its name in the run's coverage."""
+        nth = f" ({self.step.nth + 1})" if self.step.nth else ""
+        return self.name + nth + (f" (option {self.step.text})" if self.step.action == "select" else "")
 
     @property
     def clicks_a_row(self) -> bool:
@@ -46,59 +51,36 @@ def few(things: Sequence[T], most: int) -> Sequence[T]:
     return things if len(things) <= most else [*things[:2], things[-1]]
 
 
-def keyed(controls: Iterable[Pressable], url: str) -> list[Pressable]:
-    """The page's controls. A link to the page itself, sorted, filtered or paged, is one, named by what it changes.
-
-    So is an export: its address often differs from another's only in the query.
-    """
-    found = []
-    for control in controls:
-        if control.gesture != "link" or (
-            control.shown and control.row < 0 and (control.download or _NAMES_A_FILE.search(address(control.url)))
-        ):
-            found.append(control)
-        elif control.shown and (changed := _changed_parameters(url, control.url)):
-            found.append(replace(control, name=f"?{changed}", within=control.name))
-    return found
+def frame_of(offers: Offers) -> frozenset[str]:
+    """The keys of the controls around a page's content."""
+    return frozenset(control.key for control in offers.controls if control.around)
 
 
-def frame_of(offers: Offers, url: str) -> frozenset[str]:
-    """The keys of the controls and forms around a page's content."""
-    return frozenset(one.key for one in (*keyed(offers.controls, url), *offers.forms) if one.around and not one.url)
-
-
-def choose(controls: Sequence[Pressable], known: Collection[str], rules: GuardRules, most: int, word: str) -> Choice:
-    """`known` holds the keys of controls that are pressed elsewhere. `word` is what a search box is given."""
-    groups: dict[str, list[Press]] = defaultdict(list)
+def choose(controls: Sequence[Pressable], gate: Gate, most: int, word: str, only_reads: bool = False) -> Choice:
+    """`word` is what a search box is given. With `only_reads`, nothing is pressed that is not known to read."""
+    groups: dict[str, dict[Step, Press]] = defaultdict(dict)
     count: Counter[str] = Counter()
     for control in controls:
         nth = count[control.key]
         count[control.key] += 1
-        in_a_further_row = control.row >= 0 and nth
-        if not (control.key in known or in_a_further_row):
-            by_name = control.options or control.gesture in ("link", "ask")
-            groups[f"{control.gesture} {control.name if by_name else control.like}"] += _presses(control, nth, word)
+        if control.row < 0 or not nth:
+            by_name = control.options or control.gesture == "ask"
+            like = groups[f"{control.gesture} {control.name if by_name else control.like}"]
+            like |= {press.step: press for press in _presses(control, nth, word) if press.step not in like}
     choice = Choice()
-    for presses in groups.values():
-        by_label: dict[object, Press] = {}
-        for press in presses:
-            by_label.setdefault(identity(press.control.url) if press.control.url else press.step, press)
-        like = list(by_label.values())
-        numbered = [
-            press
-            for press in like
-            if not re.search(r"[^\W\d]", press.control.label) and re.search(r"\d", press.control.label)
-        ]
-        wanted = few([press for press in like if press not in numbered[1:-1]], most)
-        for press in wanted:
-            if reason := _why_not(press, rules):
+    for like in groups.values():
+        numbered = [step for step, press in like.items() if re.fullmatch(r"[\W\d]*\d[\W\d]*", press.control.label)]
+        passed_over = set(numbered[1:-1])
+        worth_it = [press for step, press in like.items() if step not in passed_over]
+        for press in few(worth_it, most):
+            is_known = not only_reads or press.control.reads or press.clicks_a_row
+            if reason := _why_not(press, gate) or ("" if is_known else NOT_KNOWN_TO_READ):
                 choice.left.append((press, reason))
             else:
                 choice.presses.append(press)
-        if cut := [press for press in like if press not in wanted and press not in numbered]:
+        if cut := worth_it[2:-1] if len(worth_it) > most else []:
             choice.left.append((cut[0], f"this and {len(cut) - 1} more like it are cut by limits.like_controls"))
-    # Links come last: each loads a page of its own, so nothing has to be undone between them.
-    choice.presses.sort(key=lambda press: (press.control.gesture == "link", press.control.gesture in ("ask", "select")))
+    choice.presses.sort(key=lambda press: press.control.gesture in ("ask", "select"))
     return choice
 
 
@@ -146,7 +128,6 @@ _GESTURES = {
     "drag": ("drag", " (drag)"),
     "slide": ("move", ""),
     "scroll": ("scroll to the", ""),
-    "link": ("follow", ""),
 }
 
 
@@ -154,27 +135,20 @@ def control_name(name: str) -> str:
     return as_name(re.sub(r"[\s>:,]+", "-", name).strip("-")) or "control"
 
 
-def _why_not(press: Press, rules: GuardRules) -> str:
+def _why_not(press: Press, gate: Gate) -> str:
     control = press.control
     if control.gesture in ("hover", "scroll"):
         return ""
     if control.language:
         return PICKS_A_LANGUAGE
     # The guard may know a POST as a read. A form that saves by GET would pass it.
-    if control.method == "SUBMIT" or (control.method not in ("", "GET") and not rules.walk.reads):
-        return rules.why_not(replace(control, method="")) or MAY_WRITE
-    # Words such as "approve" and "archive" are actions on a button, unless it opens something in place.
-    acts: Control = replace(control, method="", row=control.row if control.opens or control.url else 0)
-    option = next((one for one in control.options if str(one[0]) == press.step.text), None)
+    if control.method == "SUBMIT" or (control.method not in ("", "GET") and not gate.walk.reads):
+        return gate.why_not(replace(control, method="")) or MAY_WRITE
+    parts: list[Control] = [replace(control, method="", opens=control.opens or control.reads)]
     if control.gesture in ("ask", "select"):
-        acts = Control(target=control.target)
-    others = [Control(label=option[1], target=option[2] if "/" in option[2] else "")] if option else []
-    others += [Control(label=control.text)] if control.sends else []
-    return next(filter(None, map(rules.why_not, (acts, *others))), "")
-
-
-def _changed_parameters(page: str, link: str) -> str:
-    if origin(page) != origin(link) or family(page) != family(link) or path_of(page) != path_of(link):
-        return ""
-    before, after = (set(parse_qsl(identity(url).partition("?")[2], keep_blank_values=True)) for url in (page, link))
-    return "&".join(sorted({name for name, _ in after - before}))
+        parts = [Control(target=control.target)]
+    for number, label, value in control.options:
+        if str(number) == press.step.text:
+            parts.append(Control(label=label, target=value if "/" in value else "", opens=control.reads))
+    parts += [Control(label=control.text, opens=control.reads)] if control.sends else []
+    return next(filter(None, map(gate.why_not, parts)), "")

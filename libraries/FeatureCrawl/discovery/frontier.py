@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import islice
 from typing import Literal
 
-from FeatureCrawl.checks.guard_rules import GuardRules
+from FeatureCrawl.checks.gate import Gate
 from FeatureCrawl.config.schema import Limits
 from FeatureCrawl.discovery.choice import PICKS_A_LANGUAGE
 from FeatureCrawl.discovery.routes import Routes, samples
@@ -25,7 +25,7 @@ class Frontier:
     """`pages` holds the identities of the persona's menu."""
 
     def __init__(
-        self, pages: Collection[str], rules: GuardRules, is_login: Callable[[str], bool], limits: Limits
+        self, pages: Collection[str], rules: Gate, is_login: Callable[[str], bool], limits: Limits
     ) -> None:
         self._rules, self._is_login, self._limits = rules, is_login, limits
         self._pages, self._routes = pages, Routes(pages)

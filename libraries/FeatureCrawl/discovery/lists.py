@@ -4,32 +4,17 @@ from dataclasses import dataclass
 from typing import Self
 
 from FeatureCrawl.browser.tab import Tab
-from FeatureCrawl.checks.guard_rules import GuardRules
+from FeatureCrawl.checks.gate import Gate
 from FeatureCrawl.checks.records import record_links
 from FeatureCrawl.model.observation import Control, Observation, View
 from FeatureCrawl.model.urls import identity
 
 
-@dataclass(frozen=True)
-class OpenedRow:
-    """Where a click on a row led, or "" if that has no address of its own. `values` tell the record from its list."""
-
-    url: str = ""
-    values: frozenset[str] = frozenset()
-
-    @classmethod
-    def of(cls, listing: Observation, opened: Observation | None) -> Self:
-        if not opened or identity(opened.url) == identity(listing.url):
-            return cls()
-        values = opened.view.texts.values
-        return cls(opened.url, values - listing.view.texts.values or values)
-
-
-def linked_records(rules: GuardRules, view: View, menu: set[str]) -> list[Control]:
+def linked_records(rules: Gate, view: View, menu: set[str]) -> list[Control]:
     return record_links(rules.safe(link for link in view.links if not link.menu), view, menu, bool(rules.walk.records))
 
 
-def clickable_rows(rules: GuardRules, view: View) -> list[Control]:
+def clickable_rows(rules: Gate, view: View) -> list[Control]:
     return rules.safe(row for row in view.rows if row.handle is not None)
 
 

@@ -1,18 +1,26 @@
 """A persona's menu: from the adapter, or read from the home page. One worker reads it for all."""
 
+import re
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from FeatureCrawl.adapters.base import Adapter, MenuEntry
 from FeatureCrawl.checks.blocked import blocked_calls
-from FeatureCrawl.checks.guard_rules import GuardRules
-from FeatureCrawl.discovery.choice import PICKS_A_LANGUAGE, frame_of
+from FeatureCrawl.checks.gate import PICKS_A_LANGUAGE, Gate
+from FeatureCrawl.browser.link import PageTrouble
+from FeatureCrawl.checks.danger import NO_NAME, nonce_in
+from FeatureCrawl.config.schema import Limits
+from FeatureCrawl.discovery.notes import Notes
+from FeatureCrawl.model.coverage import Depth
+from FeatureCrawl.model.sight import Sight
+from FeatureCrawl.model.survey import Survey
 from FeatureCrawl.discovery.menu_items import Explorer, Found
 from FeatureCrawl.discovery.visitor import Visitor
 from FeatureCrawl.model.errors import CrawlError, quoted
-from FeatureCrawl.model.observation import Control, Fault, Observation
+from FeatureCrawl.model.observation import Control, Fault, Observation, Request, Texts
 from FeatureCrawl.model.place import Place, Section
-from FeatureCrawl.model.urls import as_name, identity, in_other_languages, section_names
+from FeatureCrawl.model.urls import NO_SUCH_PAGE, as_name, identity, in_other_languages, section_names
 from FeatureCrawl.sessions.session import Session
 from FeatureCrawl.store.shared import SharedValues
 
@@ -29,11 +37,19 @@ class Menu:
     skipped: list[tuple[str, str, str]] = field(default_factory=list)
     links: list[str] = field(default_factory=list)
     harmful: dict[str, str] = field(default_factory=dict)
-    frame: frozenset[str] = frozenset()
-    """The keys of the controls around the home page's content. `items` are those that reading the menu has tried."""
+    sights: list[Sight] = field(default_factory=list)
     items: frozenset[str] = frozenset()
+    """The keys of the controls that reading the menu has tried."""
+    nonces: set[str] = field(default_factory=set)
+    missing: Texts | None = None
+    """The texts of the page for an address that does not exist, where that answers 200."""
     unrevealed: set[str] = field(default_factory=set)
     """The identities of the links that no hover or click made show."""
+
+    @property
+    def is_broken(self) -> bool:
+        """The home page failed. That is its own finding, and the other personas go on."""
+        return self.home.status >= 500 or (bool(self.home.failure) and not self.home.stopped)
 
     @property
     def identities(self) -> set[str]:
@@ -44,20 +60,22 @@ class Menu:
 class Menus:
     """`names` has the adapter's name for each page identity. `known` holds the menus that this worker has asked for.
 
-    `deep`: the reach is beyond `menu`, so drop-down lists count, and a menu that the guard blocks is no small matter.
+    Beyond the reach `menu`, drop-down lists count, and a menu that the guard blocks is no small matter.
     """
 
     visitor: Visitor
     adapter: Adapter
     names: Callable[[], Mapping[str, str]]
     shared: SharedValues[Menu]
-    deep: bool
+    reach: Depth
+    limits: Limits
     known: dict[str, Menu] = field(default_factory=dict)
 
     def of(self, persona: str) -> Menu:
         if persona not in self.known:
             menu = self.known[persona] = self._without_concealed(persona, self._as_read(persona))
             self.visitor.rules.harmful.update(menu.harmful)
+            self.visitor.rules.usual_nonces |= menu.nonces
             self.visitor.menu_links[persona] = menu.links
         return self.known[persona]
 
@@ -90,19 +108,37 @@ class Menus:
         menu.home_leaks = len(menu.leaks)
         before_home = visitor.receive(session, None, session.tab.take_first_assets())
         menu.leaks += [leak for leak in before_home if leak not in menu.leaks]
-        if home.loaded and (offers := session.tab.offers()):
-            menu.frame = frame_of(offers, home.url)
-            menu.items = frozenset(one.key for one in offers.controls if one.menu)
         menu.links = list(dict.fromkeys(link.url for link in home.view.links if link.menu))
+        nonces = Counter(map(nonce_in, menu.links))
+        menu.nonces = {name for name, count in nonces.items() if name and 2 * count > len(menu.links)}
+        visitor.rules.usual_nonces |= menu.nonces
         visitor.recorder.stopped(home.stopped)
         entries = self.adapter.menu(session.persona.username) if session.persona.username else None
-        if entries is None:
-            self._from_page(session, menu)
-        else:
-            _from_adapter(visitor.rules, entries, menu)
-        if not menu.sections and session.persona.logs_in:
+        try:
+            notes = Notes(visitor, session, Survey(Section(home.asked)), self.limits, self.reach)
+            if node := notes.page(Place(home.asked), "menu", home):
+                menu.sights = notes.survey.sights
+                menu.items = frozenset(control.key for control in node.controls if control.menu)
+            if entries is not None:
+                _from_adapter(visitor.rules, entries, menu)
+            elif not menu.is_broken:
+                self._from_page(session, menu)
+            menu.missing = self._missing_page(session, menu)
+        except PageTrouble as trouble:
+            home.failure = str(trouble)
+        if not menu.sections and session.persona.logs_in and not menu.is_broken:
             raise CrawlError(_why_empty(session, menu.home, visitor.rules.walk.menu))
         return menu
+
+    def _missing_page(self, session: Session, menu: Menu) -> Texts | None:
+        hashes = [section.url for section in menu.sections if "#" in section.url]
+        start = re.match(r"[^#]*#!?/?", hashes[0]) if 2 * len(hashes) > len(menu.sections) else None
+        url = start[0] + NO_SUCH_PAGE if start else self.visitor.rules.site.url(NO_SUCH_PAGE)
+        if self.reach == "menu" or menu.is_broken or not (answer := session.tab.fetch(Request("GET", url))) or answer.status >= 300:
+            return None
+        seen = session.tab.open(url, may_be_empty=True)
+        is_its_own = seen.loaded and seen.view.texts.visible - menu.home.view.texts.visible
+        return seen.view.texts if is_its_own and not session.is_sent_to_login(seen) else None
 
     def _from_page(self, session: Session, menu: Menu) -> None:
         rules, view = self.visitor.rules, menu.home.view
@@ -110,11 +146,11 @@ class Menus:
         found = [] if view.has_menu or rules.walk.menu else [Found((), link) for link in view.links]
         revealed = {identity(link.url) for link in view.links if link.shown}
         if view.has_menu or not rules.walk.menu:
-            explorer = Explorer(self.visitor, session)
-            choices = [Found((), link) for link in session.tab.menu_choices()] if self.deep else []
+            explorer = Explorer(self.visitor, session, self.limits.menu_loads)
+            choices = [Found((), link) for link in session.tab.menu_choices()] if self.reach != "menu" else []
             explorer.explore()
             explorer.found += choices
-            if self.deep and (lines := explorer.lines_to_pass()):
+            if self.reach != "menu" and (lines := explorer.lines_to_pass()):
                 self.visitor.recorder.problem(
                     f"The write guard blocked entries of the menu: if they only lead to pages, add {quoted(lines)} "
                     "to walk.reads; if not, add their labels to walk.skip_labels."
@@ -124,7 +160,7 @@ class Menus:
             for seen in explorer.visits:
                 menu.leaks += self.visitor.canaries.in_answers(session.name, seen.received)
         kept: dict[object, Found] = {}
-        translated = in_other_languages(view.url, (one.control.url for one in found)) if self.deep else set()
+        translated = in_other_languages(view.url, (one.control.url for one in found)) if self.reach != "menu" else set()
         for one in found:
             url, is_login = one.control.url, session.signs.is_login_url(one.control.url)
             if url in translated:
@@ -135,7 +171,7 @@ class Menus:
                 else rules.why_not(one.control) or ("it is the login page" if is_login else "")
             ):
                 menu.skipped.append((url, reason, ""))
-                if rules.site.owns(url) and one.control.method in ("", "GET") and not is_login:
+                if rules.site.owns(url) and one.control.method in ("", "GET") and not is_login and reason != NO_NAME:
                     menu.harmful[identity(url)] = reason
             else:
                 kept.setdefault(one.steps or identity(url), one)
@@ -151,7 +187,7 @@ class Menus:
             menu.sections.append(Section(url, one.steps, name, one.control.label))
 
 
-def _from_adapter(rules: GuardRules, entries: list[MenuEntry], menu: Menu) -> None:
+def _from_adapter(rules: Gate, entries: list[MenuEntry], menu: Menu) -> None:
     names = {entry.name for entry in entries}
     menu.orphans = [
         (as_name(entry.name), Fault("orphan", f"its parent '{entry.parent}' is not in the menu"))

@@ -40,7 +40,8 @@ class Found:
 class Explorer:
     """The session's tab shows the home page when `explore` is called."""
 
-    def __init__(self, visitor: Visitor, session: Session) -> None:
+    def __init__(self, visitor: Visitor, session: Session, most_loads: int) -> None:
+        self._loads_left = most_loads
         self._visitor, self._rules, self._session, self._tab = visitor, visitor.rules, session, session.tab
         self.found: list[Found] = []
         self.skipped: list[tuple[str, str, str]] = []
@@ -105,7 +106,8 @@ class Explorer:
             raise CrawlError(f"The menu has over {MOST_ITEMS} items to click: set walk.menu to the menu alone.")
         if (before := self._reach(path, step)) is None:
             if step.action == "click":
-                self.skipped.append((self._session.home_url, "the menu item could not be reached again", step.label))
+                why = "the menu item could not be reached again" if self._loads_left else "it is cut by limits.menu_loads"
+                self.skipped.append((self._session.home_url, why, step.label))
             return False
         was = self._tab.seen.view
         visit = self._tab.observe_anew()
@@ -174,7 +176,10 @@ class Explorer:
     def _reach(self, path: tuple[Step, ...], step: Step) -> tuple[Control, ...] | None:
         """The menu's items with this step's item among them: as the page is now, or else from a fresh one."""
         for fresh in (False, True):
+            if fresh and not self._loads_left:
+                return None
             if fresh:
+                self._loads_left -= 1
                 self._restore_preferences()
                 self._visitor.visit(self._session, Place(self._session.home_url))
                 self._spoilt = False

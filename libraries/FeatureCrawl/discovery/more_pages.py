@@ -76,19 +76,18 @@ class _Search:
         return False
 
     def _serves(self, persona: str, url: str) -> bool:
-        if not (page := self._visitor.page(persona, url)):
+        if not (seen := self._visitor.page(persona, url)):
             return False
-        seen = page.seen
         sent_home = identity(seen.url) == identity(self._signs.home_url) != identity(url)
         refused = any(answer.status in (401, 403, 404) for answer in seen.exchanges if answer.top or answer.is_api)
         return not (refused or sent_home or seen.view.refusal or self._signs.shows_login(seen))
 
     def _linked_from(self, section: Section) -> list[Section]:
         self._check_limits(len(self._found))
-        if not (page := self._visitor.page(self._persona, section.url)) or not page.seen.loaded:
+        if not (seen := self._visitor.page(self._persona, section.url)) or not seen.loaded:
             return []
-        links = [one for one in self._visitor.safe_links(page.seen.view.links) if not self._signs.is_login_url(one.url)]
-        records = record_links(links, page.seen.view, self._menu.identities, bool(self._walk.records))
+        links = [one for one in self._visitor.safe_links(seen.view.links) if not self._signs.is_login_url(one.url)]
+        records = record_links(links, seen.view, self._menu.identities, bool(self._walk.records))
         if len(records) <= MOST_NAMED_PAGES and not any(
             link.table or link.chosen or has_id(link.url) for link in records
         ):

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
 
-from FeatureCrawl.discovery.choice import Press, keyed
-from FeatureCrawl.model.observation import Observation, Request
-from FeatureCrawl.model.place import Place
+from FeatureCrawl.discovery.choice import Press
+from FeatureCrawl.model.observation import Observation, Request, Site
+from FeatureCrawl.model.place import Place, Step
 from FeatureCrawl.model.survey import Offers, Pressable
 from FeatureCrawl.model.urls import family, identity, path_of
 
@@ -29,9 +29,14 @@ class Node:
     before: "Node | None" = None
     passing: bool = False
 
-    @cached_property
-    def controls(self) -> list[Pressable]:
-        return keyed(self.offers.controls, self.seen.url)
+    @property
+    def controls(self) -> tuple[Pressable, ...]:
+        return self.offers.controls
+
+    @property
+    def first_step(self) -> Step | None:
+        """The press on the page itself that led here."""
+        return next((step for step in self.place.steps if step.key), None)
 
     @cached_property
     def keys(self) -> set[str]:
@@ -47,17 +52,16 @@ class Node:
             texts,
             bool(view.dialog),
             view.typed,
-            {one.key for one in self.controls if not one.url},
+            {control.key for control in self.controls},
         )
 
-    @property
-    def write(self) -> Request | None:
-        """What the guard blocked of the last step."""
-        return next((one.request for one in self.seen.stopped if self.before and one.rule and one.type != "Ping"), None)
+    def write(self, site: Site) -> Request | None:
+        """What the guard blocked of the last step. A third party's count of clicks is no part of that."""
+        blocked = (stop.request for stop in self.seen.stopped if self.before and stop.rule and stop.type != "Ping")
+        return next((request for request in blocked if site.owns(request.url)), None)
 
     def after(self, press: Press, seen: Observation, mode: str) -> "Node":
-        url = press.control.url
-        place = Place(url) if url else Place(self.place.url, (*self.place.steps, press.step))
+        place = Place(self.place.url, (*self.place.steps, press.step))
         return Node(place, self.page, mode, seen, Offers(), self.known | self.keys, (*self.said, press.said), self)
 
 
@@ -82,4 +86,4 @@ def landing(before: str, control: Pressable, seen: Observation) -> tuple[Landing
         return Landing.HERE, url if document else ""
     if not document and url.endswith("#"):  # A link to "#" has emptied the hash route. It names no page.
         return Landing.ELSEWHERE, ""
-    return Landing.RESULTS if control.sends or control.url else Landing.ELSEWHERE, url
+    return Landing.RESULTS if control.sends else Landing.ELSEWHERE, url

@@ -1,139 +1,96 @@
 """Pressing each control of a page, and those that it brings."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import dataclass
 
 from FeatureCrawl.browser.link import PageTrouble
 from FeatureCrawl.browser.storage import Preferences
-from FeatureCrawl.checks.danger import SESSION_ENDS, danger, logs_out
-from FeatureCrawl.config.schema import Limits
-from FeatureCrawl.discovery.changes import UNCHANGED, Changes
-from FeatureCrawl.discovery.choice import MAY_WRITE, Choice, Press, afford, choose, frame_of, word_from
+from FeatureCrawl.checks.danger import SESSION_ENDS
+from FeatureCrawl.discovery.choice import Choice, Press, afford
 from FeatureCrawl.discovery.node import Landing, Node, landing
+from FeatureCrawl.discovery.notes import Notes
 from FeatureCrawl.discovery.trail import Trail
-from FeatureCrawl.discovery.visitor import Visitor
-from FeatureCrawl.model.coverage import Tally
 from FeatureCrawl.model.observation import Observation
-from FeatureCrawl.model.place import Place, Section
-from FeatureCrawl.model.survey import Offers, Pressable, State, Survey
+from FeatureCrawl.model.reading import Link
+from FeatureCrawl.model.survey import Offers
 from FeatureCrawl.model.urls import in_other_languages
-from FeatureCrawl.sessions.session import Session
 
 
 @dataclass
 class Presser:
-    """It works through the pages of one route. `inspect` is shown each new state while the tab has it.
+    """`inspect` is shown each new state while the tab has it. `changed_the_login` is asked after a press that may have.
 
-    With `only`, a list of names, nothing is pressed that is not on that way. Without `presses`, controls are counted.
-    `records` holds the addresses of a list's records, which are opened as pages.
+    With `only`, a list of names, nothing is pressed that is not on that way.
     """
 
-    visitor: Visitor
-    session: Session
-    survey: Survey
-    limits: Limits
-    changes: Changes
+    notes: Notes
     inspect: Callable[[Node], None]
+    changed_the_login: Callable[[Observation], str]
     only: Sequence[str] = ()
-    presses: bool = True
-    records: Collection[str] = ()
     rows_open_records: bool = False
 
     def __post_init__(self) -> None:
-        self._tab, self._budget = self.session.tab, self.limits.presses
-        self._known = set(self.survey.section.frame)
+        self._visitor, self._session, self._limits = self.notes.visitor, self.notes.session, self.notes.limits
+        self._tab, self._budget = self._session.tab, self._limits.presses
         self._met: set[tuple[str, str, str]] = set()
         self._preferences: Preferences | None = None
-        self._unchanged = False
         self._trail = Trail(self._tab)
 
-    def work_through(self, place: Place, mode: str, seen: Observation) -> None:
-        """The tab shows this place. What an earlier page of the route had too is not pressed again."""
-        try:
-            node = Node(place, seen.asked, mode, seen, self._tab.offers(), frozenset(self._known))
-            if self.presses:
-                mark = self.changes.fingerprint(self.session.name, seen, node.offers, self._tab.code())
-                self.survey.fingerprints.append(mark)
-                self._unchanged = mark in self.changes.earlier
-        except PageTrouble as trouble:
-            self.visitor.recorder.skipped(seen.asked, f"its controls and links could not be read ({trouble})")
-            return
-        self._known |= node.keys
-        self.survey.frame |= frame_of(node.offers, seen.url)
-        self._preferences = None
-        self._trail.forget()
-        self._enter(node)
+    def work_through(self, node: Node, keys: Collection[str] | None) -> None:
+        """The tab shows this page. Of its own controls, those with these `keys` are pressed, or all."""
+        self._met = {(control.key, control.like, control.within) for control in node.controls}
+        whole = self.notes.choose(node.controls, node.seen)
+        self._press_each(node, [press for press in whole.presses if keys is None or press.control.key in keys])
         self._forget_choices()
 
     def _enter(self, node: Node) -> None:
-        self._trail.arrived(node)
-        forms = list({form.key: form for form in node.offers.forms if form.key not in node.known}.values())
-        state = State(node.place, node.mode, node.offers.links, forms, node.seen.api_calls, node.write)
-        view, was = node.seen.view, node.before.seen.view if node.before else None
-        state.brings_fields = view.editable and not (was and was.editable and view.texts.labels <= was.texts.labels)
-        state.texts, state.unchanged = node.seen.view.texts, self._unchanged
-        self.survey.states.append(state)
-        translated = in_other_languages(node.seen.url, (link.url for link in state.links))
-        state.links = [replace(link, language=True) if link.url in translated else link for link in state.links]
-        choice, sent = self._choose(node), set[str]()
-        state.left = [press.control for press, reason in choice.left if reason == MAY_WRITE or danger(press.control)]
+        choice = self._choose(node)
+        self.notes.add_state(node, choice)
         for press, reason in choice.left:
-            self._tally(node, press, "left", reason)
-        pressed, why_not = self._within_limits(node, choice.presses)
-        for press in choice.presses:
-            if press not in pressed:
-                self._tally(node, press, "found", why_not)
-            elif trouble := self._try(node, press, state):
-                self._tally(node, press, "left", trouble)
-            else:
-                self._tally(node, press, "done")
-                sent |= {press.control.target} if press.control.sends or press.control.target else set()
-        for form in forms:
-            if self._unchanged or not self.presses:
-                why = why_not
-            elif form.method:
-                why = SESSION_ENDS if logs_out(form) else MAY_WRITE
-            else:
-                why = "it has nothing to fill in" if pressed == choice.presses else why_not
-            tally = Tally(
-                "forms", self.session.name, form_name(self.survey.section, node.mode, form), "found", node.page, why
-            )
-            self.survey.tallies.append(
-                replace(tally, state="done") if not form.method and form.target in sent else tally
-            )
+            self.notes.count_press(node, press, "left", reason)
+        self._press_each(node, choice.presses)
+
+    def _press_each(self, node: Node, presses: list[Press]) -> None:
+        self._trail.arrived(node)
+        pressed, why_not = self._within_limits(node, presses)
+        forms = {form.target: form for form in node.offers.forms if not form.method}
+        for press in presses:
+            reason = self._try(node, press) if press in pressed else why_not
+            state = "found" if press not in pressed else "left" if reason else "done"
+            self.notes.count_press(node, press, state, reason)
+            if press.control.sends and (form := forms.get(press.control.target)):
+                self.notes.count("forms", node, form.name, state, reason)
 
     def _choose(self, node: Node) -> Choice:
         """What comes after a blocked write is the guard's doing, and what an earlier press brought has been pressed."""
-        controls = [] if node.write else [one for one in node.controls if one.url not in self.records]
-        met = {one.key for one in controls if one.relabelled or (one.key, one.like, one.within) in self._met}
-        self._met |= {(one.key, one.like, one.within) for one in controls}
-        word = word_from(node.seen.view.texts, self.visitor.canaries.every)
-        return choose(
-            controls, node.known | (met if node.before else set()), self.visitor.rules, self.limits.like_controls, word
-        )
+        controls = [] if node.write(self._visitor.rules.site) else node.controls
+        places = {control: (control.key, control.like, control.within) for control in controls}
+        met = {control.key for control in controls if control.relabelled or places[control] in self._met}
+        self._met.update(places.values())
+        return self.notes.choose((control for control in controls if control.key not in node.known | met), node.seen)
 
     def _within_limits(self, node: Node, presses: list[Press]) -> tuple[list[Press], str]:
         """Those to press, and why not the others. The page's own controls are paid for before any that they bring."""
-        if not self.presses:
-            return [], "the reach is 'menu'"
-        if self._unchanged:
-            return [], UNCHANGED
-        if len(node.said) >= self.limits.steps:
+        if len(node.said) >= self._limits.steps:
             return [], "it is cut by limits.steps"
         if self.only:
             named = self.only[node.mode.count(">") :][:1]
-            return [one for one in presses if one.name in named or self._opens_record(node, one)], "the run is narrowed"
+            wanted = [press for press in presses if press.name in named or self._opens_record(node, press)]
+            return wanted, "the run is narrowed"
         self._budget -= len(pressed := afford(presses, self._budget))
         return pressed, "it is cut by limits.presses"
 
-    def _try(self, node: Node, press: Press, state: State) -> str:
+    def _try(self, node: Node, press: Press) -> str:
         """Press, and work through what came. Gives why that could not be done, or ""."""
         try:
             seen = self._press_with_a_session(node, press)
             if isinstance(seen, str):
                 return seen
-            child = self._arrive(node, press, seen, state)
+            if reason := self.changed_the_login(seen):
+                self._trail.forget()
+                return reason
+            acted = self._visitor.learn_actions(seen, node.seen.url, press.control.sends)
+            child = self._arrive(node, press, seen, acted)
             self.inspect(child)
             if not child.passing:
                 self._enter(child)
@@ -144,64 +101,48 @@ class Presser:
         return ""
 
     def _press_with_a_session(self, node: Node, press: Press) -> Observation | str:
+        session, logins = self._session, self._visitor.logins
         self._preferences = self._preferences or self._tab.storage.preferences()
         seen = self._press(node, press)
-        if seen and self.session.is_shut_out(seen) and not press.control.url:
+        if seen and session.is_shut_out(seen):
             # Either the session had expired, or this ends it, or it is refused.
-            if not self.session.alive():
-                self.visitor.logins.renew(self.session)
+            if not session.alive():
+                logins.renew(session)
             seen = self._press(node, press)
-            if seen and self.session.is_sent_to_login(seen) and not self.session.alive():
-                self.visitor.logins.renew(self.session)
+            if seen and session.is_sent_to_login(seen) and not session.alive():
+                logins.renew(session)
                 return SESSION_ENDS
         return seen or "it could not be reached again"
 
     def _press(self, node: Node, press: Press) -> Observation | None:
         """As the page is now or, failing that, on a fresh one."""
-        if not (url := press.control.url) and (seen := self._trail.switch_tab(node, press)):
+        if seen := self._trail.switch_tab(node, press):
             return seen
-        if not url and (offers := self._trail.back_to(node)) and (seen := self._trail.use(offers, press.step)):
+        if (offers := self._trail.back_to(node)) and (seen := self._trail.use(offers, press.step)):
             return seen
         self._forget_choices()
         self._trail.forget()
-        seen = self.visitor.visit(self.session, Place(url) if url else node.place)
-        return seen if url or not seen else self._trail.use(self._tab.offers("none"), press.step)
+        fresh = self._visitor.visit(self._session, node.place)
+        return fresh and self._trail.use(self._tab.offers("none"), press.step)
 
-    def _arrive(self, node: Node, press: Press, seen: Observation, state: State) -> Node:
+    def _arrive(self, node: Node, press: Press, seen: Observation, acted: bool) -> Node:
         """Another route's page is noted as a link. Its controls are pressed there."""
         landed, url = landing(node.seen.url, press.control, seen)
         is_record = self._opens_record(node, press) and not seen.popups
         child = node.after(press, seen, "edit" if is_record else f"{node.mode}>{press.name}")
-        if url:
-            self.visitor.creates_a_record(url, seen)
         if seen.popups:
             self._tab.close_windows()
         if landed is Landing.HERE or is_record:
-            self.survey.opened += [url] if url else []
             child.offers = self._tab.offers("new") if seen.loaded else Offers()
-        else:
-            language = bool(url and in_other_languages(node.seen.url, [url]))
-            state.links += (
-                [Pressable(url, press.control.label, name=press.name, gesture="link", language=language)] if url else []
-            )
-            child.passing = landed is Landing.ELSEWHERE
+        child.passing = landed is Landing.ELSEWHERE and not is_record
+        leads = url and not acted and not in_other_languages(node.seen.url, [url])
+        link = Link(url, press.control.label, role="sorting" if press.control.sends else "navigation", like=press.name)
+        self.notes.state(child, [link] if leads and not is_record else [])
         return child
 
     def _opens_record(self, node: Node, press: Press) -> bool:
         return self.rows_open_records and node.mode == "list" and press.clicks_a_row
 
     def _forget_choices(self) -> None:
-        if self._preferences and self.visitor.rules.site.owns(self._tab.seen.view.url):
+        if self._preferences and self._visitor.rules.site.owns(self._tab.seen.view.url):
             self._tab.storage.restore_preferences(self._preferences)
-
-    def _tally(self, node: Node, press: Press, state: Literal["found", "left", "done"], reason: str = "") -> None:
-        step, name = press.step, f"{self.survey.section.name} {node.mode}>{press.name}"
-        name += f" ({press.control.within})" if press.name.startswith("?") else ""
-        name += f" ({step.nth + 1})" if step.nth else ""
-        name += f" (option {step.text})" if step.action == "select" else ""
-        self.survey.tallies.append(Tally("controls", self.session.name, name, state, node.page, reason))
-
-
-def form_name(section: Section, mode: str, form: Pressable) -> str:
-    """How coverage knows a form."""
-    return f"{section.name} {mode}>{form.name}"

@@ -15,7 +15,7 @@ class Trail:
     """A control's handles hold only in the document that they were read from, so the trail keeps those that it used."""
 
     def __init__(self, tab: Tab) -> None:
-        self._tab = tab
+        self._tab, self._site = tab, tab.guard.rules.site
         self.forget()
 
     def forget(self) -> None:
@@ -44,7 +44,7 @@ class Trail:
         if now is None or way is None or any(one.seen.errors or not one.seen.loaded for one in way):
             return None
         if way and now.look != node.look:
-            if any(one.seen.document or one.seen.stopped for one in way) or not self._undo(way[0]):
+            if any(state.seen.document or state.write(self._site) for state in way) or not self._undo(way[0]):
                 return None
             now = replace(node, seen=self._tab.seen, offers=self._tab.offers("none"))
             if now.look != node.look or now.seen.errors:

@@ -1,4 +1,4 @@
-"""Visiting a place as a persona whose session may be lost, and keeping what was seen for the other workers."""
+"""Visiting a place as a persona whose session may be lost."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
@@ -6,9 +6,10 @@ from itertools import islice
 from typing import TypeVar
 
 from FeatureCrawl.browser.tab import Tab
-from FeatureCrawl.checks.danger import SESSION_ENDS, made_a_record
-from FeatureCrawl.checks.guard_rules import GuardRules
-from FeatureCrawl.discovery.lists import OpenedRow
+from FeatureCrawl.checks.danger import CREATES, SESSION_ENDS, made_a_record
+from FeatureCrawl.checks.gate import Gate, kind_of_action
+from FeatureCrawl.checks.api import only_acknowledges
+from FeatureCrawl.model.coverage import ACTED, CHANGED_THE_LOGIN
 from FeatureCrawl.model.entries import PageId
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.model.observation import Control, Exchange, Fault, Observation, Request
@@ -23,33 +24,19 @@ from FeatureCrawl.store.recorder import Recorder
 from FeatureCrawl.store.shared import SharedValues
 
 T = TypeVar("T")
-CREATES = "opening it creates a record; add it to walk.skip"
-
-
-@dataclass(frozen=True)
-class SeenPage:
-    """A persona's visit of a page, with the tokens that its requests carried and the canaries that leaked in it."""
-
-    seen: Observation
-    credentials: Credentials
-    leaks: tuple[Fault, ...] = ()
-
-
 @dataclass
 class Visitor:
     """It keeps one lasting session for each persona. `menu_is_found`: no `walk.menu` says where the menu is.
 
-    `creating` holds the addresses that some worker has seen create a record, and `rows` the rows that one has
-    clicked, by persona, list and text.
+    `harmful` holds the addresses that some worker has found to be harmful, each with the reason.
     """
 
     logins: Logins
-    rules: GuardRules
+    rules: Gate
     canaries: Canaries
     recorder: Recorder
-    pages: SharedValues[SeenPage]
-    creating: SharedValues[bool]
-    rows: SharedValues[OpenedRow]
+    pages: SharedValues[Observation]
+    harmful: SharedValues[dict[str, str]]
     answer_mb: float
     menu_is_found: bool
     sessions: dict[str, Session] = field(default_factory=dict)
@@ -72,8 +59,9 @@ class Visitor:
 
         Without `logs_in`, a session that has ended is not renewed.
         """
-        if self.creating.get(identity(place.url)):
-            self.rules.harmful[identity(place.url)] = CREATES
+        self.rules.harmful |= self.harmful.get() or {}
+        if logs_in and (reason := self.rules.has_learnt(place.url)) in (CREATES, ACTED, CHANGED_THE_LOGIN):
+            self.recorder.skipped(place.url, reason)
             return None
         seen = self._open(session, place.url, page) if logs_in else session.open(place.url)
         if seen and place.steps:
@@ -86,30 +74,43 @@ class Visitor:
                 seen.failure = f"its {'control' if last.key else 'menu item'} '{last.label}' is gone"
         return seen
 
-    def creates_a_record(self, url: str, seen: Observation) -> bool:
-        """Whether this visit made one. If so, nobody opens the address again."""
-        if made := made_a_record(url, seen.url):
-            self.creating.put(True, identity(url))
-            self.rules.harmful[identity(url)] = CREATES
-            self.recorder.skipped(url, CREATES)
-        return made
+    def forbid(self, url: str, reason: str) -> None:
+        """Nobody requests this address again, nor one that differs from it only in a record."""
+        kind = kind_of_action(url)
+        with self.harmful.locked():
+            self.harmful.put((self.harmful.get() or {}) | {kind: reason})
+        self.rules.harmful[kind] = reason
+        self.recorder.skipped(url, reason)
 
-    def page(self, persona: str, url: str, afresh: bool = False) -> SeenPage | None:
+    def learn_actions(self, seen: Observation, page: str, asks: bool = False) -> bool:
+        """Forbid each GET of a press on `page` that answered as an action does. Gives whether there was one.
+
+        A form that `asks` may rightly come back to its page.
+        """
+        gets = [answer for answer in seen.exchanges if answer.request.method == "GET" and not answer.stale]
+        gets = [answer for answer in gets if self.rules.site.owns(answer.request.url)]
+        acted = {answer.request.url: ACTED for answer in gets if answer.is_api and only_acknowledges(answer)}
+        if first := next((answer for answer in gets if answer.top), None):
+            url = first.request.url
+            if made_a_record(url, seen.url):
+                acted[url] = CREATES
+            elif only_acknowledges(first) or (first.redirects and not asks and identity(seen.url) == identity(page)):
+                acted[url] = ACTED
+        for url, reason in acted.items():
+            if not self.rules.site.matches(self.rules.walk.safe, url) and identity(url) != identity(page):
+                self.forbid(url, reason)
+        return bool(acted)
+
+    def page(self, persona: str, url: str) -> Observation | None:
         """What a persona gets at an address: as some worker saw it already, or else seen now."""
-        if not afresh and (known := self.pages.get(persona, identity(url))):
+        if known := self.pages.get(persona, identity(url)):
             return known
-        if not (seen := self.visit(session := self.session(persona), Place(url))):
-            return None
-        self.recorder.stopped(seen.stopped)
-        return self.keep(session, url, seen, self.receive(session, seen, seen.received))
-
-    def keep(self, session: Session, url: str, seen: Observation, leaks: Iterable[Fault]) -> SeenPage:
-        if session.credentials.may_be_outdated(seen.api_calls):
-            session.credentials.collect(session.tab)
-        answers = [answer for answer in seen.exchanges if answer.is_api or answer.top]
-        kept = SeenPage(replace(seen, exchanges=answers, messages=[]), session.credentials, tuple(leaks))
-        self.pages.put(kept, session.name, identity(url))
-        return kept
+        if seen := self.visit(session := self.session(persona), Place(url)):
+            self.recorder.stopped(seen.stopped)
+            self.receive(session, seen, seen.received)
+            answers = [answer for answer in seen.exchanges if answer.is_api or answer.top]
+            self.pages.put(replace(seen, exchanges=answers, messages=[]), persona, identity(url))
+        return seen
 
     def receive(
         self, session: Session, seen: Observation | None, answers: list[Exchange], always_reread: bool = False

@@ -4,20 +4,19 @@ import lxml.etree
 import lxml.html
 from cssselect import SelectorError
 
-from FeatureCrawl.checks.served import texts_of
 from FeatureCrawl.config import Config, Options
 from FeatureCrawl.environment.http import get
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.model.observation import Exchange, Request
 from FeatureCrawl.model.urls import absolute
+from FeatureCrawl.reading.answer import read_answer
 
 
 def confirm_entity(config: Config, options: Options) -> None:
     settings = config.audit
     if not (path := settings.entity_url or config.app.health):
         raise CrawlError("An audit must see the installation's name: set app.health or audit.entity_url.")
-    got = get(config, url := absolute(options.url, path), base=options.url)
-    answer = Exchange(Request("GET", url), got.status, got.headers, got.body)
+    answer = get(config, url := absolute(options.url, path), base=options.url)
     if not 200 <= answer.status < 300:
         raise CrawlError(f"{url} answers {answer.status}, so it does not name '{options.entity}': check --url.")
     if settings.entity_header:
@@ -25,7 +24,7 @@ def confirm_entity(config: Config, options: Options) -> None:
     elif settings.entity_selector:
         names = _selected(answer, settings.entity_selector)
     else:
-        names = set(texts_of(answer).values)
+        names = set(read_answer(answer, config.signals).texts.visible)
     if options.entity not in names:
         raise CrawlError(f"{url} does not name '{options.entity}' as a whole value: check --url and --entity.")
 

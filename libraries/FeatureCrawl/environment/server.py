@@ -14,7 +14,10 @@ import jmespath
 from FeatureCrawl.config import Config
 from FeatureCrawl.config.stage import Server
 from FeatureCrawl.environment.database.suite import SuiteDatabase
-from FeatureCrawl.environment.http import Answer, Unreachable, get, is_loopback
+from FeatureCrawl.environment.http import get
+from FeatureCrawl.model.observation import Exchange
+from FeatureCrawl.net.client import Unreachable
+from FeatureCrawl.net.connections import is_loopback
 from FeatureCrawl.environment.processes import APART, POLL_SECONDS, Identity, carrying, end_trees, fill_command
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.model.redaction import redact
@@ -54,7 +57,7 @@ class OwnServer:
         self._copier = threading.Thread(target=self._copy_log, daemon=True)
         self._copier.start()
 
-    def wait_until_up(self, given_up: Callable[[], bool]) -> Answer:
+    def wait_until_up(self, given_up: Callable[[], bool]) -> Exchange:
         deadline = time.monotonic() + self._settings.start_seconds
         while not given_up():
             if ending := self.ending():
@@ -118,14 +121,14 @@ def check_trusted(config: Config, url: str) -> None:
             )
 
 
-def ask_health(config: Config, url: str, seconds: float | None = None) -> Answer:
+def ask_health(config: Config, url: str, seconds: float | None = None) -> Exchange:
     answer = get(config, health_url(config, url), base=url, seconds=seconds)
     if config.app.health and not 200 <= answer.status < 300:
         raise Unreachable(f"{health_url(config, url)} answers {answer.status}: mend the application, or app.health.")
     return answer
 
 
-def prove(database: SuiteDatabase, health: Answer, url: str) -> bool:
+def prove(database: SuiteDatabase, health: Exchange, url: str) -> bool:
     """Whether the fingerprint shows that the server uses this database. False if none is configured."""
     if not (expression := database.settings.fingerprint):
         return False

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from FeatureCrawl.checks.api import api_error
-from FeatureCrawl.checks.guard_rules import Mode
+from FeatureCrawl.checks.gate import Mode
 from FeatureCrawl.forms.bodies import parameters, with_parameter
 from FeatureCrawl.forms.judge_writes import Answered, Trace, judge, traces_holding, traces_of
 from FeatureCrawl.forms.ledger import Ledger

@@ -9,7 +9,7 @@ from functools import partial
 
 from FeatureCrawl.browser.link import PageTrouble
 from FeatureCrawl.checks.danger import danger
-from FeatureCrawl.checks.guard_rules import LEAVES
+from FeatureCrawl.checks.gate import LEAVES
 from FeatureCrawl.config.forms import Request as Declared
 from FeatureCrawl.config.schema import Limits
 from FeatureCrawl.discovery.choice import control_name

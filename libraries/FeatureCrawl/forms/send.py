@@ -7,7 +7,7 @@ from posixpath import dirname
 from FeatureCrawl.browser.tab import Tab
 from FeatureCrawl.checks.api import api_error, error_texts
 from FeatureCrawl.checks.danger import logs_out
-from FeatureCrawl.checks.guard_rules import GuardRules, Mode
+from FeatureCrawl.checks.gate import Gate, Mode
 from FeatureCrawl.forms.bodies import with_files
 from FeatureCrawl.forms.ledger import Watch
 from FeatureCrawl.forms.values import Try, Values, marks_in
@@ -54,7 +54,7 @@ class Sent:
 class Sender:
     """`api_error` is `signals.api_error`."""
 
-    rules: GuardRules
+    rules: Gate
     api_error: str | None
 
     def send(

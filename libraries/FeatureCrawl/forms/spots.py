@@ -23,16 +23,18 @@ def spots_of(persona: str, survey: Survey) -> list[Spot]:
             presses[state.place.url, state.place.steps[:-1]].append(last)
         for control in (one for one in state.left if one.gesture not in (*_OF_FIELDS, "link")):
             presses[state.place.url, state.place.steps].append(Step(control.label, 0, control.gesture, control.key))
-    counted = frozenset(f"{one.kind} {one.name}" for one in survey.tallies)
+    at = survey.section.name
+    controls = (f"controls {at} {sight.mode}>{seen.name}" for sight in survey.sights for seen in sight.controls)
+    counted = frozenset([*controls, *(f"{tally.kind} {tally.name}" for tally in survey.tallies)])
     spots = []
-    for state in (one for one in survey.states if not one.unchanged):
+    for state in survey.states:
         here, page = presses[state.place.url, state.place.steps], PageId(persona, survey.section.name, state.mode)
         may_offer = bool(
             here
             or state.left
             or any(form.method for form in state.forms)
             or (state.brings_fields and not state.write)
-            or any(link.shown and not link.around and danger(link) for link in state.links)
+            or state.has_acting_links
         )
         if may_offer or ">" not in state.mode:
             place = Place(state.place.url, state.place.steps)

@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from FeatureCrawl.browser.tab import Tab
-from FeatureCrawl.checks.guard_rules import Mode
+from FeatureCrawl.checks.gate import Mode
 from FeatureCrawl.checks.page_checks import PageChecks
 from FeatureCrawl.checks.registry import Needs, checks
 from FeatureCrawl.discovery.visitor import Visitor

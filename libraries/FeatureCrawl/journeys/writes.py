@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from FeatureCrawl.adapters.base import Adapter
 from FeatureCrawl.checks.api import api_error
 from FeatureCrawl.checks.canary import found_in
-from FeatureCrawl.checks.guard_rules import Mode
+from FeatureCrawl.checks.gate import Mode
 from FeatureCrawl.checks.reads import call_of
 from FeatureCrawl.checks.upkeep import ends_in_a_login, is_login_step
 from FeatureCrawl.discovery.grants import Grants

@@ -16,6 +16,7 @@ ANONYMOUS = "anonymous"
 
 Outcome = Literal["refused", "served", "crash", "undecided"]
 TargetKind = Literal["section", "record", "tool", "api", "route"]
+WorkKind = Literal["pages", "presses", "access", "forms"]
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,14 @@ class Finding(PageId):
     steps: tuple[str, ...] = ()
     """What was pressed and typed after opening `url`."""
     proof: Proof | None = None
+    offered_on: str = ""
+    """The page that offers the link or the button."""
+    question: bool = False
+    """Only the user can say whether the route, which is `section`, is this persona's to see."""
+    failed_url: str = ""
+    """The page or request that failed, where that is not `url` and there is no `proof`."""
+    cause: str = ""
+    """Equal for findings that one change would mend. The recorder fills it in."""
 
     @property
     def id(self) -> str:
@@ -304,6 +313,18 @@ class Trace(PageId):
 
 
 @dataclass(frozen=True)
+class Picture:
+    """A screenshot, and the address that the browser showed when it was taken."""
+
+    file: str
+    url: str
+
+    @property
+    def key(self) -> str:
+        return self.file
+
+
+@dataclass(frozen=True)
 class WrittenTestRan:
     """A test from a suite file ended."""
 
@@ -315,6 +336,16 @@ class Fingerprint:
     """A digest of a page whose controls were used. A later run with `--since` knows the page by it."""
 
     key: str
+
+
+@dataclass(frozen=True)
+class Work:
+    """A piece of planned work."""
+
+    key: str
+    persona: str
+    kind: WorkKind
+    done: bool
 
 
 @dataclass(frozen=True)
@@ -349,6 +380,8 @@ class About:
     """`url` came from `--url`."""
     shard_faults: tuple[str, ...] = ()
     reach: Depth = "menu"
+    since: bool = False
+    """The report of the run of `--since` is in the output folder, as `crawl_earlier.json`."""
 
     key = "about"
 
@@ -358,7 +391,7 @@ class About:
 
 
 Entry = (
-    ForAPerson | AxeRules | Fingerprint
+    ForAPerson | AxeRules | Fingerprint | Picture
     | Page | Checked | Finding | Posture | Unchecked | Access | Reach | Skipped | Blocked | Ignored
     | Journey | RobotTest | Problem | Canary | Rights | Trace | WrittenTestRan | CutShort | Examined | Tally | About
 )  # fmt: skip
@@ -387,7 +420,9 @@ class Run:
     canaries: tuple[Canary, ...] = ()
     rights: tuple[Rights, ...] = ()
     traces: tuple[Trace, ...] = ()
+    pictures: tuple[Picture, ...] = ()
     examined: tuple[Examined, ...] = ()
     tallies: tuple[Tally, ...] = ()
     fingerprints: tuple[Fingerprint, ...] = ()
     unfinished: tuple[str, ...] = ()
+    work: tuple[Work, ...] = ()

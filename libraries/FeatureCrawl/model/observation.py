@@ -11,11 +11,15 @@ from FeatureCrawl.model.proof import AxeResult, Proof
 from FeatureCrawl.model.urls import absolute, matches, origin
 
 
+BUSY = (408, 425, 429, 502, 503, 504)
+"""The statuses of a server that may answer later."""
+
+
 @dataclass(frozen=True)
 class Fault:
     """A check's result, before it has a persona and a page. With an `excuse` it is noise, and no finding.
 
-    `handle` is the element to outline, or several.
+    `handle` is the element to outline, or several. `offered_on` and `question` are as in a finding.
     """
 
     check: str
@@ -26,6 +30,8 @@ class Fault:
     excuse: str = ""
     proof: Proof | None = None
     axe: AxeResult | None = None
+    offered_on: str = ""
+    question: bool = False
 
 
 @dataclass(frozen=True)
@@ -97,6 +103,15 @@ class Exchange:
         return 300 <= self.status < 400 and "location" in self.headers
 
 
+@dataclass(frozen=True)
+class Sent:
+    """What came of a request outside the browser. `changed` says how it changed the persona's login, if it did."""
+
+    answer: Exchange | None
+    why_none: str = ""
+    changed: str = ""
+
+
 def parse_json(text: str) -> Any:
     """The value, or None if the text is not JSON."""
     try:
@@ -128,6 +143,14 @@ class Control:
     window: bool = False
     name: str = ""
     text: str = ""
+    opens: bool = False
+    """It opens something in place, as a tab or a fold does."""
+    nameless: bool = False
+    """It is a picture, and nothing says what it does."""
+    titled: bool = False
+    """Its label is the name of a record."""
+    scripted: bool = False
+    """A script has a hand in where this link leads."""
 
 
 @dataclass(frozen=True)
@@ -241,6 +264,8 @@ class Observation:
     popups: list[str] = field(default_factory=list)
     unanswered: list[str] = field(default_factory=list)
     fallout: set[str] = field(default_factory=set)
+    handled: set[str] = field(default_factory=set)
+    """The addresses of failed calls whose status the page's script has looked at."""
     posture: dict[str, Any] = field(default_factory=dict)
 
     def take_in(self, other: "Observation") -> None:

@@ -29,15 +29,14 @@ class Place:
 class Section(Place):
     """A place with a test of its own. One that is not `in_menu` opens no record.
 
-    At the reach `controls`, one that is `linked` was found on another page. It has `more` addresses of its route to
-    open, and a `frame` of controls that were pressed on the way to it. One whose page is checked elsewhere, such as
-    a home page that is not in the menu, is there `only_to_press`.
+    One that is `linked` was found on the page `offered_on`. A `mode` is given for a further record of a list, and
+    for a page that is the list sorted or filtered. That has the list's name, and `said` says how it is reached.
     """
 
     name: str = ""
     title: str = ""
     in_menu: bool = True
     linked: bool = False
-    more: tuple[str, ...] = ()
-    frame: frozenset[str] = frozenset()
-    only_to_press: bool = False
+    offered_on: str = ""
+    mode: str = ""
+    said: str = ""

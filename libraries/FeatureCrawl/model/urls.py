@@ -8,9 +8,11 @@ from urllib.parse import quote, unquote, urlsplit
 
 from FeatureCrawl.model.text import shortened
 
+NO_SUCH_PAGE = "featurecrawl-no-such-page"
+
 _NUMBER = r"\d+"
 _OPAQUE = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=[a-f]*\d)[0-9a-f]{12,}|(?=[a-z]*\d[a-z]*\d)[0-9a-z]{20,}"
-_CODE = r"(?-i:[A-Z]{1,6})[-_]\d+|[a-z]{1,6}[-_]\d{3,}|\d+(?:-\w+)+|\d{4}-\d\d(?:-\d\d)?"
+_CODE = r"(?-i:[A-Z]{1,6})[-_]\d+|[a-z]{1,6}[-_]\d{3,}|\d+(?:-\d+)+"
 _WHOLE_PART = r"(?<=[/=])(?:{})(?=$|[/?&#;]|\.[a-z]{{2,4}}(?:$|[?#]))"
 _ANY_ID = re.compile(_WHOLE_PART.format(f"{_OPAQUE}|{_CODE}|{_NUMBER}"), re.I)
 _OPAQUE_ID = re.compile(_WHOLE_PART.format(_OPAQUE), re.I)
@@ -155,16 +157,6 @@ def in_other_languages(page: str, links: Iterable[str]) -> set[str]:
     language, rest = split(page)
     others = {link: parts[0] for link in links if (parts := split(link))[1] == rest and parts[0] not in ("", language)}
     return set(others) if rest != "/" or len(set(others.values())) > 1 else set()
-
-
-def with_unused_id(url: str) -> str:
-    """The same route with a last id that no record is likely to have, or "" if it has no id."""
-    site, place = origin(url), address(url)
-    if not (ids := list(_ANY_ID.finditer(place))):
-        return ""
-    last = ids[-1]
-    unused = "987654321" if last[0].isdigit() else re.sub(r"\d", lambda digit: str(9 - int(digit[0])), last[0])
-    return site + place[: last.start()] + unused + place[last.end() :]
 
 
 def section_names(urls: Iterable[str]) -> list[str]:

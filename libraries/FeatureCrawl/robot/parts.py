@@ -21,7 +21,7 @@ from FeatureCrawl.adapters.load import load_adapter
 from FeatureCrawl.browser.driver import Driver
 from FeatureCrawl.browser.guard import Guard
 from FeatureCrawl.browser.link import PageTrouble
-from FeatureCrawl.checks.guard_rules import GuardRules
+from FeatureCrawl.checks.gate import Gate
 from FeatureCrawl.checks.page_checks import PageChecks
 from FeatureCrawl.config import Config, Options
 from FeatureCrawl.config.selection import Selection
@@ -72,7 +72,7 @@ class Parts:
         self.grants = Grants(config, self.adapter, stage.database, site)
         self.checks = PageChecks(config, site)
         self.check_limits = partial(check_limits, config.limits, recorder.record)
-        self._guard = Guard(rules := GuardRules(site, config.walk, config.login, self.adapter.is_read))
+        self._guard = Guard(rules := Gate(site, config.walk, config.login, self.adapter.is_read))
         log_out = options.audit or stage.database is not None
         self.logins = Logins(
             config,

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from FeatureCrawl.browser.driver import Driver
-from FeatureCrawl.checks.guard_rules import Mode
+from FeatureCrawl.checks.gate import Mode
 from FeatureCrawl.config import Config
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.model.urls import origin

@@ -12,12 +12,13 @@ from FeatureCrawl.browser.tab import Tab
 from FeatureCrawl.config import Config
 from FeatureCrawl.config.schema import Persona
 from FeatureCrawl.model.observation import Exchange, Request, Site, parse_json
+from FeatureCrawl.model.parts import NAMES_A_CREDENTIAL, says_what_is_meant
 from FeatureCrawl.model.redaction import keep_secret, secret_from_env
 from FeatureCrawl.model.urls import path_of
-from FeatureCrawl.sessions.tokens import NAMES_A_CREDENTIAL, carried, carrying
+from FeatureCrawl.sessions.tokens import carried, carrying
 
 NAMES_A_CSRF_TOKEN = re.compile(r"[cx]srf|authenticity|verification|^_token$|nonce", re.I)
-_SET_BY_THE_BROWSER = re.compile(
+SET_BY_THE_BROWSER = re.compile(
     r"cookie|host|content-length|connection|accept-encoding|if-(?:none-match|modified-since|range)|sec-.*"
 )
 # Long, unbroken and not a word: what a session id or a token looks like.
@@ -52,6 +53,8 @@ class Credentials:
     carried: dict[str, str] = field(default_factory=dict, repr=False)
     paths: dict[str, set[str]] = field(default_factory=dict, repr=False)
     """Up to two paths whose address carried a parameter's token."""
+    tenant: dict[str, str] = field(default_factory=dict)
+    """The headers with an id that its pages sent last."""
     _examined: set[str] = field(default_factory=set, repr=False)
 
     def may_be_outdated(self, answers: Iterable[Exchange]) -> bool:
@@ -70,6 +73,8 @@ class Credentials:
                 continue
             sent = {name: value for name, value in answer.request.headers.items() if NAMES_A_CREDENTIAL.search(name)}
             self.headers.update(sent)
+            for name, value in answer.request.headers.items():
+                self.tenant |= {name: value} if says_what_is_meant(name, "") else {}
             for carrier, token in carried(answer.request).items():
                 if carrier.startswith("?") and f";{carrier[1:]}=" not in answer.request.url:
                     earlier = self.paths.get(carrier, set()) if self.carried.get(carrier) == token else set()
@@ -102,6 +107,11 @@ class Credentials:
         sent = (value.rpartition(" ")[2] for name, value in self.headers.items() if not NAMES_A_CSRF_TOKEN.search(name))
         return {value for value in (*named, *sent) if _LOOKS_SECRET.fullmatch(value)}
 
+    def secrets(self) -> dict[str, str]:
+        """What the cookies, the page and the credentials in storage hold, by where it is kept."""
+        places = (place for place in self.values if place.startswith(("cookie", "page")) or NAMES_A_CREDENTIAL.search(place))
+        return {place: self.values[place] for place in places if _LOOKS_SECRET.fullmatch(self.values[place])}
+
     def csrf_token(self) -> str:
         sent = [value for name, value in self.headers.items() if NAMES_A_CSRF_TOKEN.search(name)]
         kept = [
@@ -130,20 +140,9 @@ class Credentials:
                 value = (
                     self.headers.get(name) or changed or (self.csrf_token() if NAMES_A_CSRF_TOKEN.search(name) else "")
                 )
-            if value and not _SET_BY_THE_BROWSER.fullmatch(name):
+            if value and not SET_BY_THE_BROWSER.fullmatch(name):
                 headers[name] = swapped(value)
         return Request(request.method, swapped(request.url), self._with_my_csrf_field(swapped(request.body)), headers)
-
-    def read_as_mine(self, request: Request, theirs: "Credentials", found: Mapping[str, str]) -> Request:
-        """`as_mine`, and each token that is not known to be this persona's is left out.
-
-        `found` holds, by carrier, this persona's tokens for just this request.
-        """
-        mine, original = self.as_mine(request, theirs), carried(request)
-        changed = {carrier: token for carrier, token in carried(mine).items() if token != original.get(carrier)}
-        own = {carrier: token for carrier, token in original.items() if token in self.values.values()}
-        known = {**changed, **own, **self.carried, **found}
-        return carrying(mine, {carrier: known.get(carrier, "") for carrier in original})
 
     def on_a_call(self, request: Request) -> Request:
         """A request of our own making, with the tokens that this persona's pages put on their calls."""
@@ -154,7 +153,7 @@ class Credentials:
         ]
         query = "&".join(f"{carrier[1:]}={self.carried[carrier]}" for carrier in shared)
         url = f"{request.url}{'&' if '?' in request.url else '?'}{query}" if query else request.url
-        return replace(request, url=url, headers={**headers, **self.headers, **request.headers})
+        return replace(request, url=url, headers={**self.tenant, **headers, **self.headers, **request.headers})
 
     def _with_my_csrf_field(self, body: str) -> str:
         """A form's token may be new on each page, so it is replaced by its name."""

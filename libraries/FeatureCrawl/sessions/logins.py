@@ -18,7 +18,7 @@ from FeatureCrawl.adapters.base import Adapter, Minted
 from FeatureCrawl.browser.driver import Driver
 from FeatureCrawl.browser.windows import Window
 from FeatureCrawl.checks.danger import logs_out
-from FeatureCrawl.checks.guard_rules import Mode
+from FeatureCrawl.checks.gate import Mode
 from FeatureCrawl.config import Config
 from FeatureCrawl.model.errors import CrawlError, quoted
 from FeatureCrawl.model.observation import Site

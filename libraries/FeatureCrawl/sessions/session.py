@@ -69,6 +69,8 @@ class Session:
             self.bare_home.put(True, self.name)
         if not self.persona.logs_in or not (seen.status in (401, 403) or _was_stopped(seen)):
             must_load(seen)
+        if seen.status == 500 and not self.signs.shows_login(seen):
+            return True  # Nothing says otherwise, and the error is that page's finding.
         if not self.persona.logs_in or seen.view.logged_in is not None:
             return not self.persona.logs_in or bool(seen.view.logged_in)
         # A call that was refused although the login was good proves nothing later on.

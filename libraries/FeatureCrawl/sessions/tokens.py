@@ -1,16 +1,15 @@
-"""The tokens that a request carries in its headers and its address, and finding another persona's for them."""
+"""The tokens that a request carries in its headers and its address."""
 
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from FeatureCrawl.model.observation import Request
+from FeatureCrawl.model.parts import NAMES_A_CREDENTIAL, says_what_is_meant
 from FeatureCrawl.model.urls import address_tokens
 
-NAMES_A_CREDENTIAL = re.compile(r"auth|token|[cx]srf|sess|jwt|api-?key|nonce|credential|secret|^sid$", re.I)
 _STANDARD = re.compile(r"accept.*|content-.*|cookie|host|origin|referer|user-agent|if-.*|range|sec-.*|hx-.*|turbo-.*")
 _RANDOM = re.compile(r"(?=.*\d)(?=.*[a-zA-Z])[\w+/=.:|~-]{8,}")
-_CONTEXT = 24
 
 
 def carried(request: Request) -> dict[str, str]:
@@ -18,8 +17,7 @@ def carried(request: Request) -> dict[str, str]:
     headers = {
         name: value
         for name, value in request.headers.items()
-        if NAMES_A_CREDENTIAL.search(name)
-        or (not _STANDARD.fullmatch(name) and _RANDOM.fullmatch(value) and not value.startswith(("/", "http")))
+        if NAMES_A_CREDENTIAL.search(name) or _holds_a_token(name, value)
     }
     return headers | {f"?{name}": value for name, value in address_tokens(request.url).items()}
 
@@ -36,12 +34,6 @@ def carrying(request: Request, tokens: Mapping[str, str]) -> Request:
     return replace(request, url=url, headers={name: value for name, value in headers.items() if value})
 
 
-def counterpart(token: str, theirs: Iterable[str], mine: Iterable[str]) -> str:
-    """What stands in one persona's documents where the other's have this token, or ""."""
-    mine = list(mine)
-    for text in theirs if len(token) >= 8 else ():
-        if (start := text.find(token)) > 0:
-            before = re.escape(text[max(0, start - _CONTEXT) : start])
-            if found := next(filter(None, (re.search(rf"{before}([\w+/=.%:|~-]{{8,}})", one) for one in mine)), None):
-                return found[1]
-    return ""
+def _holds_a_token(header: str, value: str) -> bool:
+    is_random = _RANDOM.fullmatch(value) and not value.startswith(("/", "http"))
+    return bool(is_random) and not (_STANDARD.fullmatch(header) or says_what_is_meant(header, value))

@@ -15,7 +15,8 @@ def banked_reach(engineering: Path) -> Depth | None:
     return "menu" if (engineering / files.BUDGET).exists() or (engineering / files.ACCESS).exists() else None
 
 
-def choose_reach(asked: Depth | None, banked: Depth | None) -> tuple[Depth, bool]:
+def choose_reach(asked: Depth | None, banked: Depth | None, on_test_data: bool) -> tuple[Depth, bool]:
     """The reach, and whether it is shallower than the bank. `writes` must always be asked for."""
-    reach = asked or ("menu" if banked == "menu" else "controls")
+    usual: Depth = "controls" if banked == "writes" or (not banked and on_test_data) else banked or "browse"
+    reach = asked or usual
     return reach, DEPTHS.index(reach) < DEPTHS.index(banked or "menu")

@@ -57,11 +57,11 @@ def find_refusal(persona: str, others: Iterable[str], menus: Menus) -> str:
     theirs = [(other, one.url) for other in others for one in menus.of(other).sections if not one.steps]
     for owner, url in [(other, url) for other, url in theirs if identity(url) not in mine.identities][:_TRIES]:
         tried = visitor.page(persona, url)
-        if tried and tried.seen.document and tried.seen.status >= 500 and not tried.seen.view.refusal:
+        if tried and tried.document and tried.status >= 500 and not tried.view.refusal:
             control = visitor.page(owner, url)
-            if control and control.seen.loaded:
-                served = [seen.document.text for seen in (control.seen, mine.home) if seen.document]
-                if selector := refusal_selector(tried.seen.document.text, served):
+            if control and control.loaded:
+                served = [seen.document.text for seen in (control, mine.home) if seen.document]
+                if selector := refusal_selector(tried.document.text, served):
                     return selector
     return ""
 

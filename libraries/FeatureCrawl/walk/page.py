@@ -10,14 +10,16 @@ from FeatureCrawl.checks.page_checks import PageChecks
 from FeatureCrawl.checks.registry import Needs, checks
 from FeatureCrawl.discovery.visitor import Visitor
 from FeatureCrawl.model.entries import AxeRules, PageId
-from FeatureCrawl.model.observation import Fault, Observation
+from FeatureCrawl.model.observation import Fault, Observation, Texts
+from FeatureCrawl.model.place import Section
 from FeatureCrawl.sessions.session import Session
 
 
 class OpenPage:
-    """`session` is None for a page that the user's own suite opened. A page that another links to is `offered`."""
+    """`session` is None for a page that the user's own suite opened. One that another links to has its `way`."""
 
-    offered = False
+    way: Section | None = None
+    missing: Texts | None = None
 
     def __init__(
         self, visitor: Visitor, checks: PageChecks, tab: Tab, page_id: PageId, session: Session | None = None
@@ -34,6 +36,15 @@ class OpenPage:
         """A page that did not load, or came as an error status or a file, gets no further checks."""
         return self.seen.loaded
 
+    @property
+    def _url_and_steps(self) -> tuple[str, tuple[str, ...]]:
+        """A list that is sorted or filtered is its list's page, and one step."""
+        return (self.way.offered_on, (self.way.said,)) if self.way and self.way.said else (self.seen.asked, ())
+
+    def _record_faults(self, faults: list[Fault]) -> None:
+        url, steps = self._url_and_steps
+        self.recorder.faults(self.page_id, faults, url, self.tab.screenshot, steps=steps)
+
     def record(self, faults: list[Fault], page_id: PageId | None = None, tab: Tab | None = None) -> None:
         """Record what `[[ignore]]` does not silence."""
         faults = [self.checks.excused(fault, self.seen) for fault in faults]
@@ -47,12 +58,13 @@ class OpenPage:
         ran = checks(Needs.ANSWER, Needs.PAGE) if self.usable else checks(Needs.ANSWER)
         self.recorder.checked(self.page_id, [one.name for one in ran])
         if not self.usable:
-            self.recorder.unchecked("the page did not load", self.page_id.persona, self.page_id.section)
+            mode = self.way.mode if self.way else ""
+            self.recorder.unchecked("the page did not load", self.page_id.persona, self.page_id.section, mode)
         elif not self.checks.config.signals.error_panel:
             self.needs_setting("signals.error_panel")
 
     def check_posture(self) -> None:
-        if not self.usable:
+        if not self.usable or (self.way and self.way.said):
             return
         settings = self.checks.config.posture
         try:
@@ -65,7 +77,7 @@ class OpenPage:
             return
         seen, url = self.seen, self.seen.asked
         faults = self.checks.posture(seen, self.page_id.persona)
-        self.recorder.posture(self.page_id, faults, url, self.tab.screenshot, linked=self.offered)
+        self.recorder.posture(self.page_id, faults, url, self.tab.screenshot, linked=bool(self.way))
         self.recorder.for_a_person(self.page_id, (self.checks.excused(one, seen) for one in for_a_person(seen)), url)
         self.recorder.add(AxeRules(tuple(seen.posture["rules"])))
         self.recorder.checked(self.page_id, [one.name for one in checks(Needs.POSTURE)])
@@ -86,7 +98,7 @@ class OpenPage:
             found = visitor.receive(self.session, seen, news)
         else:
             found = visitor.canaries.in_answers(self.page_id.persona, news)
-        self.recorder.faults(self.page_id, found, self.seen.asked, self.tab.screenshot)
+        self._record_faults(found)
         self.recorder.stopped(seen.stopped)
         self.recorder.checked(self.page_id, ["leak"] if self.has_canaries else [])
         return found
@@ -117,10 +129,11 @@ class OpenPage:
 
     def _judge_health(self) -> None:
         home = self.session.home if self.session else None
-        faults = self.checks.health(self.seen, self.page_id.persona, self.frame, home)
+        faults = self.checks.health(self.seen, self.page_id.persona, self.frame, home, self.missing)
         if self.session and self.usable and self.session.is_sent_to_login(self.seen):
-            check = "bounced" if self.offered else "load"
+            check = "bounced" if self.way else "load"
             faults = [Fault(check, "the login form came instead, although the session lives")]
-        if self.offered:
-            faults = [self.checks.excused(fault, self.seen) for fault in as_offered(faults, self.seen)]
-        self.recorder.faults(self.page_id, faults, self.seen.asked, self.tab.screenshot)
+        if self.way:
+            offered = as_offered(faults, self.seen, self.way.offered_on)
+            faults = [self.checks.excused(fault, self.seen) for fault in offered]
+        self._record_faults(faults)

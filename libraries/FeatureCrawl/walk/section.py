@@ -6,13 +6,14 @@ from dataclasses import replace
 
 from FeatureCrawl.checks.blocked import blocked_calls, forbidden_calls, left_undrawn
 from FeatureCrawl.checks.builtin.bounced import lands_at_home
+from FeatureCrawl.checks.danger import CREATES, made_a_record
 from FeatureCrawl.checks.page_checks import PageChecks
 from FeatureCrawl.discovery.limits import check_limits
-from FeatureCrawl.discovery.lists import OpenedRow, click_row, clickable_rows, linked_records
-from FeatureCrawl.discovery.visitor import CREATES, Visitor
+from FeatureCrawl.discovery.lists import click_row, clickable_rows, linked_records
+from FeatureCrawl.discovery.visitor import Visitor
 from FeatureCrawl.model.entries import PageId, Reach
 from FeatureCrawl.model.errors import quoted
-from FeatureCrawl.model.observation import Control, Observation
+from FeatureCrawl.model.observation import Control, Observation, Texts
 from FeatureCrawl.model.place import Place, Section
 from FeatureCrawl.model.urls import address, identity
 from FeatureCrawl.walk.page import OpenPage
@@ -30,8 +31,10 @@ class SectionWalk:
         self._links: list[Control] = []
         self._rows: list[Control] = []
         self._opened = 0
-        self.arrived: Callable[[Observation, str], None] = lambda seen, mode: None
-        """Told of each page that is there to check, with its mode."""
+        self.arrived: Callable[[Observation, str, list[Control]], None] = lambda seen, mode, records: None
+        """Told of each page that is there to check, with its mode and the links of the list's records."""
+        self.changed_the_login: Callable[[Observation], str] = lambda seen: ""
+        self.missing: Texts | None = None
         self.page: OpenPage | None = None
 
     def open_list(self) -> None:
@@ -43,7 +46,7 @@ class SectionWalk:
             self._links = linked_records(self._rules, seen.view, self._menu)
             self._rows = [] if self._links else clickable_rows(self._rules, seen.view)
         lists = self._links or self._rows or seen.view.has_table or not seen.loaded
-        self._arrive(seen, "list" if lists and self._section.in_menu else "area", started)
+        self._arrive(seen, self._section.mode or ("list" if lists and self._section.in_menu else "area"), started)
 
     def open_record(self) -> bool:
         """Open the next record, if there is one and `walk.records_per_route` allows it."""
@@ -62,21 +65,6 @@ class SectionWalk:
             self._arrive(seen, "edit", started)
         return bool(seen) and self.page is not None and self.page.page_id.mode == "edit"
 
-    def as_opened(self) -> tuple[Observation | None, Observation | None]:
-        """The list or its first record, whichever the tab still shows as it was opened by its address.
-
-        Its scripts may still be undoing what they did for a narrow screen, so it settles first.
-        """
-        page, tab = self.page, self._session.tab
-        if not page or tab.seen is not page.seen:
-            return None, None
-        is_record = page.page_id.mode == "edit"
-        if is_record and (not self._links or self._opened > 1 or tab.touched):
-            return None, None
-        if page.usable:
-            tab.settle()
-        return (None, page.seen) if is_record else (page.seen, None)
-
     def close(self) -> None:
         page, self.page = self.page, None
         if page:
@@ -89,12 +77,8 @@ class SectionWalk:
         if afresh or number or not self.page or tab.seen is not self.page.seen or not tab.shows(rows[0].handle):
             seen = self._visitor.visit(self._session, self._section)
             rows = clickable_rows(self._rules, seen.view) if seen else []
-        listing = tab.seen
         if opened := click_row(tab, rows[number]) if number < len(rows) else None:
             self.page = None
-            if opened.loaded and not (self._section.steps or self._session.is_shut_out(opened)):
-                key = self._session.name, identity(self._section.url), rows[number].text
-                self._visitor.rows.put(OpenedRow.of(listing, opened), *key)
         return opened
 
     def _page_id(self, mode: str) -> PageId:
@@ -105,11 +89,14 @@ class SectionWalk:
         session, recorder, page_id = self._session, self._recorder, self._page_id(mode)
         page = OpenPage(self._visitor, self._checks, session.tab, page_id, session)
         if linked := self._section.linked:
-            page.offered = True
+            page.way = self._section
             pass_over_large_files(seen, recorder)
-        leaks = page.search()
-        if not self._section.steps and (mode != "edit" or self._links):
-            self._visitor.keep(session, seen.asked, seen, leaks)
+        if reason := self.changed_the_login(seen):
+            self._visitor.forbid(seen.asked, reason)
+            recorder.unchecked(reason, page_id.persona, page_id.section)
+            return
+        page.missing = self.missing
+        page.search()
         refused = next((stop for stop in seen.stopped if stop.type == "Document" and not stop.rule), None)
         undrawn = left_undrawn(seen, self._rules.site, page.frame, blocked_calls(session.home, self._rules.site))
         if seen.is_download:
@@ -118,8 +105,8 @@ class SectionWalk:
             recorder.skipped(
                 seen.asked, f"it redirects to {refused.request.url.partition('?')[0]}, and {refused.reason}"
             )
-        elif linked and self._visitor.creates_a_record(seen.asked, seen):
-            recorder.skipped(seen.asked, CREATES)
+        elif linked and made_a_record(seen.asked, seen.url):
+            self._visitor.forbid(seen.asked, CREATES)
         elif linked and undrawn:
             recorder.skipped(seen.asked, f"the write guard left it undrawn: {self._how_to_let_pass(seen)}")
         elif undrawn:
@@ -129,15 +116,15 @@ class SectionWalk:
             )
         else:
             self.page = page
-            if not (session.is_sent_to_login(seen) or lands_at_home(seen, session.home, self._rules.site)):
+            if not (">" in mode or session.is_sent_to_login(seen) or lands_at_home(seen, session.home, self._rules.site)):
                 recorder.page(
                     page_id, seen.asked, self._section.title or seen.view.title, time.monotonic() - started, seen.status
                 )
             if session.last_page:
                 session.last_page = (session.last_page[0], page_id)
-            if seen.loaded and not seen.view.refusal:
+            if seen.loaded and not seen.view.refusal and ">" not in mode:
                 self._note_reach(seen, mode)
-            self.arrived(seen, mode)
+            self.arrived(seen, mode, self._links)
             return
         recorder.unchecked(
             "the page was not walked", page_id.persona, page_id.section, "edit" if mode == "edit" else ""

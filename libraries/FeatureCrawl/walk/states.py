@@ -1,11 +1,11 @@
-"""Checking what lies behind a section's controls: each new state, and each further page of its routes."""
+"""Checking what lies behind a section's controls."""
 
 from collections.abc import Callable
 from dataclasses import replace
 
 from FeatureCrawl.browser.link import PageTrouble
 from FeatureCrawl.checks.blocked import left_undrawn
-from FeatureCrawl.checks.builtin.answers import FAILED_REQUESTS
+from FeatureCrawl.checks.builtin.answers import FAILED_REQUESTS, HANDLED
 from FeatureCrawl.checks.builtin.offered_refused import as_offered
 from FeatureCrawl.checks.builtin.posture import IMPACTS, for_a_person
 from FeatureCrawl.checks.page_checks import PageChecks
@@ -30,24 +30,6 @@ class StateChecks:
         self._session, self._section = visitor.session(persona), section
         self._faults: dict[int, tuple[Node, list[Fault]]] = {}
 
-    def page(self, seen: Observation, mode: str) -> bool:
-        """Check a record of another shape, or another address of a route. Gives whether it is a page to go on with."""
-        page_id = PageId(self._session.name, self._section, mode)
-        self._log(f"open {self._recorder.url(seen.asked)}")
-        pass_over_large_files(seen, self._recorder)
-        page = OpenPage(self._visitor, self._checks, self._session.tab, page_id, self._session)
-        page.offered = True
-        page.search()
-        if seen.is_download:
-            return True
-        if left_undrawn(seen, self._checks.site, page.frame) or (seen.stopped and not seen.loaded):
-            self._recorder.skipped(seen.asked, "the write guard left it undrawn")
-            return False
-        self._visitor.keep(self._session, seen.asked, seen, ())
-        page.check_health()
-        page.close()
-        return True
-
     def state(self, node: Node) -> None:
         """What an earlier state had already is that state's."""
         assert node.before
@@ -56,9 +38,8 @@ class StateChecks:
         self._log(", then ".join(map(recorder.text, node.said)))
         pass_over_large_files(seen, recorder)
         earlier = self._faults_so_far(node.before)
-        faults = ([] if node.passing else self._health(seen)) + self._visitor.receive(
-            self._session, seen, seen.received
-        )
+        faults = [] if node.passing else self._health(node)
+        faults += self._visitor.receive(self._session, seen, seen.received)
         self._faults[id(node)] = node, earlier + faults
         known = {(fault.check, fault.detail) for fault in earlier}
         shown = {fault.detail.partition("' is ")[0] for fault in earlier if fault.check == "leak"}
@@ -77,9 +58,11 @@ class StateChecks:
         if seen.loaded and not (seen.document or node.passing) and _brought_something(node, node.before):
             self._check_posture(node, page_id)
 
-    def _health(self, seen: Observation) -> list[Fault]:
+    def _health(self, node: Node) -> list[Fault]:
         """After a blocked request, what the page shows is the guard's doing."""
-        faults = as_offered(self._checks.health(seen, self._session.name, home=self._session.home), seen)
+        seen = node.seen
+        faults = self._checks.health(seen, self._session.name, home=self._session.home)
+        faults = as_offered([_after_a_press(fault, node) for fault in faults], seen, node.page)
         if seen.loaded and self._session.is_sent_to_login(seen) and seen.document:
             faults = [Fault("bounced", "the login form came instead, although the session lives")]
         site = self._checks.site
@@ -99,7 +82,7 @@ class StateChecks:
         if id(node) not in self._faults:
             canaries, name = self._visitor.canaries, self._session.name
             leaks = canaries.in_answers(name, node.seen.received) + canaries.in_page(name, node.seen)
-            self._faults[id(node)] = node, self._health(node.seen) + leaks
+            self._faults[id(node)] = node, self._health(node) + leaks
         return self._faults[id(node)][1]
 
     def _check_posture(self, node: Node, page_id: PageId) -> None:
@@ -114,6 +97,15 @@ class StateChecks:
         self._recorder.posture(page_id, self._checks.posture(seen, page_id.persona), node.page, camera, node.said)
         self._recorder.for_a_person(page_id, (self._checks.excused(one, seen) for one in for_a_person(seen)), node.page)
         self._recorder.checked(page_id, ["a11y", "console_error"])
+
+
+def _after_a_press(fault: Fault, node: Node) -> Fault:
+    """A field may take only dates, and rightly rejects a word. A button that is refused was still offered."""
+    step = node.place.steps[-1] if node.before else None
+    status = fault.proof.status if fault.proof else 0
+    if step and step.action == "ask" and step.text and status in (400, 422):
+        return replace(fault, excuse="the word that the crawl typed may not suit the field")
+    return replace(fault, excuse="") if step and fault.excuse == HANDLED and status in (401, 403) else fault
 
 
 def _brought_something(node: Node, before: Node) -> bool:

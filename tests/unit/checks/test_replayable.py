@@ -1,6 +1,6 @@
 from types import SimpleNamespace
 
-from FeatureCrawl.checks.guard_rules import GuardRules
+from FeatureCrawl.checks.gate import Gate
 from FeatureCrawl.config.schema import Login, Walk
 from FeatureCrawl.journeys.writes import Write, replayable
 from FeatureCrawl.model.observation import Exchange, Request, Site
@@ -16,7 +16,7 @@ def test_each_write_of_a_journey_is_replayed_or_listed_whatever_words_its_addres
     sent = [Write("root", Credentials(), Exchange(Request("POST", *one), 200), SITE) for one in (bodies | left).items()]
     listed, guard = {}, SimpleNamespace(credentials={"open-sesame"})
     visitor = SimpleNamespace(
-        rules=GuardRules(Site(SITE), Walk(), Login(), lambda _: None),
+        rules=Gate(Site(SITE), Walk(), Login(), lambda _: None),
         logins=SimpleNamespace(driver=lambda: SimpleNamespace(guard=guard)),
         recorder=SimpleNamespace(skipped=listed.__setitem__),
     )

@@ -1,7 +1,7 @@
 """Which controls are pressed, and which routes are followed."""
 
 import pytest
-from FeatureCrawl.checks.guard_rules import GuardRules
+from FeatureCrawl.checks.gate import Gate
 from FeatureCrawl.config.schema import Limits, Login, Walk
 from FeatureCrawl.discovery.choice import afford, choose, keyed, word_from
 from FeatureCrawl.discovery.frontier import Frontier
@@ -16,7 +16,7 @@ BASE = "http://127.0.0.1"
 
 
 def rules(base=BASE, **walk):
-    return GuardRules(Site(base), Walk(**walk), Login(), lambda _: None)
+    return Gate(Site(base), Walk(**walk), Login(), lambda _: None)
 
 
 def button(label, **more):

@@ -1,5 +1,5 @@
 import pytest
-from FeatureCrawl.checks.guard_rules import GuardRules, Mode
+from FeatureCrawl.checks.gate import Gate, Mode
 from FeatureCrawl.config.schema import Login, Walk
 from FeatureCrawl.forms.bodies import parameters, with_files, with_parameter
 from FeatureCrawl.forms.judge_writes import Answered, judge, traces_of
@@ -109,7 +109,7 @@ def test_a_wider_form_gives_fields_and_choices_to_add():
     ],
 )
 def test_the_guard_passes_the_applications_writes_that_are_not_kept_out(method, url, body, passes):
-    rules = GuardRules(Site(SITE), Walk(skip=["/never"]), Login(), lambda _: None)
+    rules = Gate(Site(SITE), Walk(skip=["/never"]), Login(), lambda _: None)
     rules.kept_out = ["/mail/*", "POST /rpc method=pay"]
     assert (rules.stops(Request(method, url, body), Mode.FORMS) is None) == passes
 

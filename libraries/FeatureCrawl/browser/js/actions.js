@@ -1,5 +1,4 @@
 // Looking at a tab, and measuring it.
-const { hash } = require('node:crypto');
 const { act } = require('./gestures');
 const { settle } = require('./settle');
 
@@ -30,8 +29,8 @@ async function read(tab, { failure = '', scroll = true } = {}) {
     if (handle !== null && (await act(tab, { handle, action: 'click' }))) await settle(tab, { scroll });
   }
   for (const [name, selector] of Object.entries(settings.selectors)) scope.look[name] = await asCss(tab, selector);
-  const [view, fallout] = await Promise.all([tab.probe('read'), tab.tryMain('fallout()')]);
-  return { view, fallout: fallout ?? [], failure, events: scope.drain() };
+  const [view, aftermath] = await Promise.all([tab.probe('read'), tab.tryMain('aftermath()')]);
+  return { view, ...aftermath, failure, events: scope.drain() };
 }
 
 async function keyboardReaches(tab) {
@@ -66,15 +65,10 @@ async function posture(tab, { impacts, widths }) {
   return { ...axe, keyboard, phones: await atWidths(tab, widths), events: tab.scope.drain() };
 }
 
-async function code(tab) {
-  const { loaded, written } = await tab.probe('code');
-  return [hash('sha1', written), ...loaded.map((url) => tab.scope.network?.digests.get(url)).filter(Boolean)];
-}
-
 async function screenshot(tab, { path, handle }) {
   await tab.probe('outline', handle);
   await tab.page.screenshot({ path, type: 'jpeg', quality: 60, timeout: 5000, caret: 'initial' });
   await tab.probe('outline', null);
 }
 
-module.exports = { find, read, posture, code, screenshot };
+module.exports = { find, read, posture, screenshot };

@@ -3,7 +3,7 @@ const fs = require('node:fs');
 const actions = require('./actions');
 const gestures = require('./gestures');
 require('./localhost');
-const { Network, originOf } = require('./network');
+const { Network } = require('./network');
 const { Scope } = require('./scope');
 const { settle } = require('./settle');
 const sources = require('./sources');
@@ -70,23 +70,6 @@ function abandon(link) {
   process.exit(1);
 }
 
-async function fetchOutside(tab, { method, url, headers, body, bytes: sent }) {
-  const { scope, settings } = tab;
-  const own = originOf(url) === settings.origins[0] ? scope.headers : {};
-  const cookie = await scope.cookieHeader(url);
-  const options = { method, data: body ? Buffer.from(sent, 'base64') : undefined, headers: { ...own, ...cookie, ...headers } };
-  for (let attempt = 1; ; attempt += 1) {
-    await scope.network?.pace.turn();
-    const response = await scope.context.request.fetch(url, { ...options, maxRedirects: 0, timeout: settings.loadMs });
-    const answer = { status: response.status(), headers: response.headers(), type: 'XHR' };
-    const bytes = await response.body();
-    await response.dispose();
-    if (attempt < 4 && scope.network?.pace.heed(answer.status, answer.headers['retry-after'])) continue;
-    const oversize = bytes.length > settings.answerBytes;
-    return { ...answer, request: { method, url, headers, body }, oversize, body: oversize ? '' : bytes.toString('base64') };
-  }
-}
-
 const onTab = {
   open: async (tab, { url, ...how }) => actions.read(tab, { failure: await tab.open(url, how), ...how }),
   settle: async (tab, how) => actions.read(tab, { failure: await settle(tab, how), ...how }),
@@ -97,9 +80,7 @@ const onTab = {
   dismiss: gestures.dismiss,
   key: (tab, { key }) => tab.page.keyboard.press(key),
   posture: actions.posture,
-  code: actions.code,
   screenshot: actions.screenshot,
-  fetch: fetchOutside,
   configure: ({ scope }, { look, ...values }) => void Object.assign(scope, values, { look: { ...scope.look, ...look } }),
   moved(tab) {
     const before = tab.checked;

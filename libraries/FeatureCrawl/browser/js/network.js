@@ -1,7 +1,6 @@
 // Every request and answer of a browser, through the Fetch domain of a browser-level CDP session.
 // Playwright's own routing misses shared workers, redirect hops and requests sent as a page closes,
 // and its response listener loses bodies.
-const { hash } = require('node:crypto');
 const { Bodies } = require('./bodies');
 const { Pace } = require('./pace');
 const { workerGuard } = require('./sources');
@@ -62,7 +61,6 @@ class Network {
     this.scopes = new Map(); // browser context id → scope
     this.frames = new Map(); // frame id → scope
     this.stale = new Set();
-    this.digests = new Map(); // the address of a script or a style → a digest of it
     cdp.on('Fetch.requestPaused', (event) => {
       const answered = event.responseStatusCode !== undefined || event.responseErrorReason;
       // A request that the page cancelled meanwhile cannot be continued; any other failure must not let it pass.
@@ -128,7 +126,7 @@ class Network {
     if (headers['content-type']?.includes('speculationrules')) return this.block(requestId);
     const top = type === 'Document' && !scope?.subframes.has(event.frameId);
     const answer = { request: describe(request), status, headers, type, top, stale };
-    answer.retry = this.pace.heed(status, headers['retry-after']);
+    answer.retry = this.settings.origins.includes(originOf(request.url)) && this.pace.heed(status, headers['retry-after']);
     const { body, taken } = await this.read(event, answer, scope);
     scope?.events.answers.push(answer);
     if (!this.settings.plugin && !stale && staysCached(answer)) this.remember(scope, answer);
@@ -177,7 +175,6 @@ class Network {
     const got = await this.cdp.send('Fetch.getResponseBody', { requestId }).catch(() => null);
     if (!got) return null;
     const body = Buffer.from(got.body, got.base64Encoded ? 'base64' : 'utf8');
-    if (['Script', 'Stylesheet'].includes(type)) this.digests.set(request.url, hash('sha1', body));
     answer.oversize = body.length > this.settings.answerBytes;
     if (!answer.oversize) answer.body = body.toString('base64');
     return body;

@@ -6,11 +6,13 @@ from FeatureCrawl.checks.api import failed_check, is_handshake
 from FeatureCrawl.checks.parties import stranger
 from FeatureCrawl.checks.reads import call_of
 from FeatureCrawl.checks.registry import CheckedPage, Needs, check
+from FeatureCrawl.checks.words import pattern
 from FeatureCrawl.model.observation import Exchange, Fault
 from FeatureCrawl.model.proof import Proof
 from FeatureCrawl.model.urls import address
 
 FAILED_REQUESTS = ("http", "api", "request_failed")
+HANDLED = "the page handles it, with no sign of trouble"
 _CANCELLED, _BLOCKED = "net::ERR_ABORTED", "net::ERR_BLOCKED_BY_CLIENT"
 _WATCHED = ("document", "script", "stylesheet", "xhr", "fetch")
 
@@ -50,7 +52,19 @@ def _failed(kind: str, page: CheckedPage) -> Iterator[Fault]:
     for after, exchange in enumerate(exchanges, 1):
         name = failed_check(exchange, page.config.signals.api_error)
         if name.startswith(kind) and not is_handshake(exchange, exchanges[after:]):
-            yield _fault(name, exchange, _stranger(exchange.request.url, page))
+            yield _fault(name, exchange, _stranger(exchange.request.url, page) or _if_handled(exchange, page))
+
+
+def _if_handled(call: Exchange, page: CheckedPage) -> str:
+    seen, view = page.seen, page.view
+    if not (400 <= call.status < 500 and call.is_api and call.request.url in seen.handled):
+        return ""
+    logged = any(entry.url != call.request.url for entry in seen.console if page.site.owns(entry.url))
+    shown = view.error_panel or view.refusal or view.blank or view.empty_main or view.spinner
+    said = (text for text in view.texts.prose | view.texts.labels | {view.dialog} if text not in page.frame)
+    complains = any(len(text) < 200 and pattern("says_failure", "denies", "apologises").search(text) for text in said)
+    alarms = any(notice.alert or notice.alarming for notice in view.notices)
+    return "" if seen.errors or logged or shown or complains or alarms else HANDLED
 
 
 def _fault(name: str, exchange: Exchange, excuse: str = "") -> Fault:

@@ -14,13 +14,13 @@ check(
 )
 
 
-def as_offered(faults: Iterable[Fault], seen: Observation) -> list[Fault]:
+def as_offered(faults: Iterable[Fault], seen: Observation, offered_on: str = "") -> list[Fault]:
     """The faults of something that was offered, with each refusal named as that."""
     refused = {one.request.url for one in seen.exchanges if one.status in (401, 403)}
 
     def named(fault: Fault) -> Fault:
         by_status = fault.check.partition(":")[0] in ("http", "api") and fault.url in refused
         by_signal = fault.check == "error_panel" and seen.view.refusal is not None
-        return replace(fault, check="offered_refused") if by_status or by_signal else fault
+        return replace(fault, check="offered_refused", offered_on=offered_on) if by_status or by_signal else fault
 
     return [fault if fault.excuse else named(fault) for fault in faults]

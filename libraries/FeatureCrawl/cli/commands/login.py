@@ -11,12 +11,13 @@ import tomlkit
 from FeatureCrawl.browser.driver import Driver, own_library
 from FeatureCrawl.browser.guard import Guard
 from FeatureCrawl.browser.link import BrowserGone
-from FeatureCrawl.checks.guard_rules import GuardRules
+from FeatureCrawl.checks.gate import Gate
 from FeatureCrawl.cli.options import config_from, config_option
 from FeatureCrawl.config import Config, Options
 from FeatureCrawl.environment.messages import user_folder
 from FeatureCrawl.model.entries import ANONYMOUS
 from FeatureCrawl.model.errors import CrawlError, suggest
+from FeatureCrawl.net.client import Client
 from FeatureCrawl.model.observation import Site
 from FeatureCrawl.sessions.by_hand import log_in_by_hand
 from FeatureCrawl.sessions.saved import write_state
@@ -37,7 +38,7 @@ def command(persona: str, config_path: Path | None, url: str | None) -> None:
         raise CrawlError(f"Unknown persona '{persona}'; {suggest(persona, config.personas)}")
     options = Options.parse({"URL": url, "HEADFUL": "true"}.get)
     site = Site(options.url or config.app.url, tuple(config.app.origins))
-    guard = Guard(GuardRules(site, config.walk, config.login, lambda _: None))
+    guard = Guard(Gate(site, config.walk, config.login, lambda _: None), Client(config.limits, config.app.insecure_tls))
 
     def wait() -> None:
         click.prompt(f"Sign in as '{persona}' in the window, then press Enter here", "", show_default=False)

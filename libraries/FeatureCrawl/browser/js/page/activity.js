@@ -122,12 +122,29 @@ function fail() {
   failing += 1;
   setTimeout(() => setTimeout(() => (failing -= 1)));
 }
+// A script that looks at a failed answer's status has reckoned with it.
+const handled = new Set();
+function watchStatus(prototype, names, urlOf) {
+  const status = Object.getOwnPropertyDescriptor(prototype, 'status').get;
+  for (const name of names) {
+    const descriptor = Object.getOwnPropertyDescriptor(prototype, name);
+    wrap(descriptor, 'get', (get, self) => {
+      if (Reflect.apply(status, self, []) >= 400) handled.add(urlOf(self));
+      return Reflect.apply(get, self, []);
+    });
+    Object.defineProperty(prototype, name, descriptor);
+  }
+  return (answer) => Reflect.apply(status, answer, []);
+}
+const statusOfFetch = watchStatus(Response.prototype, ['status', 'ok'], (response) => response.url);
+const statusOfCall = watchStatus(XMLHttpRequest.prototype, ['status'], (call) => call.responseURL);
+
 wrap(globalThis, 'fetch', async (fetch, self, args) => {
   let response;
   try {
     return (response = await Reflect.apply(fetch, self, args));
   } finally {
-    if (!response || response.status >= 400) fail();
+    if (!response || statusOfFetch(response) >= 400) fail();
   }
 });
 for (const name of ['json', 'text', 'arrayBuffer', 'blob']) {
@@ -138,12 +155,12 @@ for (const name of ['json', 'text', 'arrayBuffer', 'blob']) {
       return (body = await Reflect.apply(read, self, args));
     } finally {
       end();
-      if (self.status >= 400 || body?.ok === false || body?.error || body?.errors?.length) fail();
+      if (statusOfFetch(self) >= 400 || body?.ok === false || body?.error || body?.errors?.length) fail();
     }
   });
 }
 wrap(XMLHttpRequest.prototype, 'send', (send, self, args) => {
-  const failed = () => self.readyState === 4 && (self.status === 0 || self.status >= 400);
+  const failed = () => self.readyState === 4 && (statusOfCall(self) === 0 || statusOfCall(self) >= 400);
   self.addEventListener('readystatechange', () => failed() && fail(), true);
   try {
     return Reflect.apply(send, self, args);
@@ -215,7 +232,7 @@ function scrollers() {
 const activity = {
   waiting: () => document.readyState === 'loading' || timers.size + tasks > 0 || frames().some((one) => one.waiting()),
   drawn: () => frames().reduce((sum, one) => sum + one.drawn(), drawn),
-  fallout: () => fallout,
+  aftermath: () => ({ fallout, handled: [...handled] }),
 
   // Whether anything in the page could react to one of these kinds of event.
   listens: (kinds) =>

@@ -51,18 +51,6 @@ function signal(selector, within = null) {
   return found ? { text: textOf(found).slice(0, 300), handle: handle(found) } : null;
 }
 
-const unlessToken = (word) => (/\d/.test(word) || word.match(/[A-Z]/g)?.length >= 5 ? '' : word);
-
-// The addresses of all that the page has loaded, and the code that is written into it, without its tokens and times.
-probe.code = () => {
-  const handlers = all('*').flatMap((one) => one.getAttributeNames().filter((name) => /^on|^(data-)?hx-/.test(name)).map((name) => one.getAttribute(name)));
-  const written = [...all('script:not([src], [type*=json]), style').map((one) => one.textContent), ...handlers];
-  return {
-    loaded: [...performance.getEntriesByType('resource').map(({ name }) => name), ...all('script[src], link[rel=stylesheet]').map((one) => one.src ?? one.href)],
-    written: [...new Set(written.map((text) => text.replace(/[\w+=-]{20,}|\d{6,}/g, unlessToken)))].sort().join('\n').toWellFormed(),
-  };
-};
-
 // Everything in the page that a user could read out of it.
 probe.source = () =>
   [...roots().map((root) => root.documentElement?.outerHTML ?? root.innerHTML), ...all('input, textarea').map((one) => one.value)]

@@ -1,4 +1,4 @@
-// Describing the controls, links and forms of a page for Python.
+// Describing the controls and forms of a page for Python.
 
 // The part of a button that is pressed with it is no control of its own.
 function isPartOfAnother(element) {
@@ -49,6 +49,28 @@ function isConfirmation(element) {
   );
 }
 
+// What its place and its role show to be a tab, a fold, paging, sorting or searching.
+function isKnownToRead(element, field, gesture, asks) {
+  if (['hover', 'scroll'].includes(gesture)) return true;
+  if (asks) return isASearch(field);
+  if (gesture !== 'click') return false;
+  const opens = 'summary, [aria-expanded], [aria-haspopup], [role=tab], [popovertarget], [aria-sort]';
+  const toggles = /^(tab|pill|collapse|dropdown|modal|offcanvas)$/.test(element.dataset.bsToggle ?? element.dataset.toggle ?? '');
+  const sorts = closest(element, 'th, [role=columnheader]') && !recordRow(element) && !field.matches('input, select');
+  const turns = closest(element, PAGERS) || (wordsOf('next_page', '^', `${SIGNS}$`).test(labelOf(element)) && !element.form && !closest(element, DIALOGS));
+  const isATab = wayBack(element) !== null && /tab|nav|pill/i.test(`${describedAs(parentOf(element))} ${describedAs(parentOf(parentOf(element)))}`);
+  return Boolean(element.matches(opens) || toggles || sorts || turns || isATab);
+}
+
+// It says so, or its form asks the page that it stands on.
+function isASearch(field) {
+  const searches = wordsOf('searches');
+  if (field.matches('[type=search], [role=searchbox]') || closest(field, '[role=search], search')) return true;
+  if ([field.name, fieldLabel(field)].some((words) => searches.test(words ?? ''))) return true;
+  const action = field.form && URL.parse(field.form.getAttribute('action') ?? '', field.baseURI)?.pathname;
+  return Boolean(action) && (action === location.pathname || searches.test(action));
+}
+
 function describePressable(element, gesture) {
   const described = describeControl(element);
   const field = element.control ?? element;
@@ -63,17 +85,16 @@ function describePressable(element, gesture) {
   return {
     ...described,
     ...placed(element, isField ? fieldLabel(field) : described.label),
-    url: gesture === 'link' ? described.url : '',
+    url: '',
     target:
       element.getAttribute('hx-get') ??
       element.getAttribute('formaction') ??
       (asks ? field.form?.getAttribute('action') : null) ??
-      (described.target || (gesture === 'link' ? '' : described.url)),
+      (described.target || described.url),
     method: readsOnly ? '' : described.method || (element.type === 'submit' && element.form ? 'SUBMIT' : ''),
     confirms: described.confirms || isConfirmation(element),
     gesture,
     handle: handle(isField ? element : aimAt(element)),
-    shown: gesture !== 'link' || shown(element.matches('area') ? parentOf(element.closest('map')) : element),
     folds: field.matches(FOLDS),
     opens: element.matches(`${ACTS_IN_PLACE}, ${FOLDS}`) || Boolean(closest(element, DIALOGS)),
     back: gesture === 'click' && !isField ? wayBack(element) : null,
@@ -81,7 +102,9 @@ function describePressable(element, gesture) {
     text: sender ? labelOf(sender) : '',
     options: choices.map((one) => [one.index, tidy(one.text), one.value]),
     language,
+    reads: isKnownToRead(element, field, gesture, asks),
     within: panelOf(element),
+    nameless: described.nameless && gesture === 'click' && !isKnownToRead(element, field, gesture, asks),
     relabelled: shownBefore.has(element) && (element.matches(`${FOLDS}, [aria-haspopup]`) || contains(element, pressed)),
   };
 }
@@ -104,18 +127,29 @@ function panelOf(element) {
   return panel ? withoutData(tidy(textNodes(panel).next().value?.data), []) : '';
 }
 
+// A control of each row is pressed in the first, so a long list is read only so far.
+const FIRST_ROWS = 50;
+const placeAmongTwins = oncePerNode((holder) => new Map([...holder.children].map((child, place) => [child, place])));
+const isInAFurtherRow = oncePerNode((element) => {
+  const holder = element.parentElement;
+  if (!holder) return false;
+  const isLate = holder.childElementCount > MOST_ROWS && placeAmongTwins(holder).get(element) >= FIRST_ROWS;
+  return isInAFurtherRow(holder) || (isLate && element.previousElementSibling.localName === element.localName && element.childElementCount > 0);
+});
+
 let shownBefore = new WeakMap(); // element → its address, if it is a link
 let pressed = null;
 
 probe.controls = (links) => {
-  const isWanted = (link) => links === 'all' || (links === 'new' && shown(link) && shownBefore.get(link) !== link.href);
+  const isNew = (link) => links === 'new' && shown(link) && shownBefore.get(link) !== link.href;
   const items = new Set(
     (links === 'all' ? probe.menuItems() : []).map((item) => closest(handles[item.handle], CLICKABLE) ?? elementOf(item.handle)),
   );
   const controls = [];
+  let newLinks = 0;
   for (const element of all('*')) {
-    if (element.matches('a, area') && isWanted(element) && destination(element))
-      controls.push(describePressable(element, 'link'));
+    if (element.matches('a, area') && isNew(element) && destination(element)) newLinks += 1;
+    if (isInAFurtherRow(element)) continue;
     const gestures = shown(element) ? gesturesOf(element) : [];
     const jumps =
       element.matches('a[href^="#"]') &&
@@ -131,7 +165,7 @@ probe.controls = (links) => {
     controls.push({ gesture: 'scroll', label: 'end of the list', name: 'end of the list', like: 'scroll', handle: handle(box) });
   }
   const forms = all('form').filter((form) => [...form.elements].some((one) => one.matches('input, select, textarea, button') && shown(one)));
-  return { controls, forms: forms.map((form) => describeForm(form, onlyAsks(form))) };
+  return { controls, newLinks, forms: forms.map((form) => describeForm(form, onlyAsks(form))) };
 };
 
 function scrollsOn(box) {

@@ -13,7 +13,9 @@ function destination(element) {
   const fragment = url.hash.slice(1);
   const here = url.href.split('#')[0] === element.ownerDocument.URL.split('#')[0];
   const named = () => element.getRootNode().querySelector(`[id="${CSS.escape(fragment)}"], a[name="${CSS.escape(fragment)}"]`);
-  const routes = /^!.|[/=]/.test(fragment) || (here && !['', '!', 'top'].includes(fragment) && !named());
+  // A bare word is a route only in the menu. Elsewhere it is a tab.
+  const mayRoute = /^!.|[/=]/.test(fragment) || (here && !['', '!', 'top'].includes(fragment) && inMenu(element));
+  const routes = mayRoute && !(here && named());
   if (routes) return url.href;
   return here && written.startsWith('#') ? '' : url.href.split('#')[0];
 }
@@ -34,6 +36,7 @@ function describeControl(element) {
     confirms: element.matches('[data-confirm], [data-turbo-confirm], [hx-confirm], [onclick*="confirm("]'),
     looks: `${element.id} ${attribute('class')} ${textOf(element) ? '' : (icon?.getAttribute('class') ?? '')}`,
     download: element.hasAttribute('download'),
+    nameless: !labelOf(element) && Boolean(icon) && !inMenu(element),
   };
 }
 

@@ -1,6 +1,5 @@
 // Naming a control without a record's data, and telling which controls are like each other.
 const CELLS = 'td, th, [role=cell], [role=gridcell]';
-const MOST_STATUSES = 6;
 
 const classesOf = (element) =>
   [...element.classList].filter((name) => !/active|selected|current|open|show|focus|hover|odd|even|\d/i.test(name));
@@ -55,23 +54,6 @@ const countsFrom = oncePerNode((first) => {
       counts.set(text, (counts.get(text) ?? 0) + 1);
   }
   return counts;
-});
-
-// What sets a row apart from others: empty cells, badges, statuses and actions.
-const traitsOf = oncePerNode((row) => {
-  const traits = [...row.querySelectorAll(CELLS)].flatMap((cell, column) => {
-    const values = once(`column ${handle(parentOf(row))} ${column}`, () =>
-      rowsLike(row).map((one) => tidy(one.querySelectorAll(CELLS)[column]?.textContent)),
-    );
-    const distinct = new Set(values).size;
-    const text = tidy(cell.textContent);
-    const isStatus = distinct <= MOST_STATUSES && distinct < values.length && !/\d/.test(text);
-    return [
-      `${column} ${/[\p{L}\p{N}]/u.test(text) ? (isStatus ? text : 'filled') : 'empty'}`,
-      ...[...cell.querySelectorAll('[class]')].map((one) => `${column} .${classesOf(one).join('.')}`),
-    ];
-  });
-  return [...new Set([...traits, `${row.querySelectorAll(PRESSED).length} actions`])];
 });
 
 // The values that a page shows in cells and fields, and its main heading where that names a record.
@@ -133,7 +115,6 @@ function placed(element, label) {
       ).slice(0, 40),
     like: `${row ? `${kindOf(row)} ${cell ? [...parentOf(cell).children].indexOf(cell) : ''}` : ''} ${path}`,
     row: row ? rowsLike(row).indexOf(row) : -1,
-    traits: row ? traitsOf(row) : [],
     pager: Boolean(closest(element, PAGERS)),
     around:
       !closest(element, DIALOGS) &&

@@ -85,6 +85,10 @@ function fieldGestures(field) {
   return named || (alone && !field.value && !saves(submitterOf(field))) ? ['ask'] : [];
 }
 
+// A row's record, a tab with an address and a link of the menu are pages, whoever listens.
+const isCompletedByScript = (link) =>
+  isScripted(link) && !inSurroundings(link) && !closest(link, `${PAGERS}, thead`) && !wayBack(link) && !parentOf(link).querySelector(CHOSEN);
+
 function gesturesOf(element) {
   if (element.matches('html, body')) return [];
   if (element.matches('input:not([type=button], [type=submit], [type=image]), select')) return fieldGestures(element);
@@ -92,7 +96,7 @@ function gesturesOf(element) {
     return element.control && !hasSize(element.control) ? fieldGestures(element.control).filter((one) => one === 'click') : [];
   if (element.matches('[role=slider]')) return ['slide'];
   const marked = element.matches(PRESSED);
-  if (element.matches(FIELDS) || (marked && destination(element) && !element.matches(ACTS_IN_PLACE))) return [];
+  if (element.matches(FIELDS) || (marked && destination(element) && !element.matches(ACTS_IN_PLACE) && !isCompletedByScript(element))) return [];
   const inherits = () => hasPointer(parentOf(element));
   const clicked = marked || hears(element, /^click$|(mouse|pointer)up/) || (hasPointer(element) && !inherits());
   const gestures = {

@@ -1,7 +1,7 @@
 """The write guard's decision."""
 
 import pytest
-from FeatureCrawl.checks.guard_rules import GuardRules, Mode
+from FeatureCrawl.checks.gate import Gate, Mode
 from FeatureCrawl.config.schema import Login, Walk
 from FeatureCrawl.model.observation import Request, Site
 
@@ -32,12 +32,12 @@ WRITES = "it may write"
 )
 def test_a_request_passes_or_is_stopped_with_its_reason(asked, mode, facts, reason):
     method, path = asked.split()
-    rules = GuardRules(Site(BASE), WALK, Login(upkeep=["POST /ping"]), lambda _: None)
+    rules = Gate(Site(BASE), WALK, Login(upkeep=["POST /ping"]), lambda _: None)
     stopped = rules.stops(Request(method, BASE + path), mode, **facts)
     assert (stopped.reason if stopped else "") == reason
 
 
 @pytest.mark.parametrize(("method", "is_read"), [("POST", True), ("GET", False)])
 def test_the_adapter_has_the_last_word_on_what_reads(method, is_read):
-    rules = GuardRules(Site(BASE), Walk(), Login(), lambda _: is_read)
+    rules = Gate(Site(BASE), Walk(), Login(), lambda _: is_read)
     assert (rules.stops(Request(method, f"{BASE}/orders"), Mode.LOOK) is None) == is_read

@@ -1,18 +1,21 @@
-"""What the crawl may request, and what it may press. The write guard decides by these rules."""
+"""The one gate: what the walk, the probes and the forms may request, and what they may press."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from enum import Enum
 from fnmatch import fnmatchcase
 from urllib.parse import urlsplit
 
 from FeatureCrawl.checks import reads, upkeep
-from FeatureCrawl.checks.danger import SESSION_ENDS, address_danger, danger
+from FeatureCrawl.checks.danger import HAS_A_NONCE, NO_NAME, SESSION_ENDS, address_danger, danger, nonce_in
 from FeatureCrawl.config.rules import RequestRule
 from FeatureCrawl.config.schema import Login, Walk
 from FeatureCrawl.model.observation import Control, Request, Site, Stopped
-from FeatureCrawl.model.urls import identity, origin
+from FeatureCrawl.model.urls import identity, origin, path_of, route
 
 LEAVES = "it leaves the application"
+PICKS_A_LANGUAGE = "it changes the language"
+SCRIPTED = "a script completes it, so it is pressed and not opened"
 
 
 class Mode(Enum):
@@ -24,7 +27,12 @@ class Mode(Enum):
     WRITE = "anything"
 
 
-class GuardRules:
+def kind_of_action(url: str) -> str:
+    """Equal for addresses that differ only in the record that they name."""
+    return re.sub(r"(?<==)[^&#;]*\d[^&#;]*", "{id}", route(url))
+
+
+class Gate:
     """`adapter_says` is the adapter's `is_read`."""
 
     def __init__(self, site: Site, walk: Walk, login: Login, adapter_says: Callable[[Request], bool | None]) -> None:
@@ -33,7 +41,9 @@ class GuardRules:
         self._reads = [RequestRule.parse(line) for line in walk.reads]
         self._upkeep = [RequestRule.parse(line) for line in login.upkeep]
         self.harmful: dict[str, str] = {}
-        """The identities of links that a page showed to be harmful, with the reason."""
+        """The identities and the routes of addresses that proved to be harmful, with the reason."""
+        self.usual_nonces: set[str] = set()
+        """Parameters that the menu's own links carry. They are no sign of an action."""
         self.login_origins: set[str] = set()
         self.kept_out: Sequence[str] = ()
         """The lines of `forms.skip`."""
@@ -48,7 +58,14 @@ class GuardRules:
             return Stopped(request, reason)
         if mode is Mode.WRITE or self.is_read(request) or self.is_upkeep(request):
             return None
+        return self.as_a_write(request)
+
+    def as_a_write(self, request: Request) -> Stopped:
         return Stopped(request, "it may write", reads.rule_for(request, self._reads, self.site.base))
+
+    def is_declared(self, request: Request) -> bool:
+        """Whether the user has said that it only reads, or keeps the session."""
+        return self.is_read(request) or reads.matches_rules(self._upkeep, request, self.site.base)
 
     def forbids(self, url: str, top: bool = False, mode: Mode = Mode.LOOK) -> str:
         """Why this address is never requested, by any method, or ""."""
@@ -58,7 +75,11 @@ class GuardRules:
             return "it matches walk.skip"
         if mode is Mode.WRITE or self.site.matches(self.walk.safe, url):
             return ""
-        return self.harmful.get(identity(url)) or address_danger(url)
+        return self.has_learnt(url) or address_danger(url)
+
+    def has_learnt(self, url: str) -> str:
+        """Why this address is known to be harmful, or ""."""
+        return (self.harmful.get(identity(url)) or self.harmful.get(kind_of_action(url), "")) if self.harmful else ""
 
     def why_not(self, control: Control) -> str:
         """Why a link or button is left alone, or ""."""
@@ -66,11 +87,20 @@ class GuardRules:
             return LEAVES
         if control.url and (reason := self.forbids(control.url)):
             return reason
-        if control.url and self.site.matches(self.walk.safe, control.url):
+        if self.is_released(control):
             return ""
         if any(fnmatchcase(control.label.casefold(), glob.casefold()) for glob in self.walk.skip_labels):
             return "it matches walk.skip_labels"
-        return danger(control)
+        reason = danger(control)
+        if reason == NO_NAME and control.url and identity(control.url) == path_of(self.site.base):
+            return ""  # a logo
+        if not reason and (nonce := nonce_in(control.url or control.target)) and nonce not in self.usual_nonces:
+            return HAS_A_NONCE
+        return reason
+
+    def is_released(self, control: Control) -> bool:
+        """Whether `walk.safe` vouches for it."""
+        return bool(control.url) and self.site.matches(self.walk.safe, control.url)
 
     def safe(self, controls: Iterable[Control]) -> list[Control]:
         return [control for control in controls if not self.why_not(control)]

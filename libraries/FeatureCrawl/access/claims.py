@@ -1,0 +1,168 @@
+"""Whose a row is, for one persona: theirs, withheld from them, or unclear. It is read from who is offered what."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from enum import IntEnum
+
+from FeatureCrawl.access.budget import LONG_LIST
+from FeatureCrawl.access.records import Records
+from FeatureCrawl.access.routes import Routes
+from FeatureCrawl.access.table import Offer, Row, Table
+from FeatureCrawl.model.urls import address, path_of
+
+
+class Whose(IntEnum):
+    """Of several reasons, the highest holds."""
+
+    UNCLEAR = 0
+    WITHHELD = 1
+    OF_A_REFUSED_RECORD = 2
+    THEIRS = 3
+
+
+@dataclass(frozen=True)
+class Claim:
+    """`offer` is the owner's that the persona lacks. `unread` is a list of theirs that has further pages."""
+
+    whose: Whose
+    why: str = ""
+    offer: Offer | None = None
+    unread: Row | None = None
+
+
+class Claims:
+    """`is_refused` says whether the persona was turned away from a row. `unread` holds their lists with more pages."""
+
+    def __init__(
+        self,
+        persona: str,
+        table: Table,
+        routes: Routes,
+        records: Records,
+        is_exempt: Callable[[Row], bool],
+        is_refused: Callable[[Row], bool],
+        unrestricted: Collection[str],
+        unread: Collection[Row],
+    ) -> None:
+        self._persona, self._table, self._routes, self._records = persona, table, routes, records
+        self._is_exempt, self._is_refused, self._unrestricted, self._unread = is_exempt, is_refused, unrestricted, unread
+        self._led_to = records.led_to[persona]
+        self._claims: dict[Row, Claim] = {}
+        self.own_routes = {routes.name(row.request) for row in self._led_to if not (row.is_sent and is_refused(row))}
+        self._also_offered: dict[Row, list[Row]] = {}
+        for page in (page for page in table.rows.values() if page not in self._led_to and page.serves(persona)):
+            for offer in filter(table.counts, page.offers.get(persona, ())):
+                self._also_offered.setdefault(offer.row, []).append(page)
+
+    def of(self, row: Row) -> Claim:
+        if row not in self._claims:
+            self._claims[row] = Claim(Whose.UNCLEAR)  # Pages link to each other.
+            self._claims[row] = self._weigh(row)
+        return self._claims[row]
+
+    def is_closed(self, row: Row) -> bool:
+        """They are refused it, or should be."""
+        return self._is_refused(row) or self.of(row).whose in (Whose.WITHHELD, Whose.OF_A_REFUSED_RECORD)
+
+    def has_route(self, row: Row) -> bool:
+        return self._routes.name(row.request) in self.own_routes
+
+    def _weigh(self, row: Row) -> Claim:
+        if row in self._led_to or self._is_exempt(row):
+            return Claim(Whose.THEIRS, "their own pages lead to it")
+        if any(self._is_a_view_of_theirs(page) for page in self._also_offered.get(row, ())):
+            return Claim(Whose.THEIRS, "a page of theirs links to it under another filter")
+        named = (record for record in self._records.named_by(row) if self.has_route(record))
+        for record in (*self._records.above(row), *named):
+            if self.is_closed(record) and not path_of(record.request.url).startswith(f"{path_of(row.request.url)}/"):
+                return Claim(Whose.OF_A_REFUSED_RECORD, f"it is about {address(record.request.url)}, which is not theirs")
+        offers = [offer for offer in self._records.offers_of.get(row, ()) if offer.persona != self._persona]
+        if row.source == "listed" and not any(offer.leads for offer in offers):
+            about_their_own = any(record in self._led_to for record in (*self._records.above(row), row.about))
+            return Claim(Whose.THEIRS if about_their_own else Whose.UNCLEAR, "it is listed, and no page offers it")
+        claims = [self._lacked(offer) for offer in offers if self._is_served(offer.by) and not self._in_a_foreign_row(offer)]
+        if claims:
+            return max(claims, key=lambda claim: (claim.unread is not None, claim.whose))
+        return self._behind_refusals(row, offers)
+
+    def _is_a_view_of_theirs(self, page: Row) -> bool:
+        is_a_filter = page.is_variant or not self._routes.records_in(page.request)
+        return self._is_exempt(page) or (is_a_filter and self.has_route(page) and not self._is_refused(page))
+
+    def _is_served(self, page: Row | None) -> bool:
+        if page is None:
+            return True
+        is_drawn = page.by_script or not page.sendable
+        return not self._is_refused(page) and (page in self._led_to or not (is_drawn or self.is_closed(page)))
+
+    def _in_a_foreign_row(self, offer: Offer) -> bool:
+        leader = self._records.leader_of(offer)
+        return leader is not None and leader is not offer.row and leader not in self._led_to
+
+    def _lacked(self, offer: Offer) -> Claim:
+        """The very request that offers it to its owner is served to the persona without it."""
+        row, page = offer.row, offer.by
+        where = address(page.request.url) if page else "the menu"
+        if offer.link and offer.link.role in ("paging", "sorting"):
+            return Claim(Whose.THEIRS, "it is a list of theirs")
+        if offer.leads and page:
+            return self._lacked_in_a_list(offer, page)
+        if offer.link is None and page and not offer.drawn and not offer.way:
+            return Claim(Whose.UNCLEAR, f"{where} asks for it only as '{offer.persona}'", offer)
+        records = filter(None, (page, self._records.leader_of(offer)))
+        about_their_own = any(self._records.carries(offer, record) for record in records)
+        # Everyone may have a link to a profile of their own, and be welcome at the others.
+        sure = not self.has_route(row) or about_their_own or self._is_a_holders_list(row, offer)
+        return Claim(Whose(sure), f"{where} offers it to '{offer.persona}' and not to them", offer)
+
+    def _is_a_holders_list(self, row: Row, offer: Offer) -> bool:
+        """It lists what belongs to an account or a tenant."""
+        part, value = self._records.value_of(row)
+        reading = row.reading_of(offer.persona)
+        if offer.link is None and offer.by and reading:
+            return bool(value) and any("*" in place and items for place, items in reading.lists.items())
+        return offer.by is None and (part.startswith("/") and not path_of(row.request.url).endswith(f"/{value}"))
+
+    def _lacked_in_a_list(self, offer: Offer, page: Row) -> Claim:
+        where = address(page.request.url)
+        if self._has_further_pages(page):
+            return Claim(Whose.UNCLEAR, f"their list {where} could not be read to its end (limits.list_pages)", offer, page)
+        route = self._routes.name(offer.row.request)
+        mine, theirs = (self._listed(page, persona, route) for persona in (self._persona, offer.persona))
+        if offer.persona in self._unrestricted and mine & theirs and mine - theirs and len(mine) >= len(theirs):
+            return Claim(Whose.THEIRS, f"their list {where} is as long, and only sorted differently")
+        return Claim(Whose.WITHHELD, f"{where} lists it for '{offer.persona}' and not for them", offer)
+
+    def _listed(self, page: Row, persona: str, route: str) -> set[Row]:
+        offers = page.offers.get(persona, ())
+        return {offer.row for offer in offers if offer.leads and self._routes.name(offer.row.request) == route}
+
+    def _has_further_pages(self, page: Row) -> bool:
+        pages = [page, *(offer.by for offer in self._records.offers_of.get(page, ()) if offer.by and not offer.link)]
+        if any(each in self._unread for each in pages):
+            return True
+        path = path_of(page.request.url).partition("/page/")[0]
+        return any(row.why_not == LONG_LIST and path_of(row.request.url).startswith(path) for row in self._led_to)
+
+    def _behind_refusals(self, row: Row, offers: list[Offer]) -> Claim:
+        pages = [self._records.leader_of(offer) if self._in_a_foreign_row(offer) else offer.by for offer in offers]
+        if not offers or not all(page and self.is_closed(page) for page in pages):
+            return Claim(Whose.UNCLEAR, "no page of theirs leads to it")
+        offer = offers[0]
+        reading = row.reading_of(offer.persona)
+        is_a_file = reading is not None and (reading.kind == "file" or bool(reading.location))
+        sure = not self.has_route(row) or is_a_file or self._is_a_child(offers)
+        return Claim(Whose(sure), "only pages that are not theirs offer it", offer)
+
+    def _is_a_child(self, offers: list[Offer]) -> bool:
+        """A record's page lists it, and no record of this kind is listed under two."""
+        listing = next((offer.by for offer in offers if offer.leads and offer.by and self.has_route(offer.by)), None)
+        if not listing or not self._routes.records_in(listing.request):
+            return False
+        route = self._routes.name(listing.request)
+        for sibling in self._records.rows_of[self._routes.name(offers[0].row.request)]:
+            pages = (offer.by for offer in self._records.offers_of.get(sibling, ()) if offer.by and offer.leads)
+            parents = {self._records.value_of(page) for page in pages if self._routes.name(page.request) == route}
+            if len(parents) > 1:
+                return False
+        return True

@@ -1,0 +1,153 @@
+"""Putting the table's parts together: what goes into it, and the judges that read it."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from FeatureCrawl.access import guesses
+from FeatureCrawl.access.budget import NOT_SEEN_YET, Budget
+from FeatureCrawl.access.cells import Cells
+from FeatureCrawl.access.filler import Filler
+from FeatureCrawl.access.judge import Judge, Subject
+from FeatureCrawl.access.listed import Listed
+from FeatureCrawl.access.patterns import Patterns
+from FeatureCrawl.access.records import Records
+from FeatureCrawl.access.routes import Routes
+from FeatureCrawl.access.table import Offer, Row, Table
+from FeatureCrawl.model.entries import ANONYMOUS
+from FeatureCrawl.model.observation import Request
+from FeatureCrawl.model.place import Section
+from FeatureCrawl.model.reading import Link
+from FeatureCrawl.model.sight import Sight
+
+_ROUNDS_OF_LISTED_ROUTES = 4
+
+
+@dataclass
+class Exploration:
+    """`between_steps` is called after each round of requests. It may stop the work by raising."""
+
+    table: Table
+    routes: Routes
+    budget: Budget
+    cells: Cells
+    probes: bool
+    forbid: Callable[[str, str], None]
+    unrestricted: Collection[str] = ()
+    between_steps: Callable[[], None] = lambda: None
+
+    def __post_init__(self) -> None:
+        self.filler = Filler(self.table, self.routes, self.budget, self.cells, self.probes, self.forbid)
+        self.patterns = Patterns(self.table, self.routes)
+        self.homes: dict[str, Row] = {}
+
+    def begin(self, persona: str, home: str, sections: Sequence[Section]) -> None:
+        self.homes[persona] = self.offer(persona, self.page(persona, home))
+        self.homes[persona].is_home = True
+        for section in sections:
+            row = self.place(persona, section)
+            row.is_section, row.section = row.is_section or section.in_menu, row.section or section.name
+            self.offer(persona, row)
+
+    def offer(self, persona: str, row: Row) -> Row:
+        self.table.add(Offer(persona, row))
+        return row
+
+    def page(self, persona: str, url: str) -> Row:
+        return self.table.row(self.cells.keys.without_keys(persona, Link(url)), "link")
+
+    def place(self, persona: str, section: Section) -> Row:
+        """A section that has no address gets a row that is never sent."""
+        return self.page(persona, f"{section.url.partition('#')[0]}#/{section.name}" if section.steps else section.url)
+
+    def named(self, request: Request) -> Row:
+        """A row that is sent as everyone, whether or not a page offers it."""
+        row = self.table.row(request, "named")
+        self.table.wanted |= {} if row.is_sent else {row: None}
+        row.is_named = True
+        return row
+
+    def fill(self, most_steps: int | None = None) -> None:
+        steps = 0
+        while steps != most_steps and (self.table.wanted or self._apply_patterns()):
+            self.filler.step()
+            self._learn_frame()
+            self.between_steps()
+            steps += 1
+
+    def take(self, persona: str, page: Row, sights: Sequence[Sight]) -> list[str]:
+        """Take in what a browser saw on a page. Gives the controls whose calls are this persona's own."""
+        seen = [(sight, self._take(persona, page, sight)) for sight in sights]
+        self.table.look_again()
+        self.filler.try_again(NOT_SEEN_YET)
+        self.fill(most_steps=1)
+        personal = []
+        for sight, offers in seen:
+            pages = {offer.by for offer in offers if offer.by}
+            calls = (offer for each in pages for offer in each.offers[persona] if offer.row.source == "call")
+            lists = list({offer.row: None for offer in calls if offer.way == sight.way[: len(offer.way)]})
+            if not self.patterns.learn(offers, lists, sight.control):
+                personal.append(sight.control)
+        return personal
+
+    def judges(self, subjects: Sequence[Subject], barred: Mapping[str, Collection[Row]]) -> dict[str, Judge]:
+        self.records = Records(self.table, self.routes)
+        parts = self.table, self.routes, self.records, self.filler.frame, self.unrestricted, barred
+        return {subject.name: Judge(subject, *parts) for subject in subjects}
+
+    def try_listed(self, listed: Listed) -> None:
+        for _ in range(_ROUNDS_OF_LISTED_ROUTES):
+            if not (rows := listed.fill(Records(self.table, self.routes))):
+                return
+            self.table.wanted |= dict.fromkeys(rows)
+            self.fill()
+
+    def try_guesses(self, judges: Mapping[str, Judge]) -> None:
+        """Exchange one part at a time. A visitor has no record of their own."""
+        for persona, judge in ((name, judge) for name, judge in judges.items() if name != ANONYMOUS):
+            for request, record in guesses.like_siblings(judge, self.records, self.routes):
+                if not (row := self.table.row(request, "listed")).is_sent and not row.offered_to:
+                    row.source, row.about, row.section = "listed", record, record.section
+                    self.table.wanted[row] = None
+            mixed = guesses.under_their_own(persona, judge, self.records, self.routes)
+            searches = ((request, None) for request in guesses.searches(persona, judge, self.records, self.routes))
+            self.cells.fill(persona, list(self._made(persona, [*mixed, *searches])))
+            self.between_steps()
+        self.fill()
+
+    def _made(self, persona: str, requests: Sequence[tuple[Request, Row | None]]) -> Iterator[Row]:
+        for request, control in requests:
+            row = self.table.row(request, "made")
+            if row.source == "made" and persona not in row.cells and not self.budget.why_never(row):
+                row.control, row.is_sent, row.section = control, True, control.section if control else ""
+                yield row
+
+    def _take(self, persona: str, page: Row, sight: Sight) -> list[Offer]:
+        table, offers = self.table, list[Offer]()
+        if sight.opened_from:
+            listing, page = page, self.page(persona, sight.url)
+            offers.append(Offer(persona, page, listing, leads=True, by_script=True))
+            table.add(offers[0])
+        table.views.learn(persona, page.key, sight)
+        self.cells.keys.of[persona] |= sight.keys
+        self.cells.line.spots |= sight.key_spots
+        if not sight.way:
+            page.by_script |= sight.by_script
+        known = len(page.offers.get(persona, ()))
+        self.filler.offer_links(persona, page, sight.links, sight.way)
+        for call in sight.calls:
+            row = table.row(call.request, "call")
+            row.source = "call" if row.source in ("named", "listed") else row.source
+            table.add(Offer(persona, row, page, drawn=call.drawn, way=sight.way, by_script=True))
+        return offers + page.offers.get(persona, [])[known:]
+
+    def _apply_patterns(self) -> bool:
+        self.patterns.apply()
+        return bool(self.table.wanted)
+
+    def _learn_frame(self) -> None:
+        """What the home pages and the menu's pages are all built of."""
+        if not self.filler.frame:
+            builds = [reading.build for offer in self.table.roots if (reading := offer.row.reading_of(offer.persona))]
+            if len(builds) > 1:
+                kinds = frozenset[str]().union(*builds)
+                self.filler.frame = frozenset(kind for kind in kinds if sum(kind in build for build in builds) >= 0.9 * len(builds))

@@ -1,1 +1,0 @@
-"""Every address that anyone was offered, tried as everyone who was not."""

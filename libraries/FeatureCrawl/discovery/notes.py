@@ -1,0 +1,108 @@
+"""Noting what a page, or a state of it, offers while the tab shows it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from FeatureCrawl.browser.link import PageTrouble
+from FeatureCrawl.checks.danger import SESSION_ENDS, danger, logs_out
+from FeatureCrawl.checks.parties import unlisted_api
+from FeatureCrawl.config.schema import Limits
+from FeatureCrawl.discovery.choice import MAY_WRITE, Choice, Press, choose, word_from
+from FeatureCrawl.discovery.node import Node
+from FeatureCrawl.discovery.sights import is_by_script, links_in_the_markup, note_calls, note_links
+from FeatureCrawl.discovery.visitor import Visitor
+from FeatureCrawl.model.coverage import Depth, Tally
+from FeatureCrawl.model.observation import Control, Observation
+from FeatureCrawl.model.place import Place
+from FeatureCrawl.model.reading import Link
+from FeatureCrawl.model.sight import SeenControl, Sight
+from FeatureCrawl.model.survey import Pressable, State, Survey
+from FeatureCrawl.sessions.session import Session
+
+
+@dataclass
+class Notes:
+    """With `every_link`, a page's sight holds the links of its markup too: nothing reads that over HTTP."""
+
+    visitor: Visitor
+    session: Session
+    survey: Survey
+    limits: Limits
+    reach: Depth
+    every_link: bool = False
+    _written: list[Link] = field(default_factory=list)
+
+    def page(
+        self, place: Place, mode: str, seen: Observation, records: Iterable[Control] = (), opened_from: str = ""
+    ) -> Node | None:
+        """None if it cannot be read."""
+        sight = Sight(place.url, mode, opened_from=opened_from, has_pager=_has_a_pager_without_links(seen))
+        if not seen.loaded or seen.view.refusal or self.session.is_sent_to_login(seen):
+            return None
+        try:
+            node = Node(place, seen.asked, mode, seen, self.session.tab.offers())
+            self._written, texts = links_in_the_markup(seen)
+            sight.by_script = is_by_script(seen.view.texts, texts)
+            written = [] if self.every_link else self._written
+            note_links(sight, written, self.session.tab.as_markup(), seen.url, records)
+        except PageTrouble as trouble:
+            self.visitor.recorder.skipped(seen.asked, f"its controls and links could not be read ({trouble})")
+            return None
+        choice = self.choose(node.controls, seen)
+        reasons = [*((press, "") for press in choice.presses), *choice.left]
+        sight.controls = [
+            SeenControl(press.control.key, press.counted_as, why, press.control.around) for press, why in reasons
+        ]
+        sight.assets = [answer.request.url for answer in seen.exchanges if answer.type in ("Script", "Stylesheet")]
+        self._keep(sight, seen)
+        self.add_state(node, choice)
+        return node
+
+    def state(self, node: Node, led_to: Iterable[Link] = ()) -> None:
+        """The tab shows what a press has brought."""
+        way, first = tuple(node.mode.split(">")[1:]) or ("row",), node.first_step
+        sight = Sight(node.page, node.mode, way, first.key if first else "")
+        if node.offers.new_links and node.seen.loaded and not node.passing:
+            written = links_in_the_markup(node.seen)[0] if node.seen.document else self._written
+            note_links(sight, written, self.session.tab.as_markup(), node.seen.url)
+        sight.links += led_to
+        sight.brings_controls = any(control.key not in node.known for control in node.controls)
+        self._keep(sight, None if node.passing else node.seen)
+
+    def choose(self, controls: Iterable[Pressable], seen: Observation) -> Choice:
+        word = word_from(seen.view.texts, self.visitor.canaries.every)
+        return choose(list(controls), self.visitor.rules, self.limits.like_controls, word, self.reach == "browse")
+
+    def add_state(self, node: Node, choice: Choice) -> None:
+        """What the reach `writes` needs to know of it."""
+        forms = list({form.key: form for form in node.offers.forms if form.key not in node.known}.values())
+        view, was = node.seen.view, node.before.seen.view if node.before else None
+        state = State(node.place, node.mode, forms, node.write(self.visitor.rules.site))
+        state.brings_fields = view.editable and not (was and was.editable and view.texts.labels <= was.texts.labels)
+        state.left = [press.control for press, reason in choice.left if reason == MAY_WRITE or danger(press.control)]
+        state.has_acting_links = self.reach == "writes" and any(
+            link.shown and not link.around and danger(link) for link in set(view.links) - set(was.links if was else ())
+        )
+        self.survey.states.append(state)
+        for form in (form for form in forms if form.method):
+            self.count("forms", node, form.name, "found", SESSION_ENDS if logs_out(form) else MAY_WRITE)
+
+    def count(self, kind: str, node: Node, name: str, state: str, reason: str = "") -> None:
+        name = f"{self.survey.section.name} {node.mode}>{name}"
+        self.survey.tallies.append(Tally(kind, self.session.name, name, state, node.page, reason))  # type: ignore[arg-type]
+
+    def count_press(self, node: Node, press: Press, state: str, reason: str = "") -> None:
+        self.count("controls", node, press.counted_as, state, reason)
+
+    def _keep(self, sight: Sight, seen: Observation | None) -> None:
+        session, gate = self.session, self.visitor.rules
+        if seen:
+            if session.credentials.may_be_outdated(seen.api_calls):
+                session.credentials.collect(session.tab)
+            note_calls(sight, seen, gate, session.credentials)
+            sight.unlisted_api = unlisted_api(seen, gate.site, session.credentials.tokens(), gate.login_origins)
+        self.survey.sights.append(sight)
+
+
+def _has_a_pager_without_links(seen: Observation) -> bool:
+    return seen.view.has_pager and not any(link.pager for link in seen.view.links)

@@ -1,0 +1,1 @@
+"""Requests outside the browser."""
