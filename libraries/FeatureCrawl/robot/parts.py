@@ -9,7 +9,7 @@ from typing import Any
 from FeatureCrawl.access.gather import Gatherer
 from FeatureCrawl.access.judge import PageJudge
 from FeatureCrawl.access.lists import Listing, Lists
-from FeatureCrawl.access.map.catalogue import Catalogue, routes_of_files
+from FeatureCrawl.access.map.catalogue import Catalogue
 from FeatureCrawl.access.map.charts import Charts
 from FeatureCrawl.access.map.oracle import MapParts
 from FeatureCrawl.access.map.pool import Pool
@@ -36,6 +36,7 @@ from FeatureCrawl.discovery.visitor import SeenPage, Visitor
 from FeatureCrawl.environment.client import Stage
 from FeatureCrawl.environment.database.snapshot import Snapshot
 from FeatureCrawl.journeys.writes import WriteReplay
+from FeatureCrawl.listed import routes_of_files
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.model.observation import Site
 from FeatureCrawl.model.place import Section

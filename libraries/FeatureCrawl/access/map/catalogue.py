@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from FeatureCrawl.access.map.chart import Chart, Offer
 from FeatureCrawl.access.map.filling import PART, Fillings, filled, kind_of_part
-from FeatureCrawl.access.map.listed import MOST_BYTES, routes_in, routes_of_lines
 from FeatureCrawl.access.map.plan import Record, ends
 from FeatureCrawl.access.map.trial import Trials
 from FeatureCrawl.checks.canary import leaked_by
+from FeatureCrawl.listed import ListedRoute, routes_in, routes_of_lines
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.model.observation import Request
 from FeatureCrawl.model.urls import as_name
@@ -18,19 +17,6 @@ ROUNDS = 4
 VALUES_OF_A_ROUTE = 6
 Filled = tuple[Offer, str, tuple[str, ...]]
 """An offer, its template, and the values in it."""
-
-
-def routes_of_files(sources: Sequence[str], folder: Path) -> dict[str, list[str]]:
-    """The routes of each source that is no address."""
-    found = {}
-    for source in sources:
-        if (path := folder / source).is_file() or not source.startswith(("/", "http://", "https://")):
-            try:
-                with path.open("rb") as file:
-                    found[source] = routes_in(file.read(MOST_BYTES + 1), source)
-            except OSError as error:
-                raise CrawlError(f"Cannot read {path} ({error.strerror}): mend walk.routes.") from None
-    return found
 
 
 def name_of(template: str) -> str:
@@ -43,7 +29,7 @@ class Catalogue:
 
     trials: Trials
     sources: Sequence[str]
-    files: dict[str, list[str]]
+    files: dict[str, list[ListedRoute]]
     of_adapter: Callable[[], list[str] | None]
     _templates: list[str] | None = None
     _filled: dict[str, list[Filled]] = field(default_factory=dict)
@@ -56,7 +42,7 @@ class Catalogue:
             routes = routes_of_lines(self.of_adapter() or (), "the adapter")
             for source in self.sources:
                 routes += self.files[source] if source in self.files else self._fetched(source, reader)
-            self._templates = list(dict.fromkeys(routes))
+            self._templates = list(dict.fromkeys(route.template for route in routes if route.method == "GET"))
         return self._templates
 
     def filled_for(self, chart: Chart) -> list[Filled]:
@@ -100,7 +86,7 @@ class Catalogue:
     def _offer(self, template: str, values: tuple[str, ...], owner: str) -> Offer:
         return Offer(Request("GET", self._site.url(filled(template, values))), owner)
 
-    def _fetched(self, source: str, reader: str) -> list[str]:
+    def _fetched(self, source: str, reader: str) -> list[ListedRoute]:
         if not self._site.owns(url := self._site.url(source)):
             raise CrawlError(
                 f"{source} is outside the application, and is not fetched: save it as a file for walk.routes."

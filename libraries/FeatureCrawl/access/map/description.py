@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
-from FeatureCrawl.access.map.listed import routes_in
+from FeatureCrawl.listed import routes_in
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.model.observation import Exchange, Site
 from FeatureCrawl.model.urls import address
