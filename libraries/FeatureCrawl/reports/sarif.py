@@ -52,9 +52,9 @@ def _rule(check: str) -> dict[str, Any]:
     severity = _SECURITY_SEVERITY.get(harm_of(check))
     return {
         "id": check,
-        "shortDescription": {"text": visible(meaning(check))[:_LONGEST_DESCRIPTION]},
-        "fullDescription": {"text": visible(f"{meaning(check)} {advice(check)}")[:_LONGEST_DESCRIPTION]},
-        "help": {"text": f"{advice(check)} crawl_report.html has the proof."},
+        "shortDescription": _description(meaning(check)),
+        "fullDescription": _description(f"{meaning(check)} {advice(check)}"),
+        "help": {"text": _braces_doubled(f"{advice(check)} crawl_report.html has the proof.")},
         "defaultConfiguration": {"level": "error"},
         "properties": {"tags": ["security"], "security-severity": severity} if severity else {},
     }
@@ -80,4 +80,16 @@ def _result(finding_id: str, check: str, said: str, uri: str) -> dict[str, Any]:
 
 def _message(text: str) -> dict[str, str]:
     """In a SARIF message, brackets make a link."""
-    return {"text": re.sub(r"[\\\[\]]", r"\\\g<0>", visible(text))}
+    return {"text": re.sub(r"[\\\[\]]", r"\\\g<0>", _braces_doubled(text))}
+
+
+def _description(text: str) -> dict[str, str]:
+    """Cut to GitHub's limit, but not between two braces."""
+    cut = _braces_doubled(text)[:_LONGEST_DESCRIPTION]
+    is_halved = (cut.count("{") + cut.count("}")) % 2
+    return {"text": cut[:-1] if is_halved else cut}
+
+
+def _braces_doubled(text: str) -> str:
+    """A single one belongs to a placeholder."""
+    return visible(text).replace("{", "{{").replace("}", "}}")

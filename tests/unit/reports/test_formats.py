@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 from click.testing import CliRunner
 from FeatureCrawl.cli import main
-from FeatureCrawl.model.entries import About, Access, Canary, Finding, Posture, Reach, RobotTest
+from FeatureCrawl.model.entries import About, Access, Canary, Finding, Posture, Problem, Reach, RobotTest
 from FeatureCrawl.model.urls import as_name, section_names
 from FeatureCrawl.reports.conclude import conclude
 from FeatureCrawl.reports.faults import shared_faults
@@ -175,6 +175,22 @@ def test_sarif_has_what_github_requires_and_no_tolerated_finding(tmp_path):
     place = run["results"][0]["locations"][0]["physicalLocation"]
     assert place["region"].keys() == {"startLine", "startColumn", "endLine", "endColumn"}
     assert place["artifactLocation"]["uri"] == "featurecrawl.toml"
+
+
+def test_sarif_doubles_the_braces_of_every_text_but_not_of_an_id(tmp_path, monkeypatch):
+    monkeypatch.setattr("FeatureCrawl.reports.sarif.meaning", lambda _: "x" + "{}" * 600)
+    monkeypatch.setattr("FeatureCrawl.reports.sarif.advice", lambda _: "Mend {0}.")
+    finding = replace(FAULT, section="/jobs/{id}", detail='It gave {"a": {0}}')
+    concluded(tmp_path, *walked(1), finding, Problem("No {1} here."))
+    [run] = json.loads((tmp_path / "out/crawl_report.sarif").read_text())["runs"]
+    [rule], [result] = run["tool"]["driver"]["rules"], run["results"]
+    notes = [note["message"]["text"] for note in run["invocations"][0]["toolExecutionNotifications"]]
+    texts = [rule[part]["text"] for part in ("shortDescription", "fullDescription", "help")]
+    assert [len(text.format()) for text in texts[:2]] == [512, 512]
+    assert texts[2].format().startswith("Mend {0}.")
+    assert "No {1} here." in [note.format() for note in notes]
+    assert finding.detail in result["message"]["text"].format()
+    assert result["locations"][0]["logicalLocations"] == [{"fullyQualifiedName": finding.id}]
 
 
 def test_forbidden_writes_come_before_leaks_and_broken_pages():
