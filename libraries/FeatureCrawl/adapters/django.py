@@ -30,6 +30,9 @@ class DjangoAdapter(Adapter):
         super().__init__(config, database)
         for name in config.app.adapter_options.keys() - _OPTIONS:
             raise CrawlError(f"Unknown key '{name}' in app.adapter_options; {suggest(name, _OPTIONS)}")
+        path = (_OPTIONS | config.app.adapter_options)["path"]
+        if (folder := str((config.folder / path).resolve())) not in sys.path:
+            sys.path.insert(0, folder)
         self._admins: dict[str, Any] = {}
         if database:
             self._site = _start_django(config, database)
@@ -181,8 +184,6 @@ def _start_django(config: Config, database: SuiteDatabase) -> Any:
     options = _OPTIONS | config.app.adapter_options
     if not options["settings"]:
         raise CrawlError("The Django adapter needs the settings module: set app.adapter_options.settings.")
-    if (folder := str((config.folder / options["path"]).resolve())) not in sys.path:
-        sys.path.insert(0, folder)
     os.environ["DJANGO_SETTINGS_MODULE"] = options["settings"]
     if options["database_url_env"]:
         os.environ[options["database_url_env"]] = database.url

@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 from FeatureCrawl.adapters import load_adapter
+from FeatureCrawl.cli import named_files
 from FeatureCrawl.cli.tool_list import ledger_problems, read_ledger
 from FeatureCrawl.config import Config
 from FeatureCrawl.config.schema import Persona
@@ -38,6 +39,10 @@ def check_project(config: Config) -> Outcome:
         project.tools,
         project.points,
         project.mutants,
+        partial(project.read, named_files.listed_routes),
+        partial(project.read, named_files.saved_logins),
+        partial(project.read, named_files.hasher),
+        partial(project.read, named_files.cast),
     ]
     for step in steps:
         try:
@@ -58,6 +63,10 @@ class _Project:
 
     def names(self, pending: bool) -> list[str]:
         return [test.journey for test in self.tests if test.journey and (test.pending is not None) == pending]
+
+    def read(self, reader: Callable[[Config], list[str]]) -> list[str]:
+        self.outcome.seen += reader(self.config)
+        return []
 
     def personas(self) -> Iterator[str]:
         config = self.config

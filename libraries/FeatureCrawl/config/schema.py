@@ -146,7 +146,7 @@ class Walk(Table):
     also: list[Text] = []
     """More addresses to walk. One that ends in `.xml` is read as a sitemap."""
     routes: list[Text] = []
-    """Files or addresses that list routes: OpenAPI 2 or 3, or one `METHOD /path/{id}` or path a line."""
+    """Files or addresses that list routes: OpenAPI, `rails routes`, `flask routes`, or one `METHOD /path` a line."""
     records_per_route: int = Field(default=1, ge=1)
     """How many addresses of one route, such as `/orders/{id}`, are opened."""
 

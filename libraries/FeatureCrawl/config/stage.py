@@ -32,7 +32,7 @@ class Database(Table):
     cast: str | None = None
     """A TOML or `.sql` file of rows to install. `{password:USERNAME}` and `{hash:USERNAME}` are filled in."""
     password_hasher: str | None = None
-    """`module:function` that turns a password into what `{hash:USERNAME}` stands for."""
+    """`module:function` or `file.py:function` that turns a password into what `{hash:USERNAME}` stands for."""
     dependents: dict[str, list[str]] = {}
     """Table → each `table.column` that holds its key without a foreign key. Such rows go with the row they name."""
     expected_changes: list[str] = []

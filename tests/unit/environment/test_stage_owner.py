@@ -87,7 +87,9 @@ def test_on_a_running_server_only_the_cast_and_minted_sessions_go(project):
         "\ufeffBEGIN;\r\nINSERT INTO users (name, password, seen) VALUES ('editor', '{hash:editor}', 'é; :a 5%');\r\n"
         "INSERT INTO notes (body) VALUES ('cast');\r\nCOMMIT;\r\n-- the end".encode()
     )
-    database = {"cast": "cast.sql", "fingerprint": None, "password_hasher": "string:capwords"}
+    (project.folder / "hashing").mkdir()
+    (project.folder / "hashing/own.py").write_text("from string import capwords")
+    database = {"cast": "cast.sql", "fingerprint": None, "password_hasher": "hashing/own.py:capwords"}
     project.configure(app={"adapter": "tiny_adapter.py:Tiny"}, database=database)
     before, stage = project.dump(), project.join(url=project.serve())
     assert (stage.proven, stage.owns_server, list(stage.passwords)) == (False, False, ["editor"])

@@ -12,7 +12,7 @@ from FeatureCrawl.reports.console import plain
 @click.command()
 @config_option
 def command(config_path: Path | None) -> None:
-    """Check the config, the suites and engineering/, with no browser.
+    """Check the config, the files that it names, the suites and engineering/, with no browser.
 
     Exits 1 if they disagree, and 2 if a file cannot be read.
     """

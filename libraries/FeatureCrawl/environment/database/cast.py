@@ -1,6 +1,5 @@
 """The rows that a run installs: from the cast file and from the adapter."""
 
-import pkgutil
 import re
 import secrets
 from collections.abc import Iterator, Mapping
@@ -10,6 +9,7 @@ from typing import Any
 from pydantic import RootModel
 
 from FeatureCrawl.adapters import Adapter
+from FeatureCrawl.adapters.load import load_hasher
 from FeatureCrawl.config import Config
 from FeatureCrawl.config.base import read_file, read_text
 from FeatureCrawl.environment.database.engine import DatabaseError, Engine
@@ -102,8 +102,9 @@ def _fill(value: Any, config: Config, passwords: Passwords) -> Any:
 def _hash(password: str, config: Config) -> str:
     if not (hasher := settings_of(config).password_hasher):
         raise CrawlError("The cast uses {hash:…}: set database.password_hasher to the module:function that hashes.")
+    function = load_hasher(hasher, config.folder)
     try:
-        hashed = pkgutil.resolve_name(hasher)(password)
+        hashed = function(password)
     except Exception as error:
         raise CrawlError(
             f"database.password_hasher '{hasher}' failed ({type(error).__name__}: {error}): mend it."
