@@ -3,10 +3,15 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Depth = Literal["menu", "controls", "writes"]
+Depth = Literal["menu", "browse", "controls", "writes"]
 """The values of `walk.reach`."""
-DEPTHS: tuple[Depth, ...] = ("menu", "controls", "writes")
+DEPTHS: tuple[Depth, ...] = ("menu", "browse", "controls", "writes")
 Kind = Literal["routes", "controls", "forms", "probes"]
+
+NOT_KNOWN_TO_READ = "nothing shows that it only reads"
+"""Why the reach `browse` leaves a link or a control alone."""
+ACTED = "it answered as an action does, and is not sent again"
+CHANGED_THE_LOGIN = "it changed who or where the persona is, and is not sent again"
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ ANONYMOUS = "anonymous"
 
 Outcome = Literal["refused", "served", "crash", "undecided"]
 TargetKind = Literal["section", "record", "tool", "api", "route"]
+WorkKind = Literal["pages", "presses", "access", "forms"]
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,14 @@ class Finding(PageId):
     steps: tuple[str, ...] = ()
     """What was pressed and typed after opening `url`."""
     proof: Proof | None = None
+    offered_on: str = ""
+    """The page that offers the link or the button."""
+    question: bool = False
+    """Only the user can say whether the route, which is `section`, is this persona's to see."""
+    failed_url: str = ""
+    """The page or request that failed, where that is not `url` and there is no `proof`."""
+    cause: str = ""
+    """Equal for findings that one change would mend. The recorder fills it in."""
 
     @property
     def id(self) -> str:
@@ -318,6 +327,16 @@ class Fingerprint:
 
 
 @dataclass(frozen=True)
+class Work:
+    """A piece of planned work."""
+
+    key: str
+    persona: str
+    kind: WorkKind
+    done: bool
+
+
+@dataclass(frozen=True)
 class CutShort:
     """Robot's `--exitonfailure` left tests out."""
 
@@ -349,6 +368,8 @@ class About:
     """`url` came from `--url`."""
     shard_faults: tuple[str, ...] = ()
     reach: Depth = "menu"
+    since: bool = False
+    """The report of the run of `--since` is in the output folder, as `crawl_earlier.json`."""
 
     key = "about"
 
@@ -391,3 +412,4 @@ class Run:
     tallies: tuple[Tally, ...] = ()
     fingerprints: tuple[Fingerprint, ...] = ()
     unfinished: tuple[str, ...] = ()
+    work: tuple[Work, ...] = ()

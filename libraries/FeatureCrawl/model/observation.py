@@ -15,7 +15,7 @@ from FeatureCrawl.model.urls import absolute, matches, origin
 class Fault:
     """A check's result, before it has a persona and a page. With an `excuse` it is noise, and no finding.
 
-    `handle` is the element to outline, or several.
+    `handle` is the element to outline, or several. `offered_on` and `question` are as in a finding.
     """
 
     check: str
@@ -26,6 +26,8 @@ class Fault:
     excuse: str = ""
     proof: Proof | None = None
     axe: AxeResult | None = None
+    offered_on: str = ""
+    question: bool = False
 
 
 @dataclass(frozen=True)

@@ -104,9 +104,8 @@ class Record:
 
     def read(self) -> Run:
         unfinished = self._db.execute("SELECT key FROM work WHERE state != 'ended' ORDER BY key")
-        kinds = {
-            field.name: get_args(field.type)[0] for field in fields(Run) if field.name not in ("about", "unfinished")
-        }
+        no_entries = ("about", "unfinished", "work")
+        kinds = {field.name: get_args(field.type)[0] for field in fields(Run) if field.name not in no_entries}
         return Run(
             unfinished=tuple(key for (key,) in unfinished),
             about=self.get(About, About.key) or About(),
