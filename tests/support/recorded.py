@@ -2,6 +2,8 @@
 
 import json
 
+from click.testing import CliRunner
+from FeatureCrawl.cli import main
 from FeatureCrawl.config import load_config
 from FeatureCrawl.model.entries import Checked, Page
 from FeatureCrawl.reports.conclude import conclude
@@ -30,6 +32,12 @@ def recorded(out, *entries):
     with Record(out / FILE_NAME) as record:
         record.add(*entries)
     return out / FILE_NAME
+
+
+def cli(folder, *words, typed=None):
+    """Run a command on the project and the run in this folder."""
+    where = ["--config", str(folder / "featurecrawl.toml"), "--out", str(folder / "out")]
+    return CliRunner().invoke(main, [*words, *where], input=typed, catch_exceptions=False)
 
 
 def concluded(folder, *entries, files=None, out="out"):

@@ -17,6 +17,7 @@ from FeatureCrawl.checks.builtin.components import Component
 from FeatureCrawl.config.schema import Components, Inspector, Tools
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.model.observation import Control, Exchange, Observation, Request, View
+from FeatureCrawl.model.redaction import redact
 from FeatureCrawl.model.survey import Offers, Pressable
 from FeatureCrawl.model.urls import identity
 
@@ -217,13 +218,17 @@ class Tab:
         got = self._call("download", selector=selector)
         return got["name"], Exchange(Request("GET", got["url"]), 200, body=base64.b64decode(got["body"]))
 
-    def screenshot(self, path: Path, handle: int | tuple[int, ...] | None) -> bool:
-        """Take one with these elements outlined. A page that is frozen or gone gives none."""
+    def screenshot(self, path: Path, handle: int | tuple[int, ...] | None) -> str:
+        """Take one with these elements outlined and every key covered. Gives the address that it shows.
+
+        A page that is frozen or gone gives none.
+        """
         try:
-            self._call("screenshot", path=str(path), handle=handle)
+            texts = self._probe("textsToCover")
+            keys = [number for number, text in enumerate(texts) if redact(text) != text]
+            return str(self._call("screenshot", path=str(path), handle=handle, cover=keys))
         except PageTrouble:
-            return False
-        return True
+            return ""
 
     def start_trace(self) -> None:
         self._call("startTrace")

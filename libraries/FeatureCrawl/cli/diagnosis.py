@@ -11,7 +11,7 @@ from FeatureCrawl.config import Config
 from FeatureCrawl.model.entries import Run
 from FeatureCrawl.model.examination import Examined
 from FeatureCrawl.model.urls import address, origin
-from FeatureCrawl.reports.console import clipped
+from FeatureCrawl.reports.wording import clipped
 from FeatureCrawl.verdict.measures import counted, some
 
 PASTE = "# Review these lines, and merge those that are right into the config."

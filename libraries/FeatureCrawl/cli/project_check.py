@@ -92,7 +92,9 @@ class _Project:
         entries = (*ratchet.known, *ratchet.intermittent)
         self.outcome.seen.append(counted(len(entries), "listed finding"))
         yield from ratchet.strangers(self.config.personas).values()
-        for (finding_id, _), times in Counter((entry.id, entry.match) for entry in entries).items():
+        for (finding_id, *_), times in Counter(
+            (entry.name, entry.match, entry.cause, entry.personas, entry.canaries) for entry in entries
+        ).items():
             if times > 1:
                 yield f"{files.KNOWN} lists '{finding_id}' {times} times: keep one."
         for name in sorted(set(ratchet.inventory.journeys) & set(self.names(pending=True))):

@@ -30,6 +30,7 @@ class Options:
     entity: str = ""
     as_: tuple[str, ...] = ()
     private: bool = False
+    page_content: bool = False
     trace: bool = False
     failed: str = ""
     since: str = ""
@@ -48,6 +49,8 @@ class Options:
             if (value := lookup(name.upper())) not in (None, ""):
                 text = ",".join(value) if isinstance(value, list | tuple) else str(value)
                 values[option.name] = _convert(f"--{name.replace('_', '-')}", text.strip(), option.default)
+        if values.get("audit") and not values.get("page_content"):
+            values["private"] = True
         return cls(**values)
 
     def variables(self) -> dict[str, str]:
@@ -79,6 +82,8 @@ class Options:
                 raise CrawlError(f"An audit needs {' and '.join(missing)}: add what is missing.")
         elif self.as_ or self.entity or self.i_know_this_is_staging:
             raise CrawlError("--as, --entity and --i-know-this-is-staging belong to an audit: add --audit.")
+        if self.page_content and (self.private or not self.audit):
+            raise CrawlError("--page-content belongs to an audit that is not --private: leave one of them out.")
         for name in self.persona:
             if name not in (known := [*config.personas, "anonymous"]):
                 raise CrawlError(f"Unknown persona '{name}'; {suggest(name, known)}")

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from FeatureCrawl.config.options import Options
 from FeatureCrawl.model.errors import CrawlError, suggest
+from FeatureCrawl.model.redaction import redact_url
 from FeatureCrawl.model.urls import as_name, identity, matches
 
 T = TypeVar("T")
@@ -39,7 +40,9 @@ class Selection:
         return named and (self._failed is None or any(persona == who for who, _ in self._failed))
 
     def wants(self, persona: str, section: str, url: str = "", title: str = "") -> bool:
-        if not self.wants_persona(persona) or (self._failed is not None and (persona, section) not in self._failed):
+        if not self.wants_persona(persona) or (
+            self._failed is not None and (persona, redact_url(section)) not in self._failed
+        ):
             return False
         return not self._options.only or any(_names(word, section, url, title) for word in self._options.only)
 
@@ -49,7 +52,7 @@ class Selection:
 
     def has_all(self, persona: str, sections: list[tuple[str, str, str]]) -> bool:
         """Whether a narrowed run need look no further than these (name, address, title) for a persona's work."""
-        options, names = self._options, {name for name, _, _ in sections}
+        options, names = self._options, {redact_url(name) for name, _, _ in sections}
         if self._failed is not None:
             return all(work in names or work.startswith("journey:") for who, work in self._failed if who == persona)
         named = all("*" not in word and any(_names(word, *one) for one in sections) for word in options.only)
@@ -88,6 +91,8 @@ def _deal(durations: Mapping[str, float], shards: int) -> dict[str, int]:
 
 
 def _names(word: str, section: str, url: str, title: str) -> bool:
+    if word == redact_url(section):
+        return True
     if section in (word, as_name(word)) or word.strip("/") == section.strip("/") or word.casefold() == title.casefold():
         return True
     return bool(url) and (identity(word) == identity(url) or ("*" in word and matches([word], url, "")))

@@ -23,7 +23,7 @@ from FeatureCrawl.environment.processes import APART, POLL_SECONDS, RUNNER_VARIA
 from FeatureCrawl.environment.server import end_server
 from FeatureCrawl.model.entries import Problem
 from FeatureCrawl.model.errors import CrawlError
-from FeatureCrawl.model.redaction import keep_secret
+from FeatureCrawl.model.redaction import keep_secret, share_through
 from FeatureCrawl.store import record
 
 _OWNER_DIED = "The process that owns the stage died: see keeper.log, and run again to clean up after it."
@@ -38,6 +38,7 @@ class Stage:
         keep_secret(*ready.passwords.values())
         self.url, self.passwords, self.proven = ready.url, ready.passwords, ready.proven
         self.private = Path(started.private)
+        share_through(self.private)
         self.owns_server = ready.server is not None
         self.database = open_suite_database(config) if ready.database else None
         self._run_folder, self._started, self._server = run_folder, started, ready.server
@@ -140,6 +141,7 @@ def _start_owner(order: Order, program: str) -> Started:
 
 def _release(run_folder: Path, started: Started) -> None:
     private = Path(started.private)
+    share_through(private)
     with suppress(FileNotFoundError):
         (mailbox(private) / messages.RELEASE).touch()
     if not started.owner.wait(CLEAN_UP_SECONDS):

@@ -24,7 +24,7 @@ from FeatureCrawl.environment.processes import POLL_SECONDS, STOPPING
 from FeatureCrawl.environment.server import LOG_NAME, OwnServer, ask_health, check_trusted, prove
 from FeatureCrawl.model.entries import Entry, Problem
 from FeatureCrawl.model.errors import CrawlError
-from FeatureCrawl.model.redaction import keep_secret, redact
+from FeatureCrawl.model.redaction import keep_secret, redact, share_through
 from FeatureCrawl.store import record
 from FeatureCrawl.verdict.judge import STOPPED
 
@@ -76,6 +76,7 @@ class StageOwner:
         config = self.config = load_config(Path(self.order.config))
         url = self.order.url or config.app.url
         keep_secret(*config.secrets())
+        share_through(self.private)
         if self.order.audit:
             clear_dead_runs("")
             return Ready(url, None, database=False, proven=False, passwords={})

@@ -313,6 +313,18 @@ class Trace(PageId):
 
 
 @dataclass(frozen=True)
+class Picture:
+    """A screenshot, and the address that the browser showed when it was taken."""
+
+    file: str
+    url: str
+
+    @property
+    def key(self) -> str:
+        return self.file
+
+
+@dataclass(frozen=True)
 class WrittenTestRan:
     """A test from a suite file ended."""
 
@@ -334,6 +346,20 @@ class Work:
     persona: str
     kind: WorkKind
     done: bool
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The config of a run that has ended: the answers to questions of access, and a digest of each other setting.
+
+    `allowed` and `refused` are by persona. The globs of `app.public` are allowed to the persona "".
+    """
+
+    digests: dict[str, str]
+    allowed: dict[str, list[str]]
+    refused: dict[str, list[str]]
+
+    key = "settings"
 
 
 @dataclass(frozen=True)
@@ -379,7 +405,7 @@ class About:
 
 
 Entry = (
-    ForAPerson | AxeRules | Fingerprint
+    ForAPerson | AxeRules | Fingerprint | Picture | Settings
     | Page | Checked | Finding | Posture | Unchecked | Access | Reach | Skipped | Blocked | Ignored
     | Journey | RobotTest | Problem | Canary | Rights | Trace | WrittenTestRan | CutShort | Examined | Tally | About
 )  # fmt: skip
@@ -408,6 +434,8 @@ class Run:
     canaries: tuple[Canary, ...] = ()
     rights: tuple[Rights, ...] = ()
     traces: tuple[Trace, ...] = ()
+    pictures: tuple[Picture, ...] = ()
+    settings: tuple[Settings, ...] = ()
     examined: tuple[Examined, ...] = ()
     tallies: tuple[Tally, ...] = ()
     fingerprints: tuple[Fingerprint, ...] = ()

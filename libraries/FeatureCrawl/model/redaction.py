@@ -1,33 +1,64 @@
-"""Keeping secrets out of every output. Each process registers the secrets that it handles."""
+"""Keeping credentials out of every output: those that a process of the run has named, and those that look like one."""
 
 import html
 import json
 import os
 import re
+from functools import cache, lru_cache
+from pathlib import Path
 from urllib.parse import quote, quote_plus
 
 from FeatureCrawl.model.errors import CrawlError
+from FeatureCrawl.model.key_shapes import MASK, mask_by_shape
+from FeatureCrawl.model.learned import Learned
+from FeatureCrawl.model.randomness import looks_random
 
-MASK = "***"
+__all__ = [
+    "MASK",
+    "keep_readable",
+    "keep_secret",
+    "known_secrets",
+    "looks_random",
+    "redact",
+    "redact_url",
+    "secret_from_env",
+    "share_through",
+    "unmistakable_secrets",
+]
+
 _SHORTEST = 4
-_SHORTEST_IN_A_PATH = 16
-_secrets: set[str] = set()
-# A worker may meet an address that holds the session, or a token, of another worker.
-_SESSION_IN_AN_ADDRESS = re.compile(r"([;?&](?:\w*sess(?:ion)?_?id|sid|\w*tok(?:en)?|\w*csrf\w*)=)[\w.!%-]{16,}", re.I)
+_LONGEST_REMEMBERED = 2000
+_known: dict[str, set[str]] = {"secret": set(), "readable": set()}
+_shared: Learned | None = None
 
 
 def keep_secret(*values: str) -> None:
     """Mask these values from now on, also where they are escaped for a URL, JSON or HTML."""
-    for value in values:
-        if len(value) >= _SHORTEST:
-            _secrets.update(
-                {value, quote(value, safe=""), quote_plus(value), json.dumps(value)[1:-1], html.escape(value)}
-            )
+    _keep("secret", [value for value in values if len(value) >= _SHORTEST])
+
+
+def keep_readable(*values: str) -> None:
+    """These values name records, however random they look. Say so before recording them. A secret stays masked."""
+    _keep("readable", [value for value in values if len(value) >= _SHORTEST])
+
+
+def share_through(private: Path) -> None:
+    """From now on, learn what the run's other processes learn, and tell them."""
+    global _shared
+    _shared = Learned(private)
+    _catch_up()
 
 
 def known_secrets() -> list[str]:
-    """Longest first, so that one that holds another is masked whole."""
-    return sorted(_secrets, key=len, reverse=True)
+    """Each in every spelling. Longest first, so that one that holds another is masked whole."""
+    _catch_up()
+    return _spellings()
+
+
+def unmistakable_secrets() -> list[str]:
+    """Those that cannot be a word of an address or a name: a password "admin" is not `/admin/`."""
+    _catch_up()
+    return _unmistakable()
 
 
 def secret_from_env(variable: str, needed_for: str) -> str:
@@ -37,13 +68,67 @@ def secret_from_env(variable: str, needed_for: str) -> str:
     return value
 
 
-def redact(text: str, shortest: int = _SHORTEST) -> str:
-    for secret in known_secrets():
-        if len(secret) >= shortest:
-            text = text.replace(secret, MASK)
-    return _SESSION_IN_AN_ADDRESS.sub(rf"\1{MASK}", text)
+def redact(text: str) -> str:
+    """Mask any text."""
+    _catch_up()
+    return _masked(text, False) if len(text) > _LONGEST_REMEMBERED else _masked_once(text, False)
 
 
 def redact_url(url: str) -> str:
-    """Mask an address's parameter values. A short secret stays in the path: a password "admin" is not `/admin/`."""
-    return re.sub(r"(?<==)[^&#;]+", lambda value: redact(value[0]), redact(url, _SHORTEST_IN_A_PATH))
+    """Mask an address or a name. A secret that could be a word is masked only as a parameter's value."""
+    _catch_up()
+    return _masked(url, True) if len(url) > _LONGEST_REMEMBERED else _masked_once(url, True)
+
+
+def _masked(text: str, is_name: bool) -> str:
+    if is_name:
+        text = _without(_unmistakable(), text)
+        text = re.sub(r"(?<==)[^&#;]+", lambda value: _without(_spellings(), value[0]), text)
+    else:
+        text = _without(_spellings(), text)
+    return mask_by_shape(text, _known["readable"])
+
+
+_masked_once = lru_cache(maxsize=16384)(_masked)
+
+
+def _without(secrets: list[str], text: str) -> str:
+    for secret in secrets:
+        text = text.replace(secret, MASK)
+    return text
+
+
+@cache
+def _spellings() -> list[str]:
+    spellings = set()
+    for secret in _known["secret"]:
+        in_url = quote(secret, safe="", errors="replace")
+        spellings |= {secret, in_url, quote(in_url), quote_plus(secret, errors="replace"), json.dumps(secret)[1:-1]}
+        spellings |= {html.escape(secret), html.escape(secret, quote=False)}
+    return sorted(spellings, key=lambda secret: (-len(secret), secret))
+
+
+@cache
+def _unmistakable() -> list[str]:
+    return [secret for secret in _spellings() if len(secret) >= 16 or looks_random(secret)]
+
+
+def _keep(kind: str, values: list[str]) -> None:
+    if (news := _learn(kind, values)) and _shared:
+        _shared.tell(kind, news)
+
+
+def _catch_up() -> None:
+    for kind, value in _shared.news() if _shared else ():
+        _learn(kind, [value])
+
+
+def _learn(kind: str, values: list[str]) -> list[str]:
+    news = [value for value in values if value not in _known[kind]]
+    if news:
+        _known[kind].update(news)
+        _masked_once.cache_clear()
+    if news and kind == "secret":
+        _spellings.cache_clear()
+        _unmistakable.cache_clear()
+    return news

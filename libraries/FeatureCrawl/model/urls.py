@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from fnmatch import fnmatchcase
+from fnmatch import translate
 from functools import lru_cache
 from urllib.parse import quote, unquote, urlsplit
 
@@ -182,7 +182,7 @@ def as_name(text: str) -> str:
 def matches(globs: Iterable[str], url: str, base: str) -> bool:
     """Whether a glob matches the URL, its address or its path, with or without the path prefix of `base`.
 
-    Only `*` is special, and a trailing slash makes no difference.
+    Only `*` and `{id}` are special: any text, and one part of an address. A trailing slash makes no difference.
     """
     if not (globs := list(globs)):
         return False
@@ -192,5 +192,10 @@ def matches(globs: Iterable[str], url: str, base: str) -> bool:
         forms |= {form.removeprefix(prefix) for form in forms}
     forms |= {origin(url) + form for form in forms}
     forms |= {form.rstrip("/") if form.endswith("/") else f"{form}/" for form in forms}
-    patterns = [re.sub(r"[?\[]", r"[\g<0>]", unquote(glob)) for glob in globs]
-    return any(fnmatchcase(form, pattern) for form in forms for pattern in patterns)
+    return any(_glob_pattern(glob).match(form) for form in forms for glob in globs)
+
+
+@lru_cache(maxsize=4096)
+def _glob_pattern(glob: str) -> re.Pattern[str]:
+    pattern = translate(re.sub(r"[?\[]", r"[\g<0>]", unquote(glob)))
+    return re.compile(pattern.replace(re.escape("{id}"), "[^/?&#;]+"))

@@ -5,18 +5,20 @@ import io
 
 from FeatureCrawl.model.entries import Run
 from FeatureCrawl.model.text import visible
-from FeatureCrawl.reports.grid import Grid
+from FeatureCrawl.reports.grid import Grid, same_address
 
 _BYTE_ORDER_MARK = "\ufeff"
 
 
 def csv_text(grid: Grid, run: Run) -> str:
     rows = {(row.kind, row.name): {name: cell.state for name, cell in row.cells.items()} for row in grid.rows}
-    probed = {name: cells for (_, name), cells in rows.items()}
-    for one in (one for one in run.tallies if one.kind == "routes" and one.state == "done"):
-        cells = probed[one.name] if one.name in probed else rows.setdefault(("route", one.name), {})
-        had = cells.setdefault(one.persona, "allowed")
-        cells[one.persona] = "own only" if had == "refused" else had
+    by_address = {same_address(name): cells for (_, name), cells in rows.items()}
+    for route in (tally for tally in run.tallies if tally.kind == "routes" and tally.state == "done"):
+        if same_address(route.name) not in by_address:
+            by_address[same_address(route.name)] = rows["route", route.name] = {}
+        cells = by_address[same_address(route.name)]
+        had = cells.setdefault(route.persona, "allowed")
+        cells[route.persona] = "own only" if had == "refused" else had
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(map(_as_text, ["kind", "name", *grid.personas]))

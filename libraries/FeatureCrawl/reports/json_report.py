@@ -2,9 +2,9 @@
 
 import json
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import ValidationError
 
 from FeatureCrawl.model.coverage import DEPTHS, Depth
 from FeatureCrawl.model.entries import PageId
@@ -12,19 +12,18 @@ from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.model.text import visible
 from FeatureCrawl.reports.report import Report
 from FeatureCrawl.reports.reproduce import reproduce, work_of
+from FeatureCrawl.reports.saved_report import SavedReport as SavedReport
 from FeatureCrawl.reports.wording import headline
-from FeatureCrawl.verdict.coverage import as_skipped
+from FeatureCrawl.verdict.ratchet import Judged
 
 FILE_NAME = "crawl_report.json"
+EARLIER = "crawl_earlier.json"
 
 
 def json_text(report: Report) -> str:
     run, verdict = report.run, report.verdict
     red: list[PageId] = [each.finding for each in verdict.findings if each.status == "red"]
     red += [page for count in verdict.posture for page in count.overruns]
-    details: dict[str, list[str]] = {}
-    for judged in verdict.findings:
-        details.setdefault(judged.finding.id, []).append(judged.finding.detail)
     durations: dict[str, float] = {}
     for test in (test for test in run.tests if test.work and test.status != "SKIP"):
         durations[test.work] = round(durations.get(test.work, 0) + test.seconds, 2)
@@ -37,29 +36,23 @@ def json_text(report: Report) -> str:
         "format": 1,
         "verdict": verdict.result,
         "reasons": verdict.reasons,
-        "notices": report.notices,
+        "notices": [*report.left_alone, *report.notices],
         "audit": run.about.audit,
         "partial": bool(run.about.narrowed or run.about.shard),
         "axeVersion": run.about.axe,
         "pagesVisited": len(run.pages),
         "checksRun": len(run.checked),
         "pages": [_pick(page, "persona section mode url") for page in run.pages],
-        "findings": [
-            _pick(each.finding, "id detail persona section mode check url origin screenshot steps")
-            | {"status": each.status, "details": details[each.finding.id]}
-            | {"reproduce": reproduce(each.finding, run.about), "headline": headline([each.finding])}
-            for each in sorted(report.findings, key=lambda each: each.finding.id)
-        ],
+        "findings": [_finding(each, report) for each in sorted(report.findings, key=lambda each: each.finding.id)],
+        "causes": [{"cause": cause.text} | _pick(cause, "status headline ids") for cause in report.causes],
         "posture": {count.rule: [page.page_id for page in count.pages] for count in verdict.posture if count.pages},
         "access": [_pick(each, "persona url check outcome section kind address") for each in run.access],
         "reach": [_pick(each, "persona kind target read_only") for each in run.reach],
         "stale": verdict.stale,
+        "stale_causes": verdict.stale_causes,
         "auditBlocked": [_pick(each, "method url") for each in run.blocked],
-        "coverage": {"reach": run.about.reach} | {one.kind: _pick(one, "found done") for one in report.covered},
-        "skipped": [
-            _pick(each, "url reason")
-            for each in (*run.skipped, *(as_skipped(left) for one in report.covered for left in one.left))
-        ],
+        "coverage": {"reach": run.about.reach} | {each.kind: _pick(each, "found done") for each in report.covered},
+        "skipped": [_pick(each, "url reason") for each in report.skipped],
         "ignored": [_pick(each, "persona section mode check url reason") for each in run.ignored],
         "unchecked": [_pick(each, "persona section mode check reason setting") for each in run.unchecked],
         "journeys": [_pick(each, "name persona status reason") for each in run.journeys],
@@ -77,61 +70,23 @@ def json_text(report: Report) -> str:
     return visible(json.dumps(document, indent=2, ensure_ascii=False)) + "\n"
 
 
+def _finding(judged: Judged, report: Report) -> dict[str, Any]:
+    finding = judged.finding
+    same_id = [each.finding for each in report.details[finding.id]]
+    return _pick(finding, "id detail persona section mode check url origin screenshot steps") | {
+        "status": judged.status,
+        "details": [each.detail for each in same_id],
+        "cause": finding.cause,
+        "causes": [each.cause for each in same_id],
+        "question": finding.question,
+        "offered_on": finding.offered_on,
+        "reproduce": reproduce(finding, report.run.about),
+        "headline": headline([finding]),
+    }
+
+
 def _pick(entry: object, names: str) -> dict[str, Any]:
     return {name: getattr(entry, name) for name in names.split()}
-
-
-class _Saved(BaseModel):
-    model_config = ConfigDict(defer_build=True)
-
-
-class SavedFinding(_Saved):
-    id: str
-    detail: str = ""
-    details: tuple[str, ...] = ()
-
-
-class SavedAccess(_Saved):
-    persona: str
-    url: str
-    check: str
-    outcome: str
-    section: str = ""
-    kind: str = ""
-    address: str = ""
-
-
-class SavedReach(_Saved):
-    persona: str
-    kind: str
-    target: str
-    read_only: bool = False
-
-
-class SavedWork(_Saved):
-    persona: str
-    section: str
-
-
-class SavedCoverage(_Saved):
-    reach: Depth = "menu"
-
-
-class SavedReport(_Saved):
-    """The parts of a written report that are compared between runs."""
-
-    format: Literal[1]
-    verdict: str
-    partial: bool = False
-    findings: tuple[SavedFinding, ...] = ()
-    access: tuple[SavedAccess, ...] = ()
-    reach: tuple[SavedReach, ...] = ()
-    red_work: tuple[SavedWork, ...] = ()
-    failed_work: tuple[str, ...] = ()
-    durations: dict[str, float] = {}
-    fingerprints: frozenset[str] = frozenset()
-    coverage: SavedCoverage = SavedCoverage()
-    audit: bool = False
 
 
 def last_output(project: Path) -> Path | None:

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from lxml import etree
 
-from FeatureCrawl.model.entries import RobotTest
+from FeatureCrawl.model.entries import Finding, RobotTest
 from FeatureCrawl.model.text import visible
 
 REPORT = "crawl_report.html"
@@ -15,8 +15,17 @@ _LOG_LINK = re.compile(r'<a data-test="(\w+)" href="[^"]*">')
 
 
 def link_to_finding(finding_id: str) -> str:
-    """The part after the report's name. A posture rule stands for its entry."""
+    """The part after the report's name. A page quality rule stands for its entry."""
     return f"#findings?id={quote(visible(finding_id), safe=':/', errors='replace')}"
+
+
+def link_to_detail(finding: Finding) -> str:
+    """An id may have several details, each under its own cause."""
+    return f"{link_to_finding(finding.id)}&detail={mark_of_detail(finding)}"
+
+
+def mark_of_detail(finding: Finding) -> str:
+    return _mark(finding.id, finding.detail)[:6]
 
 
 def link_to_test(test: RobotTest) -> str:

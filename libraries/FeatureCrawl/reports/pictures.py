@@ -1,10 +1,21 @@
 """The screenshots that the HTML report carries in itself."""
 
 import base64
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from FeatureCrawl.model.urls import address, identity
+from FeatureCrawl.reports.wording import shorter
+
 MOST_BYTES = 8_000_000
+
+
+def caption(taken_at: Mapping[str, str], name: str, beside: str) -> str:
+    """What a reader must know of a picture that stands beside this address, or ""."""
+    shown = taken_at.get(name, beside)
+    if identity(shown) == identity(beside):
+        return ""
+    return f"This picture is of {shorter(address(shown))}, not of {shorter(address(beside))}."
 
 
 def embedded(names: Iterable[str], out: Path) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""Posture as people read it: each rule once, and under it each page once, however many personas saw it."""
+"""Page quality as people read it: each rule once, and under it each address once, however many personas saw it."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -42,7 +42,7 @@ class RulePage:
 
 @dataclass(frozen=True)
 class BrokenRule:
-    """The budget counts visits. `measured` is the number of pages on which posture was checked."""
+    """`measured` is the run's number of pages. The budget counts each dialog and tab too."""
 
     rule: str
     pages: tuple[RulePage, ...]
@@ -68,18 +68,22 @@ class BrokenRule:
         """The first page with each set of elements. A fault of the frame is on every page, and is spelt out once."""
         return {page.elements: page for page in reversed(self.pages)}
 
+    @cached_property
+    def broken_on(self) -> int:
+        return count_pages(visit for page in self.pages for visit in page.visits)
+
     @property
     def extent(self) -> str:
-        visits = sum(len(page.visits) for page in self.pages)
-        budget = "" if self.budget is None else f" ({counted(visits, 'visit')}, budget {self.budget})"
-        return f"{len(self.pages):,} of {counted(self.measured, 'page')}{budget}"
+        places = sum(len(page.visits) for page in self.pages)
+        budget = "" if self.budget is None else f" (uses {places:,} of a budget of {self.budget:,})"
+        return f"{self.broken_on:,} of {counted(self.measured, 'page')}{budget}"
 
 
 def broken_rules(run: Run, counts: Iterable[RuleCount]) -> list[BrokenRule]:
     """Those that turn the run red come first, then the most widespread."""
-    measured = measured_pages(run)
+    measured = pages_seen(run)
     rules = [BrokenRule(each.rule, _pages(each.pages, each.overruns), measured, each.budget) for each in counts]
-    return sorted(rules, key=lambda rule: (not rule.red, -len(rule.pages), rule.rule))
+    return sorted(rules, key=lambda rule: (not rule.red, -rule.broken_on, rule.rule))
 
 
 def doubtful_rules(run: Run) -> list[BrokenRule]:
@@ -87,17 +91,18 @@ def doubtful_rules(run: Run) -> list[BrokenRule]:
     by_rule: dict[str, list[Posture]] = defaultdict(list)
     for each in run.for_a_person:
         by_rule[each.rule].append(each)
-    measured = measured_pages(run)
+    measured = pages_seen(run)
     return [BrokenRule(rule, _pages(visits), measured) for rule, visits in sorted(by_rule.items())]
 
 
-def measured_pages(run: Run) -> int:
-    checked = (each for each in run.checked if each.check == "a11y")
-    return count_pages([*checked, *run.posture, *run.for_a_person])
+def pages_seen(run: Run) -> int:
+    """The figure that is called pages everywhere. A user's own suite may check a page that it does not count."""
+    return max(len(run.pages), count_pages([*run.posture, *run.for_a_person]))
 
 
 def count_pages(visits: Iterable[PageId]) -> int:
-    return len(set(map(_page_of, visits)))
+    """Each persona counts apart."""
+    return len({(visit.persona, _page_of(visit)) for visit in visits})
 
 
 def _page_of(visit: PageId) -> tuple[str, str]:

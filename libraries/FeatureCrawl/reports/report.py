@@ -1,57 +1,97 @@
 """What every format reports, worked out once."""
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
-from FeatureCrawl.checks.parties import THIRD_PARTY
-from FeatureCrawl.model.entries import NOT_REPLAYED, Finding, Run
-from FeatureCrawl.model.urls import origin
-from FeatureCrawl.reports.faults import SharedFault, shared_faults
-from FeatureCrawl.reports.quality import BrokenRule, broken_rules, count_pages, doubtful_rules, measured_pages
+from FeatureCrawl.model.entries import Finding, Run, Skipped
+from FeatureCrawl.reports import notices
+from FeatureCrawl.reports.causes import Cause, by_cause
+from FeatureCrawl.reports.next_steps import next_steps
+from FeatureCrawl.reports.quality import BrokenRule, broken_rules, count_pages, doubtful_rules, pages_seen
+from FeatureCrawl.reports.unfinished import PersonaWork, work_by_persona
 from FeatureCrawl.reports.wording import OUTCOMES
-from FeatureCrawl.verdict.bank import why_not
-from FeatureCrawl.verdict.coverage import Covered, covered
-from FeatureCrawl.verdict.judge import Verdict, not_tolerated
+from FeatureCrawl.verdict import files
+from FeatureCrawl.verdict.coverage import Covered, as_skipped, covered
+from FeatureCrawl.verdict.judge import Verdict, no_longer_fails, not_tolerated
 from FeatureCrawl.verdict.measures import counted, some
 from FeatureCrawl.verdict.points.state import PointState
 from FeatureCrawl.verdict.ratchet import Judged
 
 _WORST = ("red", "got in", "failed", "failing")
+_MOST_STALE_LINES = 3
 
 
 @dataclass(frozen=True)
 class Report:
+    """`out` is the output folder, as a command names it."""
+
     run: Run
     verdict: Verdict
     banked: tuple[str, ...] = ()
     points: tuple[PointState, ...] = ()
     banked_axe: str = ""
+    out: str = "."
+
+    @cached_property
+    def details(self) -> dict[str, list[Judged]]:
+        """By id, with the red ones first."""
+        by_id: dict[str, list[Judged]] = defaultdict(list)
+        for judged in sorted(self._shown, key=lambda judged: (judged.status != "red", judged.finding.id)):
+            by_id[judged.finding.id].append(judged)
+        return dict(by_id)
 
     @cached_property
     def findings(self) -> list[Judged]:
         """One for each id, red ones first. An id is red if any of its details is, and those details lead."""
-        by_id: dict[str, list[Judged]] = defaultdict(list)
-        for each in sorted(self._shown, key=lambda each: (each.status != "red", each.finding.id)):
-            by_id[each.finding.id].append(each)
         joined = []
-        for first, *rest in by_id.values():
+        for first, *rest in self.details.values():
             finding = replace(first.finding, detail=" | ".join(each.finding.detail for each in (first, *rest)))
             joined.append(replace(first, finding=finding))
         return joined
 
     @cached_property
+    def causes(self) -> list[Cause]:
+        return by_cause(self._shown)
+
+    @cached_property
+    def red_causes(self) -> list[Cause]:
+        return [cause for cause in self.causes if cause.status == "red"]
+
+    @cached_property
+    def is_cut(self) -> bool:
+        """It stopped with work left, so nobody knows how much there was to find."""
+        run = self.run
+        undone = run.unfinished or any(not work.done for work in run.work)
+        return bool(undone) or any(problem.fatal for problem in run.problems)
+
+    @cached_property
     def covered(self) -> tuple[Covered, ...]:
-        return covered(self.run)
+        return covered(self.run, self.is_cut)
+
+    @cached_property
+    def skipped(self) -> list[Skipped]:
+        """All that was found and not done."""
+        return [*self.run.skipped, *(as_skipped(left) for kind in self.covered for left in kind.left)]
+
+    @cached_property
+    def work(self) -> list[PersonaWork]:
+        return work_by_persona(self.run) if self.is_cut else []
+
+    @property
+    def extent(self) -> str:
+        """How much the verdict rests on."""
+        if not self.is_cut:
+            return ", ".join(map(str, self.covered))
+        probes = self.covered[-1]
+        tested = f"{counted(probes.done, 'probe')} decided" if probes.done else str(probes)
+        return f"stopped after {counted(len(self.run.pages), 'page')}, {tested}"
 
     @property
     def headline(self) -> str:
-        """The verdict with how much it rests on."""
-        return f"{self.totals['Verdict']}: {', '.join(map(str, self.covered))}"
-
-    @cached_property
-    def faults(self) -> list[SharedFault]:
-        return shared_faults(self._shown)
+        return f"{self.totals['Verdict']}: {self.extent}"
 
     @cached_property
     def rules(self) -> list[BrokenRule]:
@@ -62,25 +102,50 @@ class Report:
         return doubtful_rules(self.run)
 
     @cached_property
+    def stale(self) -> list[str]:
+        return [*self.verdict.stale, *(f"'{cause}'" for cause in self.verdict.stale_causes)]
+
+    @cached_property
     def reasons(self) -> list[str]:
-        """The verdict's reasons, with a count of faults in place of the ids of the red findings."""
+        """The verdict's reasons but for stale entries, with a count of causes in place of the red findings' ids."""
         ids = sorted(each.finding.id for each in self.findings if each.status == "red")
-        faults = sum(fault.status == "red" for fault in self.faults)
-        places = f", seen in {len(ids):,} places," if len(ids) > faults else ""
-        said = f"{counted(faults, 'fault')}{places} must be mended, or accepted as known."
-        return [said if ids and reason == not_tolerated(ids) else reason for reason in self.verdict.reasons]
+        places = f", seen in {len(ids):,} findings," if len(ids) > len(self.red_causes) else ""
+        said = f"{counted(len(self.red_causes), 'cause')}{places} must be mended, or accepted as known."
+        stale = set(map(no_longer_fails, self.stale))
+        reasons = (reason for reason in self.verdict.reasons if reason not in stale)
+        return [said if ids and reason == not_tolerated(ids) else reason for reason in reasons]
+
+    @cached_property
+    def stale_reasons(self) -> list[str]:
+        """They come after all that is new."""
+        given = set(self.verdict.reasons)
+        stale = [name for name in self.stale if no_longer_fails(name) in given]
+        if len(stale) <= _MOST_STALE_LINES:
+            return list(map(no_longer_fails, stale))
+        return [f"{len(stale):,} known findings no longer fail: remove them from {files.KNOWN}. {some(stale, 3)}."]
+
+    @cached_property
+    def next_steps(self) -> list[str]:
+        return next_steps(self.run, self.verdict, self.out)
+
+    @cached_property
+    def left_alone(self) -> list[str]:
+        """One line, if the reach left anything because it might not only read."""
+        return notices.left_alone(self.covered)
 
     @cached_property
     def caveats(self) -> list[str]:
         """What is wrong or unknown, although it does not decide the verdict."""
         run, caveats = self.run, []
         if tolerated := sum(each.status != "red" for each in self.findings):
-            caveats.append(f"{counted(tolerated, 'known finding')} {_is(tolerated)} tolerated, and not mended.")
-        if poor := count_pages(run.posture):
-            extent = f"{poor:,} of {counted(measured_pages(run), 'page')}"
+            causes = len(self.causes) - len(self.red_causes)
+            of_causes = f", of {counted(causes, 'cause')}," if 0 < causes < tolerated else ""
             caveats.append(
-                f"Accessibility, keyboard, phone or console rules are broken on {extent}, each counted once."
+                f"{counted(tolerated, 'known finding')}{of_causes} {_is(tolerated)} tolerated, and not mended."
             )
+        if poor := count_pages(run.posture):
+            extent = f"{poor:,} of {counted(pages_seen(run), 'page')}"
+            caveats.append(f"Accessibility, keyboard, phone or console rules are broken on {extent}.")
         if doubts := len(self.doubtful):
             caveats.append(f"{counted(doubts, 'accessibility rule')} could not be decided: a person must look.")
         if failing := [each.point.id for each in self.points if each.state == "failing"]:
@@ -91,86 +156,47 @@ class Report:
 
     @cached_property
     def notices(self) -> list[str]:
-        """What a reader must know about this kind of run before trusting or sharing its report."""
-        about, notices = self.run.about, []
-        if about.private:
-            notices.append("This report is private: screenshots and page text are left out. Addresses remain.")
-        elif about.audit:
-            notices.append(
-                "This audit report can hold real people's data. Use --private to leave out screenshots and page text."
-            )
-        if about.shard:
-            notices.append(
-                f"This is shard {about.shard[0]} of {about.shard[1]}, so its verdict is partial:"
-                " 'featurecrawl merge' gives the whole one."
-            )
-        if about.narrowed:
-            notices.append(
-                f"This run is narrowed by {', '.join(about.narrowed)}, so it does not notice pages that"
-                " are gone or known findings that are mended."
-            )
-        if "--since" in about.narrowed:
-            notices.append(
-                "Pages that draw, load and offer what they did in the run of --since were opened, but their controls,"
-                " links and forms were not used. A change that shows only behind them is missed."
-            )
-        if about.reach == "menu" and self.run.pages:
-            notices.append("Only the menu's pages and their first records were opened: --reach controls uses the rest.")
-        if unreplayed := sum(one.reason == NOT_REPLAYED for one in self.run.skipped):
-            notices.append(
-                f"The journeys' writes to {unreplayed} address(es) were not replayed as other personas: that takes"
-                " [database] and a server that the run starts, and app.disposable is not enough."
-            )
-        failed = (one for one in self.run.ignored if one.reason == THIRD_PARTY and one.check != "js_error")
-        if servers := sorted({origin(one.url) for one in failed}):
-            notices.append(
-                f"Requests to {', '.join(servers[:5])} failed, and were taken for a third party's:"
-                " add what is yours to app.origins."
-            )
-        if about.axe and self.banked_axe not in ("", about.axe):
-            notices.append(
-                f"The budget for page quality was measured with axe-core {self.banked_axe}, and this run uses"
-                f" {about.axe}: a rule may be rated differently."
-            )
-        if about.strict:
-            notices.append("This run is strict: no listed finding is tolerated.")
-        banks = about.update and not why_not(about, self.verdict)
-        if not (about.audit or banks) and any(count.budget is None for count in self.verdict.posture):
-            notices.append(
-                "Page quality has no budget yet, so it is only reported. A green run with --update sets one."
-            )
-        return notices
+        return list(notices.notices(self.run, self.verdict, self.banked_axe))
 
     @cached_property
     def totals(self) -> dict[str, str]:
         run = self.run
+        left_out = {"skipped": len(self.skipped), "blocked": len(run.blocked), "ignored": len(run.ignored)}
         totals = {
             "Verdict": self.verdict.result + (" (partial)" if run.about.shard else ""),
+            "Causes": _counts(Counter(cause.status for cause in self.causes)),
+            "Findings": _counts(Counter(each.status for each in self.findings)) or "0",
             "Pages": str(len(run.pages)),
             "Checks": str(len(run.checked)),
-            "Findings": _tally([each.status for each in self.findings]) or "0",
-            "Forbidden requests": _tally([OUTCOMES.get(each.outcome, each.outcome) for each in run.access]),
-            "Journeys": _tally([each.status for each in run.journeys]),
-            "Test points": _tally([each.state for each in self.points]),
-            "Left out": _tally(
-                ["skipped"] * len(run.skipped) + ["blocked"] * len(run.blocked) + ["ignored"] * len(run.ignored)
-            ),
+            "Probes": _counts(self._probes()),
+            "Journeys": _counts(Counter(each.status for each in run.journeys)),
+            "Test points": _counts(Counter(each.state for each in self.points)),
+            "Left out": _counts(left_out),
         }
         return {label: text for label, text in totals.items() if text}
 
+    def _probes(self) -> dict[str, int]:
+        """They add up to the figures of the coverage."""
+        probes = self.covered[-1]
+        decided = Counter(OUTCOMES.get(each.outcome, each.outcome) for each in self.run.access)
+        undecided = min(decided.pop("undecided", 0), len(probes.left))
+        others = {"allowed": probes.done - decided.total(), "not tried": len(probes.left) - undecided}
+        return {**decided, "undecided": undecided, **others}
+
     @cached_property
     def _shown(self) -> list[Judged]:
-        if not self.run.about.private:
-            return [replace(one, finding=self._with_owner(one.finding)) for one in self.verdict.findings]
-        return [replace(one, finding=replace(one.finding, evidence="", screenshot="")) for one in self.verdict.findings]
+        findings = self.verdict.findings
+        if self.run.about.private:
+            return [replace(each, finding=replace(each.finding, evidence="", screenshot="")) for each in findings]
+        return [replace(each, finding=self._with_owner(each.finding)) for each in findings]
 
     def _with_owner(self, finding: Finding) -> Finding:
         """A canary belongs to a persona who rightly received it."""
         if not (proof := finding.proof) or proof.owner:
             return finding
         canaries = self.run.canaries
-        leaked = {(one.persona, one.number) for one in canaries if one.text and one.text in proof.passage}
-        owner = next((one.by for one in canaries if one.by and (one.persona, one.number) in leaked), "")
+        leaked = {(each.persona, each.number) for each in canaries if each.text and each.text in proof.passage}
+        owner = next((each.by for each in canaries if each.by and (each.persona, each.number) in leaked), "")
         return replace(finding, proof=replace(proof, owner=owner))
 
 
@@ -178,6 +204,6 @@ def _is(number: int) -> str:
     return "is" if number == 1 else "are"
 
 
-def _tally(words: list[str]) -> str:
-    counts = sorted(Counter(words).items(), key=lambda count: (count[0] not in _WORST, -count[1], count[0]))
-    return ", ".join(f"{number} {word}" for word, number in counts)
+def _counts(numbers: Mapping[Any, int]) -> str:
+    counts = sorted(numbers.items(), key=lambda count: (count[0] not in _WORST, -count[1], count[0]))
+    return ", ".join(f"{number:,} {word}" for word, number in counts if number > 0)

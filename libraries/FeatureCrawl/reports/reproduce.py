@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 from FeatureCrawl.config import FILE_NAME
 from FeatureCrawl.model.entries import ANONYMOUS, About, Finding, PageId
+from FeatureCrawl.model.redaction import MASK
 from FeatureCrawl.model.text import DIRECTION_OVERRIDES
 from FeatureCrawl.model.urls import address
 
@@ -26,16 +27,25 @@ def work_of(place: PageId) -> str:
 
 
 def reproduce(finding: Finding, about: About) -> str:
-    words = ["featurecrawl", "run"]
-    if about.config not in ("", FILE_NAME):
-        words += ["--config", about.config]
+    return shlex.join([*run_command(about, finding.persona), *_narrowing(finding), *_way_there(finding, about)])
+
+
+def project_options(about: About, out: str = ".") -> list[str]:
+    """What a command needs to find the config and the output folder."""
+    config = [] if about.config in ("", FILE_NAME) else ["--config", about.config]
+    return config if out == "." else [*config, "--out", out]
+
+
+def run_command(about: About, persona: str = ANONYMOUS) -> list[str]:
+    """A run on the same installation. `persona` is that of an audit in which nobody logs in."""
+    words = ["featurecrawl", "run", *project_options(about)]
     if about.audit:
-        users = ",".join(name for name in about.personas if name != ANONYMOUS) or finding.persona
+        users = ",".join(name for name in about.personas if name != ANONYMOUS) or persona
         words += ["--audit", "--i-know-this-is-staging", "--url", about.url, "--entity", about.entity, "--as", users]
-        words += ["--private"] if about.private else []
+        words += [] if about.private else ["--page-content"]
     elif about.given_url:
         words += ["--url", about.url]
-    return shlex.join([*words, *_narrowing(finding), *_way_there(finding, about)])
+    return words
 
 
 def _way_there(finding: Finding, about: About) -> list[str]:
@@ -43,8 +53,13 @@ def _way_there(finding: Finding, about: About) -> list[str]:
     page, _, presses = finding.mode.partition(">")
     if about.reach == "menu" or page not in ("list", "edit", "area", "menu") or finding.section == "journey":
         return [] if about.reach == "menu" else ["--reach", about.reach]
-    at = ["--at", address(finding.url)] if page == "area" else []
-    return ["--reach", "controls", *at, *([f"--press={presses}"] if presses else [])]
+    words = ["--reach", "browse" if about.reach == "browse" else "controls"]
+    # What was masked cannot be typed. The run then finds the page, or presses each control, by itself.
+    if page == "area" and MASK not in address(finding.url):
+        words += ["--at", address(finding.url)]
+    if presses and MASK not in presses:
+        words.append(f"--press={presses}")
+    return words
 
 
 def only(finding: Finding) -> str:

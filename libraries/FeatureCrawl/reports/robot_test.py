@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from FeatureCrawl.checks.registry import Needs, check_named
 from FeatureCrawl.config import FILE_NAME
 from FeatureCrawl.model.entries import About, Finding, Page, RobotTest
+from FeatureCrawl.model.redaction import MASK
 from FeatureCrawl.model.text import visible
 from FeatureCrawl.model.urls import address
 from FeatureCrawl.reports.reproduce import needs_a_whole_run, only, work_of
@@ -26,10 +27,12 @@ _SPECIAL = re.compile(r"[\\=]|[$@&%](?=\{)|^[#*|. ]|(?<= ) ")
 def robot_test(finding: Finding, about: About, page: Page | None, test: RobotTest | None) -> str:
     """`page` is the walk's entry for the finding's page, and `test` the one that found it.
 
-    Empty for a journey, which is a test already, and for an audit.
+    Empty for a journey, which is a test already, for an audit, and for a place with a key in its name.
     """
     work = work_of(finding)
     if about.audit or work.startswith("journey:") or needs_a_whole_run(finding):
+        return ""
+    if MASK in work or (finding.mode != "oracle" and MASK in finding.mode + finding.url):
         return ""
     variables = {
         "CONFIG": "" if about.config == FILE_NAME else about.config,

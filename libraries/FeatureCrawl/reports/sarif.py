@@ -10,13 +10,14 @@ from urllib.parse import quote
 from FeatureCrawl.checks.registry import Harm
 from FeatureCrawl.model import __version__
 from FeatureCrawl.model.text import visible
-from FeatureCrawl.reports.console import clipped
 from FeatureCrawl.reports.report import Report
 from FeatureCrawl.reports.reproduce import reproduce
-from FeatureCrawl.reports.wording import advice, harm_of, headline, meaning
+from FeatureCrawl.reports.wording import advice, clipped, harm_of, meaning
+from FeatureCrawl.verdict.measures import some
 
 _SECURITY_SEVERITY = {Harm.WRITE: "8.5", Harm.LEAK: "7.5"}
 _LONGEST_DESCRIPTION = 1024
+_MOST_IDS = 20
 
 
 def sarif_text(report: Report) -> str:
@@ -26,16 +27,18 @@ def sarif_text(report: Report) -> str:
     config = PurePosixPath(about.config or "featurecrawl.toml")
     uri = quote(config.name if config.is_absolute() or ".." in config.parts else str(config))
     results = []
-    for finding in (each.finding for each in report.findings if each.status == "red"):
-        said = f"{headline([finding])}. {clipped(finding.detail)}\nRepeat it: {reproduce(finding, about)}"
-        results.append(_result(finding.id, finding.check, said, uri))
-    for page in (page for count in report.verdict.posture for page in count.overruns):
-        results.append(_result(page.key, page.rule, f"{meaning(page.rule)} {clipped(page.detail)}", uri))
+    for cause in report.red_causes:
+        said = f"{cause.headline}. {clipped(cause.first.detail)}\nRepeat it: {reproduce(cause.first, about)}"
+        results.append(_result(cause.text, cause.ids, cause.first.check, said, uri))
+    for count in (count for count in report.verdict.posture if count.overruns):
+        said = f"{meaning(count.rule)} {clipped(count.overruns[0].detail)}"
+        results.append(_result(count.rule, [page.key for page in count.overruns], count.rule, said, uri))
+    notices = (*report.left_alone, *report.caveats, *report.notices)
     invocation = {
         "executionSuccessful": report.verdict.result != "incomplete",
         "toolExecutionNotifications": [
-            *({"level": "error", "message": _message(reason)} for reason in report.reasons),
-            *({"level": "note", "message": _message(notice)} for notice in (*report.caveats, *report.notices)),
+            *({"level": "error", "message": _message(reason)} for reason in (*report.reasons, *report.stale_reasons)),
+            *({"level": "note", "message": _message(notice)} for notice in notices),
         ],
     }
     rules = [_rule(check) for check in sorted({each["ruleId"] for each in results})]
@@ -60,21 +63,21 @@ def _rule(check: str) -> dict[str, Any]:
     }
 
 
-def _result(finding_id: str, check: str, said: str, uri: str) -> dict[str, Any]:
-    """GitHub tells results apart by `primaryLocationLineHash` alone. Both fingerprints depend only on the id."""
-    digest = hashlib.sha256(finding_id.encode(errors="replace")).hexdigest()
+def _result(cause: str, ids: list[str], check: str, said: str, uri: str) -> dict[str, Any]:
+    """GitHub tells results apart by `primaryLocationLineHash` alone. Both fingerprints depend only on the cause."""
+    digest = hashlib.sha256(cause.encode(errors="replace")).hexdigest()
     region = {"startLine": 1, "startColumn": 1, "endLine": 1, "endColumn": 2}
     return {
         "ruleId": check,
         "level": "error",
-        "message": _message(f"{said}\nId: {finding_id}"),
+        "message": _message(f"{said}\nCause: {cause}\nIds: {some(ids, _MOST_IDS)}"),
         "locations": [
             {
                 "physicalLocation": {"artifactLocation": {"uri": uri}, "region": region},
-                "logicalLocations": [{"fullyQualifiedName": finding_id}],
+                "logicalLocations": [{"fullyQualifiedName": finding_id} for finding_id in ids[:_MOST_IDS]],
             }
         ],
-        "partialFingerprints": {"primaryLocationLineHash": f"{digest[:16]}:1", "findingId/v1": digest},
+        "partialFingerprints": {"primaryLocationLineHash": f"{digest[:16]}:1", "cause/v1": digest},
     }
 
 

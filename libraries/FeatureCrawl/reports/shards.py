@@ -9,6 +9,7 @@ from pathlib import Path
 
 from FeatureCrawl.model.entries import Run
 from FeatureCrawl.model.errors import CrawlError
+from FeatureCrawl.reports.json_report import EARLIER
 from FeatureCrawl.store.record import FILE_NAME, Record, find_record
 
 PLACEHOLDER = "other-shard"
@@ -28,6 +29,8 @@ def join_shards(folders: Sequence[Path], out: Path, *, update: bool) -> tuple[Pa
         for folder in shards:
             if (folder / _FILES).is_dir():
                 shutil.copytree(folder / _FILES, out / _FILES, dirs_exist_ok=True)
+            if (folder / EARLIER).is_file():
+                shutil.copyfile(folder / EARLIER, out / EARLIER)
     except OSError as error:
         raise CrawlError(f"Cannot write to {out} ({error.strerror}): choose another folder with --out.") from None
 

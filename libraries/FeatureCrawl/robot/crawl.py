@@ -27,6 +27,7 @@ from FeatureCrawl.model.redaction import keep_secret
 from FeatureCrawl.reports.conclude import Conclusion, conclude
 from FeatureCrawl.reports.json_report import fingerprints, red_work, report_in
 from FeatureCrawl.robot.choice import Choice, names_a_persona
+from FeatureCrawl.robot.late_secrets import mask_robot_outputs
 from FeatureCrawl.robot.output import earlier_report, open_record
 from FeatureCrawl.robot.parts import Parts
 from FeatureCrawl.robot.suite_tree import VERDICT_TAG, why_narrowed, written_tests
@@ -184,6 +185,7 @@ class Crawl:
                 self.recorder.problem("--exitonfailure stopped the run at a known finding: run without it.")
         elif not about.narrowed and not self.stopped:
             self.record.add(replace(about, narrowed=why_narrowed(self.root, ran)), replace=True)
+        mask_robot_outputs(self.runner, self._own_output)
         with self._held:
             return conclude(self.config, self.record.path, self.runner.out)
 

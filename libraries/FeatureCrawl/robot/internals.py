@@ -1,9 +1,13 @@
 """What the listener needs of a running Robot Framework, and no public API gives."""
 
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from robot.errors import ExecutionFailed
 from robot.libraries.BuiltIn import BuiltIn
+from robot.output import LOGGER
+from robot.output.loggerapi import LoggerApi
 
 
 def global_variable(name: str) -> Any:
@@ -16,6 +20,19 @@ def rerun_output() -> str | None:
     settings = BuiltIn()._context.output._settings
     output: str | None = settings["ReRunFailed"] or settings["ReRunFailedSuites"]
     return output
+
+
+def when_output_is_closed(then: Callable[[Path], None]) -> None:
+    """Call `then` with output.xml, before log.html is made of it. A library's listener is gone by that time."""
+    waiting = LoggerApi()
+
+    def output_file(path: Path | None) -> None:
+        LOGGER.unregister_logger(waiting)
+        if path:
+            then(Path(path))
+
+    waiting.output_file = output_file
+    LOGGER.register_logger(waiting)
 
 
 def continuable_failure(message: str, value: object) -> Exception:

@@ -13,7 +13,7 @@ from robot.utils import escape
 from FeatureCrawl.browser.link import PageTrouble
 from FeatureCrawl.model.entries import CutShort, RobotTest, WrittenTestRan
 from FeatureCrawl.model.errors import NO_SPACE, CrawlError, disk_full
-from FeatureCrawl.model.redaction import redact
+from FeatureCrawl.model.redaction import redact, redact_url
 from FeatureCrawl.model.text import visible
 from FeatureCrawl.robot.choice import PERSONA_TAG, names_a_persona
 from FeatureCrawl.robot.crawl import Crawl
@@ -276,7 +276,7 @@ class Listener:
         # Robot evaluates a test's name, tags and arguments. Text from the application is escaped, or not passed.
         persona = key.partition(":")[0]
         test = after.copy(
-            name=escape(visible(key)), doc="", tags=[phase.name, escape(f"{PERSONA_TAG}{persona}")], body=[]
+            name=escape(visible(redact_url(key))), doc="", tags=[phase.name, escape(f"{PERSONA_TAG}{persona}")], body=[]
         )
         for keyword in phase.steps(phase.items[key]) if phase.steps else [phase.keyword]:
             test.body.create_keyword(keyword, [str(len(self.items) - 1)])

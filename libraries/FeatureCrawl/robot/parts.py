@@ -114,7 +114,8 @@ class Parts:
             sender = Sender(
                 self.visitor, Pool(site.base, config.limits, pace / (options.concurrency or 1), config.app.insecure_tls)
             )
-            named = (site.url(one) for one in (config.login.url or "/", *config.app.public) if "*" not in one)
+            public = (glob for glob in config.app.public if "*" not in glob and "{id}" not in glob)
+            named = map(site.url, (config.login.url or "/", *public))
             entries = list(dict.fromkeys([site.url("/"), self.logins.signs.login_page().url or site.base, *named]))
             trials = Trials(sender, config.signals)
             catalogue = Catalogue(trials, config.walk.routes, self._listed_routes, self.adapter.routes)
@@ -129,12 +130,12 @@ class Parts:
             )
         return self._driver
 
-    def screenshot(self, path: Path, _: object) -> bool:
+    def screenshot(self, path: Path, _: object) -> str:
         """Of the tab in use, if it shows a page and the browser lives."""
         tab = self._driver.active if self._driver else None
         with suppress(CrawlError):
-            return tab is not None and tab.seen.asked != "about:blank" and tab.screenshot(path, None)
-        return False
+            return tab.screenshot(path, None) if tab and tab.seen.asked != "about:blank" else ""
+        return ""
 
     def follow_the_suite(self) -> None:
         """A suite may have a Browser library of its own, in which the earlier sessions do not exist."""

@@ -4,15 +4,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from FeatureCrawl.checks.canary import found_in, held_by, leaked_by
+from FeatureCrawl.checks.excerpts import passage_with
 from FeatureCrawl.config.schema import Persona
 from FeatureCrawl.model.entries import ANONYMOUS, Canary
 from FeatureCrawl.model.observation import Exchange, Fault, Observation
 from FeatureCrawl.model.proof import Proof
-from FeatureCrawl.model.redaction import redact
 from FeatureCrawl.model.urls import address
 from FeatureCrawl.store.recorder import Recorder
-
-_AROUND = 60
 
 
 class Canaries:
@@ -38,7 +36,9 @@ class Canaries:
         for answer in answers:
             for canary in self._sift(persona, leaked_by(answer, self._wanted(persona))):
                 source = f"{answer.request.method} {address(answer.request.url)}"
-                proof = Proof(answer.request.method, answer.request.url, answer.status, _passage(canary, answer.text))
+                proof = Proof(
+                    answer.request.method, answer.request.url, answer.status, passage_with(canary, answer.text)
+                )
                 faults.append(Fault("leak", f"'{canary}' is in the answer to {source}", proof.url, proof=proof))
         return faults
 
@@ -63,9 +63,3 @@ class Canaries:
             self._recorder.add(replace(key, seen=True, by=by), replace=bool(by))
             del self._unseen[key]
         return sorted(found & self.of(persona))
-
-
-def _passage(canary: str, text: str) -> str:
-    """The canary with the text around it. Secrets are masked first: half of one would not be known."""
-    before, found, after = redact(text).partition(canary)
-    return f"…{before[-_AROUND:]}{canary}{after[:_AROUND]}…" if found else canary

@@ -10,7 +10,8 @@ from typing import Any, Self, TypeVar, get_args
 
 from pydantic import TypeAdapter
 
-from FeatureCrawl.model.entries import About, Entry, Run
+from FeatureCrawl.model.entries import About, Access, Entry, Run
+from FeatureCrawl.store.masking import masked
 
 FILE_NAME = "crawl_record.sqlite"
 
@@ -45,18 +46,17 @@ class Record:
 
     def add(self, *entries: Entry, replace: bool = False) -> None:
         """Store entries. The first of each key stays, unless `replace` is set."""
-        rows = [(type(one).__name__, _storable(one.key), json.dumps(one, default=vars)) for one in entries]
-        self._write(f"INSERT OR {'REPLACE' if replace else 'IGNORE'} INTO entry VALUES (?, ?, ?)", rows)
+        self._write(f"INSERT OR {'REPLACE' if replace else 'IGNORE'} INTO entry VALUES (?, ?, ?)", _rows(entries))
 
     def add_least(self, *entries: Entry) -> None:
         """Store entries. Of each key the one that sorts first stays, whichever worker comes first."""
-        rows = [(type(one).__name__, _storable(one.key), json.dumps(one, default=vars)) for one in entries]
+        rows = _rows(entries)
         self._write(
             "INSERT INTO entry VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET data = min(data, excluded.data)", rows
         )
 
     def remove(self, *entries: Entry) -> None:
-        rows = [(type(entry).__name__, _storable(entry.key)) for entry in entries]
+        rows = [(kind, key) for kind, key, _ in _rows(entries)]
         self._write("DELETE FROM entry WHERE kind = ? AND key = ?", rows)
 
     def all(self, kind: type[E]) -> tuple[E, ...]:
@@ -112,6 +112,23 @@ class Record:
             **{name: self.all(kind) for name, kind in kinds.items()},
         )
 
+    def mask_again(self) -> None:
+        """Take out what was learned to be a credential after it was stored, from the file's free space too."""
+        changes = self._db.total_changes
+        for kind in get_args(Entry):
+            changed = [entry for entry in self.all(kind) if masked(entry) != entry]
+            old_keys = [(kind.__name__, _storable(entry.key)) for entry in changed]
+            self._write("DELETE FROM entry WHERE kind = ? AND key = ?", old_keys)
+            for entry in changed:
+                # Where two tries now share a key, a refusal must not hide that the other was served.
+                self.add(entry, replace=isinstance(entry, Access) and entry.outcome != "refused")
+        plan = self._db.execute("SELECT key, data FROM work ORDER BY state != 'ended'").fetchall()
+        for key, data in plan:
+            if (new := (masked(key), json.dumps(masked(json.loads(data))))) != (key, data):
+                self._db.execute("UPDATE OR REPLACE work SET key = ?, data = ? WHERE key = ?", (*new, key))
+        if self._db.total_changes > changes:
+            self._db.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE);")
+
     def _write(self, statement: str, rows: list[Any]) -> None:
         if rows:
             with self._db:
@@ -122,6 +139,11 @@ class Record:
 def find_record(out: Path) -> Path | None:
     """The record of the run whose reports are in `out`: there, or in pabot's folder below it."""
     return next((path for path in (out / FILE_NAME, out / "pabot_results" / FILE_NAME) if path.is_file()), None)
+
+
+def _rows(entries: tuple[Entry, ...]) -> list[tuple[str, str, str]]:
+    """No entry is stored but through here, with its credentials masked."""
+    return [(type(entry).__name__, _storable(entry.key), json.dumps(entry, default=vars)) for entry in masked(entries)]
 
 
 def _storable(key: str) -> str:

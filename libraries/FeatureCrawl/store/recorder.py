@@ -18,6 +18,7 @@ from FeatureCrawl.model.entries import (
     Outcome,
     Page,
     PageId,
+    Picture,
     Posture,
     Problem,
     Skipped,
@@ -27,15 +28,18 @@ from FeatureCrawl.model.entries import (
 from FeatureCrawl.model.observation import Fault, Stopped
 from FeatureCrawl.model.proof import AxeResult, Element, Proof
 from FeatureCrawl.model.redaction import redact, redact_url
+from FeatureCrawl.store.masking import masked
 from FeatureCrawl.store.record import Record
+from FeatureCrawl.verdict.causes import cause_of, without_page_text
 
 FILES = "crawl_files"
 LEFT_OUT = "left out of a private report"
 MOST_PICTURES_OF_A_RULE = 20
+_OF_AN_ADDRESS = ("load", "bounced", "dead_link", "request_failed")
 
 Handles = int | tuple[int, ...] | None
-Camera = Callable[[Path, Handles], bool]
-"""Saves a picture of a page with an element outlined, and gives whether it could."""
+Camera = Callable[[Path, Handles], str]
+"""Saves a picture of a page with an element outlined. Gives the address that it shows, or "" if it could not."""
 
 
 @dataclass
@@ -50,7 +54,7 @@ class TestFindings:
 
 
 class Recorder:
-    """With `private`, no screenshot and no text of a page is kept."""
+    """With `private`, no screenshot and no text of a page is kept. The record masks whatever it is given."""
 
     def __init__(self, record: Record, out: Path, private: bool) -> None:
         self.record, self._out, self._private = record, out, private
@@ -105,16 +109,37 @@ class Recorder:
         steps: Iterable[str] = (),
     ) -> None:
         """Record findings, and count those with an excuse as noise. With a `camera`, each gets a screenshot."""
+        steps = tuple(steps)
         for fault in self._without_noise(page, faults):
-            parts = (*_parts(page), fault.check, self.text(fault.detail), self.url(url))
-            if (key := Finding(*parts).key) in self.test.findings:
+            finding = self._finding(page, fault, url, origin, steps)
+            if finding.key in self.test.findings:
                 continue
-            picture = self._screenshot(camera, f"{page.page_id}:{fault.check}", fault.handle) if camera else ""
-            finding = Finding(*parts, self.text(fault.evidence), picture, origin if origin != page.section else "")
-            finding = replace(finding, steps=tuple(map(self.text, steps)), proof=self._proof(fault.proof))
-            self.test.findings[key] = finding
+            if camera:
+                name = f"{finding.id} {finding.url} {finding.steps} {fault.handle}"
+                finding = replace(finding, screenshot=self._screenshot(camera, name, fault.handle))
+            self.test.findings[finding.key] = finding
             self.unlogged.append(finding)
             self.record.add(finding)
+
+    def _finding(self, page: PageId, fault: Fault, url: str, origin: str, steps: tuple[str, ...]) -> Finding:
+        finding = Finding(
+            *_parts(page),
+            fault.check,
+            fault.detail,
+            self.url(url),
+            self.text(fault.evidence),
+            origin=origin if origin != page.section else "",
+            steps=tuple(map(self.text, steps)),
+            proof=self._proof(fault.proof),
+            offered_on=self.url(fault.offered_on),
+            question=fault.question,
+            failed_url=self.url(fault.url) if fault.check in _OF_AN_ADDRESS and fault.url != url else "",
+        )
+        finding = masked(finding)
+        cause = self.url(cause_of(finding))
+        if self._private:
+            cause = without_page_text(cause)
+        return replace(finding, detail=self.text(fault.detail), cause=cause)
 
     def posture(
         self,
@@ -125,27 +150,23 @@ class Recorder:
         steps: Sequence[str] = (),
         linked: bool = False,
     ) -> None:
+        said = tuple(map(self.text, steps))
         for fault in self._without_noise(page, faults):
-            if f"{page.page_id}:{fault.check}" not in self.test.posture:
-                shown = (
-                    self._axe(fault),
-                    self._marked_picture(camera, fault) if camera else "",
-                    tuple(map(self.text, steps)),
-                )
-                broken = Posture(
-                    *_parts(page), fault.check, self.text(fault.detail), self.url(url), *shown, linked or bool(steps)
-                )
+            broken = Posture(*_parts(page), fault.check, self.text(fault.detail), self.url(url), self._axe(fault))
+            broken = masked(replace(broken, steps=said, deep=linked or bool(steps)))
+            if broken.key not in self.test.posture:
+                broken = replace(broken, screenshot=self._marked_picture(camera, fault) if camera else "")
                 self.test.posture[broken.key] = broken
                 self.unlogged.append(broken)
                 self.record.add(broken)
 
     def for_a_person(self, page: PageId, doubts: Iterable[Fault], url: str) -> None:
-        for one in (one for one in doubts if not one.excuse):
-            self.add(ForAPerson(*_parts(page), one.check, self.text(one.detail), self.url(url), self._axe(one)))
+        for doubt in (doubt for doubt in doubts if not doubt.excuse):
+            self.add(ForAPerson(*_parts(page), doubt.check, self.text(doubt.detail), self.url(url), self._axe(doubt)))
 
     def _axe(self, fault: Fault) -> AxeResult:
         axe = fault.axe or AxeResult()
-        elements = (Element(*map(self.text, (one.selector, one.html, one.fix))) for one in axe.elements)
+        elements = (Element(*map(self.text, (part.selector, part.html, part.fix))) for part in axe.elements)
         return replace(axe, elements=() if self._private else tuple(elements))
 
     def _marked_picture(self, camera: Camera, fault: Fault) -> str:
@@ -164,7 +185,8 @@ class Recorder:
 
     def _without_noise(self, page: PageId, faults: Iterable[Fault]) -> list[Fault]:
         faults = list(faults)
-        self.add(*(Ignored(*_parts(page), one.check, self.url(one.url), one.excuse) for one in faults if one.excuse))
+        noise = (fault for fault in faults if fault.excuse)
+        self.add(*(Ignored(*_parts(page), fault.check, self.url(fault.url), fault.excuse) for fault in noise))
         return [fault for fault in faults if not fault.excuse]
 
     def access(
@@ -196,10 +218,10 @@ class Recorder:
     def tally(self, *entries: Tally, replace_reason: bool = False) -> None:
         """Count things toward the run's coverage. A private run keeps no label."""
 
-        def kept(one: Tally) -> Tally:
-            labelled = self._private and one.kind in ("controls", "forms")
-            name = hashlib.sha256(one.name.encode(errors="replace")).hexdigest()[:8] if labelled else self.url(one.name)
-            return replace(one, name=name, url=self.url(one.url), reason=redact(one.reason))
+        def kept(tally: Tally) -> Tally:
+            labelled = self._private and tally.kind in ("controls", "forms")
+            name = _digest(tally.name)[:8] if labelled else self.url(tally.name)
+            return replace(tally, name=name, url=self.url(tally.url))
 
         if replace_reason:
             self.record.remove(*map(kept, entries))
@@ -216,15 +238,24 @@ class Recorder:
 
     def file(self, name: str, suffix: str) -> tuple[Path, str]:
         """Where to keep a file for this name, and that path as the reports link to it."""
-        relative = f"{FILES}/{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:16]}.{suffix}"
+        relative = f"{FILES}/{_digest(name)[:16]}.{suffix}"
         (self._out / FILES).mkdir(exist_ok=True)
         return self._out / relative, relative
 
-    def _screenshot(self, camera: Camera, finding_id: str, handle: Handles) -> str:
+    def _screenshot(self, camera: Camera, name: str, handle: Handles) -> str:
         if self._private:
             return ""
-        path, relative = self.file(finding_id, "jpg")
-        return relative if path.exists() or camera(path, handle) else ""
+        path, relative = self.file(name, "jpg")
+        if path.exists():
+            return relative
+        if not (shown := camera(path, handle)):
+            return ""
+        self.record.add(Picture(relative, self.url(shown)))
+        return relative
+
+
+def _digest(name: str) -> str:
+    return hashlib.sha256(name.encode(errors="replace")).hexdigest()
 
 
 def _parts(place: PageId) -> tuple[str, str, str]:

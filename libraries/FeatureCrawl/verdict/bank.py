@@ -7,7 +7,7 @@ from FeatureCrawl.model.entries import About, Run
 from FeatureCrawl.verdict import files
 from FeatureCrawl.verdict.files import Floors, Inventory, PostureBudget, Refusal, Refusals
 from FeatureCrawl.verdict.judge import Verdict
-from FeatureCrawl.verdict.measures import Coverage, counted, coverage, journeys_run, posture_counts
+from FeatureCrawl.verdict.measures import Coverage, counted, coverage, journeys_run, posture_counts, routes_opened
 from FeatureCrawl.verdict.ratchet import Ratchet
 
 PAGE_PERCENT = 98
@@ -17,25 +17,25 @@ CHECK_PERCENT = 97
 def bank(engineering: Path, run: Run, ratchet: Ratchet, verdict: Verdict, automated_points: int = 0) -> list[str]:
     """Write the files that change, if this run may bank. Say what was banked, or why nothing was."""
     if why := why_not(run.about, verdict):
-        return [f"Nothing was banked: {why}, and only a green, full run may bank."]
+        return [f"Nothing was saved: {why}, and only a green, full run can be."]
     new = tightened(run, ratchet, automated_points)
     texts, said = {}, []
     if new.inventory != ratchet.inventory:
         texts[files.INVENTORY] = files.as_json(new.inventory)
         said.append(
-            f"Banked floors of {counted(new.inventory.page_floor, 'page')} and"
+            f"Saved floors of {counted(new.inventory.page_floor, 'page')} and"
             f" {counted(new.inventory.check_floor, 'check')}, and {counted(len(new.inventory.journeys), 'journey')},"
             f" in {files.INVENTORY}."
         )
     if new.budget and new.budget != ratchet.budget:
         texts[files.BUDGET] = files.as_json(new.budget)
-        said.append(f"Banked budgets for {counted(len(new.budget.budgets), 'page quality rule')} in {files.BUDGET}.")
+        said.append(f"Saved budgets for {counted(len(new.budget.budgets), 'page quality rule')} in {files.BUDGET}.")
     if added := len(set(new.refusals) - set(ratchet.refusals)):
         texts[files.ACCESS] = files.as_json(Refusals(refusals=new.refusals))
-        said.append(f"Banked {counted(added, 'new refusal')} in {files.ACCESS}.")
+        said.append(f"Saved {counted(added, 'new refusal')} in {files.ACCESS}.")
     files.write_files(engineering, texts)
     lead = ["Later runs must now do as well as this one."] if said else []
-    return [*lead, *said] or ["Nothing was banked: what later runs must reach is already as tight as this run."]
+    return [*lead, *said] or ["Nothing was saved: what later runs must reach is already as tight as this run."]
 
 
 def why_not(about: About, verdict: Verdict) -> str:
@@ -58,6 +58,7 @@ def tightened(run: Run, ratchet: Ratchet, automated_points: int = 0) -> Ratchet:
         personas=old.personas | {row.persona: _floors(row) for row in personas},
         journeys=tuple(sorted({*old.journeys, *journeys_run(run)})),
         reach=run.about.reach,
+        routes=routes_opened(run),
         automated_points=max(old.automated_points, automated_points),
     )
     return replace(ratchet, inventory=inventory, budget=_budget(run, ratchet), refusals=_refusals(run, ratchet))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import get_args
 
 from FeatureCrawl.model.coverage import Kind, Tally
-from FeatureCrawl.model.entries import Run, Skipped
+from FeatureCrawl.model.entries import Access, Run, Skipped
 
 _DONE = {"routes": "opened", "controls": "pressed", "forms": "sent", "probes": "decided"}
 _STATES = ("found", "left", "done")
@@ -12,11 +12,13 @@ _STATES = ("found", "left", "done")
 
 @dataclass(frozen=True)
 class Covered:
-    """`left` holds each thing of this kind that was found and not done."""
+    """`left` holds each thing of this kind that was found and not done. `why_none` is for when none was found."""
 
     kind: Kind
     done: int
     left: tuple[Tally, ...]
+    verb: str
+    why_none: str
 
     @property
     def found(self) -> int:
@@ -25,32 +27,37 @@ class Covered:
     def __str__(self) -> str:
         if self.kind == "probes" and not self.done:
             return "no permission was tested"
-        return f"{self.done:,} of {self.found:,} {self.kind} {_DONE[self.kind]}"
+        if not self.found:
+            return f"no {self.kind} were {self.why_none}"
+        return f"{self.done:,} of {self.found:,} {self.kind} {self.verb}"
 
 
-def covered(run: Run) -> tuple[Covered, ...]:
-    probes = (
-        Tally(
-            "probes",
-            one.persona,
-            f"{one.check} {one.address}",
-            "left" if one.outcome == "undecided" else "done",
-            one.url,
-            one.detail,
-        )
-        for one in run.access
-    )
-    in_order = sorted((*run.tallies, *probes), key=lambda one: _STATES.index(one.state))
-    things = sorted({(one.kind, one.persona, one.name): one for one in in_order}.values(), key=lambda one: one.key)
-    return tuple(
-        Covered(
-            kind,
-            sum(one.kind == kind and one.state == "done" for one in things),
-            tuple(one for one in things if one.kind == kind and one.state != "done"),
-        )
-        for kind in get_args(Kind)
-    )
+def covered(run: Run, stopped: bool = False) -> tuple[Covered, ...]:
+    """If the run was `stopped`, finding none says nothing of the application."""
+    in_order = sorted((*run.tallies, *map(_as_tally, run.access)), key=lambda thing: _STATES.index(thing.state))
+    latest = {(thing.kind, thing.persona, thing.name): thing for thing in in_order}
+    result = []
+    for kind in get_args(Kind):
+        things = sorted((thing for thing in latest.values() if thing.kind == kind), key=lambda thing: thing.key)
+        left = tuple(thing for thing in things if thing.state != "done")
+        verb = "used to search" if kind == "forms" and run.about.reach != "writes" else _DONE[kind]
+        result.append(Covered(kind, len(things) - len(left), left, verb, _why_none(run, kind, stopped)))
+    return tuple(result)
 
 
 def as_skipped(left: Tally) -> Skipped:
     return Skipped(left.url, f"the {left.kind.removesuffix('s')} '{left.name}' of '{left.persona}': {left.reason}")
+
+
+def _as_tally(probe: Access) -> Tally:
+    name = f"{probe.check} {probe.address}"
+    if probe.outcome == "undecided":
+        return Tally("probes", probe.persona, name, "left", probe.url, probe.detail)
+    return Tally("probes", probe.persona, name, "done", probe.url, probe.detail)
+
+
+def _why_none(run: Run, kind: Kind, stopped: bool) -> str:
+    if stopped:
+        return "counted yet"
+    only_the_menu = run.about.reach == "menu" and kind != "routes"
+    return "sought" if only_the_menu or not run.pages else "found"

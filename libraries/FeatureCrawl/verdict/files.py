@@ -4,6 +4,7 @@ import errno
 import json
 import os
 import re
+import shutil
 from collections.abc import Mapping
 from datetime import date
 from pathlib import Path
@@ -15,7 +16,9 @@ from FeatureCrawl.config.base import Table
 from FeatureCrawl.model.coverage import Depth
 from FeatureCrawl.model.entries import Finding, TargetKind
 from FeatureCrawl.model.errors import CrawlError, disk_full
+from FeatureCrawl.model.redaction import MASK, redact_url
 from FeatureCrawl.model.text import visible
+from FeatureCrawl.verdict.causes import canary_in, cause_of, without_page_text
 
 KNOWN = "known_findings.toml"
 INVENTORY = "crawl_inventory.json"
@@ -29,27 +32,67 @@ def _well_formed(finding_id: str) -> str:
     return finding_id
 
 
-class Listed(Table):
-    """A finding that is tolerated."""
+Name = Annotated[str, AfterValidator(redact_url)]
+"""It is compared with what a run has masked, and may have been saved with its key."""
+FindingId = Annotated[Name, AfterValidator(_well_formed)]
 
-    id: Annotated[str, AfterValidator(_well_formed)]
+
+class Listed(Table):
+    """A finding, or all findings of a cause, that are tolerated. Each key that is given must fit."""
+
+    id: FindingId = ""
+    cause: Name = ""
     reason: str = ""
     expires: date | None = None
     """The last day on which it is tolerated."""
-    match: str = ""
-    """Text that the finding's detail must contain."""
+    match: Name = ""
+    """Text that the finding's detail must contain. `***` stands for any text."""
+    personas: tuple[str, ...] | None = None
+    canaries: tuple[Name, ...] | None = None
+    """The `never_sees` texts that may leak."""
+    seen_at: FindingId = ""
+    """A finding of the cause. While that one cannot be checked, the entry is not stale."""
 
     @model_validator(mode="after")
-    def _has_reason(self) -> Self:
+    def _is_complete(self) -> Self:
+        if not self.name:
+            raise ValueError("the entry names nothing; give it an id or a cause")
         if not self.reason:
-            raise ValueError(f"'{self.id}' has no reason; add a reason that says why it is tolerated")
+            raise ValueError(f"'{self.name}' has no reason; add a reason that says why it is tolerated")
         return self
 
-    def describes(self, finding: Finding) -> bool:
-        return self.id == finding.id and self.match in finding.detail
+    @property
+    def name(self) -> str:
+        return self.id or self.cause
+
+    def names(self, finding: Finding) -> bool:
+        return self.id == finding.id if self.id else self._has_cause_of(finding)
+
+    def why_not(self, finding: Finding) -> str:
+        """Why it does not tolerate a finding that it names, or ""."""
+        if self.cause and not self._has_cause_of(finding):
+            return f"Its entry tolerates only the cause '{self.cause}'."
+        if not _holds_in_order(finding.detail, self.match.split(MASK)):
+            return f"Its entry tolerates only a detail that holds '{self.match}'."
+        if self.personas is not None and finding.persona not in self.personas:
+            return f"Its entry tolerates it only for {', '.join(self.personas) or 'nobody'}."
+        if self.canaries is not None and canary_in(finding) not in ("", *self.canaries):
+            return "Its entry tolerates only the leak of other texts."
+        return ""
 
     def expired(self, today: date) -> bool:
         return self.expires is not None and self.expires < today
+
+    def _has_cause_of(self, finding: Finding) -> bool:
+        return without_page_text(self.cause) == without_page_text(cause_of(finding))
+
+
+def _holds_in_order(text: str, parts: list[str]) -> bool:
+    for part in filter(None, parts):
+        _, found, text = text.partition(part)
+        if not found:
+            return False
+    return True
 
 
 class KnownFindings(Table):
@@ -58,7 +101,7 @@ class KnownFindings(Table):
 
     @model_validator(mode="after")
     def _in_one_list(self) -> Self:
-        if both := {entry.id for entry in self.known} & {entry.id for entry in self.intermittent}:
+        if both := {entry.name for entry in self.known} & {entry.name for entry in self.intermittent}:
             raise ValueError(f"'{min(both)}' is both known and intermittent; keep it in one list")
         return self
 
@@ -73,13 +116,15 @@ class Inventory(Floors):
     journeys: tuple[str, ...] = ()
     automated_points: NonNegativeInt = 0
     reach: Depth = "menu"
+    routes: dict[str, tuple[Name, ...]] = {}  # noqa: RUF012
+    """What each persona opened, so that a run under a floor can name what went."""
 
 
 class PostureBudget(Table):
     """A rule with no entry in `pages` is judged by its count alone."""
 
     budgets: dict[str, NonNegativeInt] = {}  # noqa: RUF012
-    pages: dict[str, tuple[str, ...]] = {}  # noqa: RUF012
+    pages: dict[str, tuple[Name, ...]] = {}  # noqa: RUF012
     axe: str = ""
     """The version of axe-core that these were measured with."""
 
@@ -108,6 +153,8 @@ def write_files(folder: Path, texts: Mapping[str, str]) -> None:
         try:
             for name, draft in drafts.items():
                 draft.write_text(texts[name], encoding="utf-8", errors="replace")
+                if (folder / name).is_file():
+                    shutil.copymode(folder / name, draft)
             for name, draft in drafts.items():
                 draft.replace(folder / name)
         finally:

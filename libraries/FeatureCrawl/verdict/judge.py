@@ -5,14 +5,17 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
-from FeatureCrawl.model.entries import Finding, Run
+from FeatureCrawl.model.entries import Finding, RobotTest, Run
 from FeatureCrawl.verdict import files
+from FeatureCrawl.verdict.files import Listed
+from FeatureCrawl.verdict.floors import under_floors
 from FeatureCrawl.verdict.measures import Coverage, RuleCount, counted, coverage, journeys_run, posture_counts, some
 from FeatureCrawl.verdict.ratchet import Judged, Ratchet
 
 Result = Literal["green", "red", "incomplete"]
 
-STOPPED = "The run was stopped before it ended: run it again."
+STOPPED = "The run was stopped before it ended."
+NEVER_ENDED = "Planned work never ended"
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,7 @@ class Verdict:
     stale: tuple[str, ...] = ()
     posture: tuple[RuleCount, ...] = ()
     coverage: tuple[Coverage, ...] = ()
+    stale_causes: tuple[str, ...] = ()
 
     @property
     def exit_code(self) -> int:
@@ -36,7 +40,9 @@ def judge(run: Run, ratchet: Ratchet, today: date, also_red: Iterable[str] = ())
     whole = run.about.full and not lost
     findings = (*run.findings, *(_unseen_canaries(run) if whole else ()))
     judged = tuple(ratchet.weigh(finding, run.about, today) for finding in findings)
-    stale = _stale(run, ratchet, judged) if whole and not run.about.strict else ()
+    mended = list(_stale(run, ratchet, judged)) if whole and not run.about.strict else []
+    stale = tuple(sorted({entry.id for entry in mended if entry.id}))
+    stale_causes = tuple(sorted({entry.cause for entry in mended if not entry.id}))
     posture, covered = posture_counts(run, ratchet), coverage(run, ratchet)
 
     red = list(run.about.shard_faults)
@@ -44,25 +50,31 @@ def judge(run: Run, ratchet: Ratchet, today: date, also_red: Iterable[str] = ())
         red.append(not_tolerated(ids))
     strangers = _strangers(run, ratchet, whole)
     red += strangers.values()
-    mended = (each for each in stale if (files.KNOWN, each.partition(":")[0]) not in strangers)
-    red += [f"The known finding {each} no longer fails: remove it from {files.KNOWN}." for each in mended]
     red += [_overrun(count, ratchet) for count in posture if count.overruns]
     if not any(problem.fatal for problem in run.problems):
-        red += [
-            f"The test '{test.name}' failed without a finding: {test.message.strip().partition(chr(10))[0]}"
-            for test in run.tests
-            if test.unexplained
-        ]
+        red += [_failed(test, ids) for test in run.tests if test.unexplained]
     if whole:
-        red += [*_under_floors(covered), *_journeys_gone(run, ratchet), *also_red]
+        red += [*under_floors(run, ratchet, covered), *_journeys_gone(run, ratchet), *also_red]
+    red += [no_longer_fails(name) for name in stale if (files.KNOWN, name.partition(":")[0]) not in strangers]
+    red += [no_longer_fails(f"'{cause}'") for cause in stale_causes]
 
     incomplete = lost or _idle_oracle(run)
     result: Result = "incomplete" if incomplete else "red" if red else "green"
-    return Verdict(result, (*incomplete, *red), judged, stale, posture, covered)
+    return Verdict(result, (*incomplete, *red), judged, stale, posture, covered, stale_causes)
 
 
 def not_tolerated(ids: list[str]) -> str:
     return f"{counted(len(ids), 'finding')} {'is' if len(ids) == 1 else 'are'} not tolerated: {some(ids, 3)}."
+
+
+def no_longer_fails(name: str) -> str:
+    return f"The known finding {name} no longer fails: remove it from {files.KNOWN}."
+
+
+def _failed(test: RobotTest, red_ids: list[str]) -> str:
+    how = "also failed in a step of its own" if set(test.found) & set(red_ids) else "failed without a finding"
+    first_line = test.message.strip().partition("\n")[0]
+    return f"The test '{test.name}' {how}: {first_line}"
 
 
 def _strangers(run: Run, ratchet: Ratchet, whole: bool) -> dict[tuple[str, str], str]:
@@ -79,8 +91,8 @@ def _lost_work(run: Run) -> list[str]:
         # Stopping a run also ends its browsers and workers, which is no news.
         return [STOPPED] if STOPPED in fatal else fatal
     reasons = [problem.reason for problem in run.problems]
-    if run.unfinished:
-        reasons.append(f"Planned work never ended: {some(list(run.unfinished))}.")
+    if unfinished := [*run.unfinished] or [work.key for work in run.work if not work.done]:
+        reasons.append(f"{NEVER_ENDED}: {some(unfinished)}.")
     other_work = run.about.narrowed and (run.checked or run.access or journeys_run(run))
     if not (reasons or run.pages or other_work or run.about.shard):
         reasons.append("No page was walked: run 'featurecrawl doctor' to see what each persona's menu holds.")
@@ -100,52 +112,40 @@ def _idle_oracle(run: Run) -> list[str]:
 
 
 def _unseen_canaries(run: Run) -> Iterator[Finding]:
-    seen = {(one.persona, one.number) for one in run.canaries if one.seen}
-    for canary in (one for one in run.canaries if (one.persona, one.number) not in seen):
+    seen = {(canary.persona, canary.number) for canary in run.canaries if canary.seen}
+    for canary in (canary for canary in run.canaries if (canary.persona, canary.number) not in seen):
         quoted = f" ('{canary.text}')" if canary.text and not run.about.private else ""
         detail = f"never_sees entry {canary.number}{quoted} reached no entitled persona and may be a typo."
         yield Finding(canary.persona, f"canary-{canary.number}", "oracle", "undecided", detail)
 
 
-def _stale(run: Run, ratchet: Ratchet, judged: tuple[Judged, ...]) -> tuple[str, ...]:
-    idle = [journey for journey in run.journeys if journey.status in ("skipped", "pending")]
-    stale = set()
+def _stale(run: Run, ratchet: Ratchet, judged: tuple[Judged, ...]) -> Iterator[Listed]:
     for entry in ratchet.known:
-        persona, section, mode, _ = entry.id.split(":", 3)
-        same_id = (each for each in judged if each.finding.id == entry.id)
-        fails = any(each.status == "red" or entry.describes(each.finding) for each in same_id)
-        skipped = any(unchecked.covers(entry.id) for unchecked in run.unchecked) or (
-            section == "journey" and any(each.name == mode and each.persona in ("", persona) for each in idle)
-        )
-        if not fails and not skipped:
-            stale.add(entry.id)
-    return tuple(sorted(stale))
+        named = (each for each in judged if entry.names(each.finding))
+        fails = any(each.status == "red" or not entry.why_not(each.finding) for each in named)
+        if not fails and not _was_skipped(run, entry.id or entry.seen_at):
+            yield entry
+
+
+def _was_skipped(run: Run, finding_id: str) -> bool:
+    if not finding_id:
+        return False
+    persona, section, mode, _ = finding_id.split(":", 3)
+    idle = (journey for journey in run.journeys if journey.status in ("skipped", "pending"))
+    if section == "journey" and any(journey.name == mode and journey.persona in ("", persona) for journey in idle):
+        return True
+    return any(unchecked.covers(finding_id) for unchecked in run.unchecked)
 
 
 def _overrun(count: RuleCount, ratchet: Ratchet) -> str:
     places = some([page.page_id for page in count.overruns])
     broken = f"Page quality got worse: the rule {count.rule}"
-    visits = counted(len(count.pages), "visit")
+    extent = counted(len(count.pages), "place")
     if ratchet.budget and count.rule not in ratchet.budget.budgets:
-        return f"{broken} is new, and is broken on {visits}: {places}."
+        return f"{broken} is new, and is broken in {extent}: {places}."
     if len(count.pages) > (count.budget or 0):
-        return f"{broken} is broken on {visits}, over its budget of {count.budget}: {places}."
+        return f"{broken} is broken in {extent}, over its budget of {count.budget}: {places}."
     return f"{broken} is broken on a page that its budget does not list: {places}."
-
-
-def _under_floors(covered: tuple[Coverage, ...]) -> Iterator[str]:
-    mend = f"find what was lost, or change {files.INVENTORY} on purpose"
-    for row in covered:
-        who = f"The persona '{row.persona}'" if row.persona else "The run"
-        if row.persona and not row.pages:
-            yield f"{who} walked no page, unlike before, and so is under its floor: {mend}."
-            continue
-        if row.pages < row.floors.page_floor:
-            fewer = f"Less was seen than before. {who} walked {counted(row.pages, 'page')}"
-            yield f"{fewer}, under the floor of {row.floors.page_floor}: {mend}."
-        if row.checks < row.floors.check_floor:
-            fewer = f"Less was checked than before. {who} ran {counted(row.checks, 'check')}"
-            yield f"{fewer}, under the floor of {row.floors.check_floor}: {mend}."
 
 
 def _journeys_gone(run: Run, ratchet: Ratchet) -> Iterator[str]:

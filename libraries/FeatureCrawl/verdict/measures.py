@@ -51,10 +51,23 @@ def posture_counts(run: Run, ratchet: Ratchet) -> tuple[RuleCount, ...]:
         if budget is not None:
             budget += sum(ratchet.is_newly_reached(page, run.about) for page in pages)
         overruns = tuple(page for page in pages if ratchet.overruns(page, run.about))
+        if not overruns and budget is not None:
+            overruns = tuple(ratchet.further_states(rule, pages, run.about))
         if not overruns and budget is not None and len(pages) > budget:
             overruns = pages
         counts.append(RuleCount(rule, pages, budget, overruns))
     return tuple(counts)
+
+
+def routes_opened(run: Run) -> dict[str, tuple[str, ...]]:
+    """By persona."""
+    routes: dict[str, set[str]] = defaultdict(set)
+    for page in run.pages:
+        routes[page.persona].add(f"{page.section} (a record)" if page.mode == "edit" else page.section)
+    for tally in run.tallies:
+        if tally.kind == "routes" and tally.state == "done":
+            routes[tally.persona].add(tally.name)
+    return {persona: tuple(sorted(names)) for persona, names in routes.items()}
 
 
 def journeys_run(run: Run) -> set[str]:
@@ -66,4 +79,4 @@ def counted(number: int, noun: str) -> str:
 
 
 def some(names: list[str], most: int = 5) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")

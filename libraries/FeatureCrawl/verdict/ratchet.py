@@ -1,15 +1,20 @@
 """The ratchet: known findings, floors, posture budgets and banked refusals."""
 
+from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
 from FeatureCrawl.config.base import M, read_file
+from FeatureCrawl.model.coverage import DEPTHS
 from FeatureCrawl.model.entries import ANONYMOUS, About, Finding, Posture
 from FeatureCrawl.model.errors import suggest
 from FeatureCrawl.verdict import files
+from FeatureCrawl.verdict.budgeted import BudgetedPlaces
+from FeatureCrawl.verdict.causes import cause_of
 from FeatureCrawl.verdict.files import Inventory, KnownFindings, Listed, PostureBudget, Refusal, Refusals
 
 Status = Literal["red", "known", "intermittent"]
@@ -37,13 +42,13 @@ class Ratchet:
 
     def weigh(self, finding: Finding, about: About, today: date) -> Judged:
         lists: dict[Status, tuple[Listed, ...]] = {"known": self.known, "intermittent": self.intermittent}
-        finding_id, note = finding.id, ""
+        finding, note = replace(finding, cause=cause_of(finding)), ""
         for status, entries in lists.items():
-            for entry in (entry for entry in entries if entry.id == finding_id):
+            for entry in (entry for entry in entries if entry.names(finding)):
                 if about.strict or about.audit:
                     note = f"It is listed as {status}, but this run tolerates nothing."
-                elif not entry.describes(finding):
-                    note = note or f"Its entry tolerates only a detail that holds '{entry.match}'."
+                elif why_not := entry.why_not(finding):
+                    note = note or why_not
                 elif entry.expired(today):
                     note = f"Its entry expired on {entry.expires}."
                 else:
@@ -51,8 +56,10 @@ class Ratchet:
         return Judged(finding, "red", note)
 
     def is_newly_reached(self, posture: Posture, about: About) -> bool:
-        """The budget was banked at `menu`, and says nothing of what lies beyond it."""
-        return posture.deep and self.inventory.reach == "menu" != about.reach
+        """The budget was saved at a shallow reach, and says nothing of what lies beyond that."""
+        saved, now = DEPTHS.index(self.inventory.reach), DEPTHS.index(about.reach)
+        goes_further = saved < min(now, DEPTHS.index("controls"))
+        return posture.deep and goes_further and not self._budgeted[posture.rule].holds(posture)
 
     def overruns(self, posture: Posture, about: About) -> bool:
         """Whether this page is new under its rule, or the rule has no budget."""
@@ -60,16 +67,27 @@ class Ratchet:
             return False
         if not self.budget.budgets.get(posture.rule):
             return True
-        pages = self.budget.pages.get(posture.rule)
-        return pages is not None and posture.page_id not in pages
+        return posture.rule in self.budget.pages and not self._budgeted[posture.rule].holds(posture)
+
+    def further_states(self, rule: str, broken: Iterable[Posture], about: About) -> list[Posture]:
+        """The unlisted dialogs, tabs and the like of a page that has more of them under this rule than it had."""
+        return self._budgeted[rule].further_states(page for page in broken if not self.is_newly_reached(page, about))
+
+    @cached_property
+    def _budgeted(self) -> dict[str, BudgetedPlaces]:
+        pages = self.budget.pages if self.budget else {}
+        return defaultdict(BudgetedPlaces, {rule: BudgetedPlaces(listed) for rule, listed in pages.items()})
 
     def strangers(self, personas: Iterable[str]) -> dict[tuple[str, str], str]:
         """A sentence for each file and persona in it that is none of these."""
         known = {*personas, ANONYMOUS}
         pages = [page for pages in self.budget.pages.values() for page in pages] if self.budget else []
+        entries = (*self.known, *self.intermittent)
+        listed = {entry.id.partition(":")[0] for entry in entries if entry.id}
+        listed |= {persona for entry in entries for persona in entry.personas or ()}
         named = {
             files.ACCESS: {each.persona for each in self.refusals},
-            files.KNOWN: {each.id.partition(":")[0] for each in (*self.known, *self.intermittent)} - {"stage"},
+            files.KNOWN: listed - {"stage"},
             files.INVENTORY: set(self.inventory.personas),
             files.BUDGET: {page.partition(":")[0] for page in pages},
         }

@@ -50,7 +50,7 @@ def flags(site, **changes):
 @pytest.fixture(scope="module")
 def audit(site, config):
     site.log.clear()
-    done = crawl(config, *flags(site), "--update")
+    done = crawl(config, *flags(site), "--update", "--page-content")
     done.requests, done.sessions = list(site.log), dict(site.sessions)
     return done
 
@@ -108,8 +108,8 @@ def test_retry_after_is_honoured(audit):
     assert "root:/busy:area" in audit.pages
 
 
-def test_private_leaves_out_page_text_and_pictures(site, config, audit, tmp_path):
-    done = crawl(config, *flags(site), "--private", "--trace", out=tmp_path, ROBOT_OPTIONS="--loglevel TRACE")
+def test_page_text_and_pictures_are_left_out_unless_asked_for(site, config, audit, tmp_path):
+    done = crawl(config, *flags(site), "--trace", out=tmp_path, ROBOT_OPTIONS="--loglevel TRACE")
     assert (done.code, done.ids) == (1, audit.ids)
     assert PERSON in audit.said
     assert PERSON not in done.said

@@ -71,7 +71,7 @@ def life(tmp_path_factory, with_suites):
 
 def test_a_finding_is_red_and_nothing_is_banked(life):
     assert (life.first.code, len(life.first.ids), life.first.banked) == (1, 4, False), life.first.said
-    assert "Nothing was banked: this run is red" in life.first.said
+    assert "Nothing was saved: this run is red" in life.first.said
 
 
 def test_failed_repeats_only_what_was_red(life):
@@ -86,7 +86,7 @@ def test_a_finding_s_command_repeats_only_it(life):
 
 def test_a_narrowed_run_tolerates_and_does_not_bank(life):
     assert (life.narrowed.code, life.narrowed.report["stale"], life.narrowed.banked) == (0, [], False)
-    assert "Nothing was banked: this run is narrowed by --only" in life.narrowed.said
+    assert "Nothing was saved: this run is narrowed by --only" in life.narrowed.said
 
 
 def test_a_strict_run_tolerates_nothing(life):
@@ -118,7 +118,7 @@ def test_each_rule_goes_red(life, reason):
     assert (life.worse.code, life.worse.banked) == (1, False), life.worse.said
     assert any(reason in given for given in life.worse.report["reasons"]), life.worse.report["reasons"]
     # The console leads with plain words, and has the ids further up.
-    assert ("2 faults must be mended" if "not tolerated" in reason else reason) in life.worse.said
+    assert ("2 causes must be mended" if "not tolerated" in reason else reason) in life.worse.said
 
 
 def test_an_intermittent_entry_is_never_stale(life):

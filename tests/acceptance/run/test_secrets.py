@@ -1,6 +1,7 @@
 """No password, cookie or token reaches any output, at any log level."""
 
 import base64
+import hashlib
 import re
 import zipfile
 import zlib
@@ -21,6 +22,15 @@ Careless
     Log    %{CRAWL_PASSWORD}
     Run Keyword And Ignore Error    Fail    It is %{CRAWL_PASSWORD}
     Fail    It is %{CRAWL_PASSWORD}
+"""
+LATE = "b7e2c94a1f"
+LEARNS_LATE = """*** Settings ***
+Library    FeatureCrawl
+
+*** Test Cases ***
+Learns A Key
+    [Tags]    walk
+    Evaluate    FeatureCrawl.model.redaction.keep_secret(os.environ["LATE"])
 """
 
 
@@ -80,3 +90,29 @@ def test_a_database_url_with_a_password(site, tmp_path):
     done = crawl(config, DATABASE=url, ROBOT_OPTIONS="--loglevel TRACE")
     assert (done.code, done.report["verdict"]) == (2, "incomplete")
     assert leaks(done, {"db-pass-4410"}) == set()
+
+
+def test_keys_that_a_page_shows_and_one_that_a_worker_learns_late(tmp_path, with_suites):
+    def key_of(user):
+        return hashlib.sha1(user.encode()).hexdigest()
+
+    def account(asked):
+        key = key_of(asked.user)
+        shown = f"<pre>{key}</pre><input size=50 value={key}><p><b>{key[:20]}</b><b>{key[20:]}</b></p>"
+        return f"<h1>Account</h1>{shown}<script>fetch('/api/plan?v={LATE}&of={key}')</script>"
+
+    with Site() as site:
+        site.page("/account", account)
+        site.page("/name", lambda asked: f"<h1>{asked.user}</h1><script>throw Error('no name')</script>")
+        site.route("/api/plan", as_json({"error": "no plan"}, 500))
+        config = write_config(with_suites(tmp_path), site)
+        (tmp_path / "suites/3_journeys/sessions.robot").write_text(LEARNS_LATE)
+        done = crawl(config, "--concurrency", "2", "--only", "/account,/name", only_tag="walk", LATE=LATE)
+    assert "/api/plan?v=***&of=*** answered 500" in done.said
+    assert leaks(done, {LATE, *map(key_of, site.users)}) == set()
+    pictures = {
+        section: {(done.out / each["screenshot"]).read_bytes() for each in found}
+        for section in ("/account", "/name")
+        if (found := [each for each in done.report["findings"] if each["section"] == section])
+    }
+    assert (len(done.ids), len(pictures["/account"]), len(pictures["/name"])) == (4, 1, 2)

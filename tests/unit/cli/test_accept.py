@@ -35,7 +35,8 @@ def accept(tmp_path):
 def test_it_takes_what_is_named_and_no_more(accept, tmp_path, words, taken):
     assert f"Added {len(taken)} finding" in accept(words).output
     known = tomllib.loads((tmp_path / "engineering/known_findings.toml").read_text())["known"]
-    assert {(one["id"], one["reason"]) for one in known} == {(one.id, "Old debt") for one in taken}
+    written = {(entry["id" if "--section" in words else "seen_at"], entry["reason"]) for entry in known}
+    assert written == {(finding.id, "Old debt") for finding in taken}
     assert "nothing new" in accept(words).output
     green = concluded(tmp_path, *walked(2), *FOUND)["verdict"] == "green"
     offered = "featurecrawl accept --all" in (tmp_path / "out/crawl_report.txt").read_text()

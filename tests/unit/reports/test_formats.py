@@ -8,10 +8,8 @@ from FeatureCrawl.cli import main
 from FeatureCrawl.model.entries import About, Access, Canary, Finding, Posture, Reach, RobotTest
 from FeatureCrawl.model.urls import as_name, section_names
 from FeatureCrawl.reports.conclude import conclude
-from FeatureCrawl.reports.faults import shared_faults
 from FeatureCrawl.reports.reproduce import reproduce
 from FeatureCrawl.reports.robot_test import robot_test
-from FeatureCrawl.verdict.ratchet import Judged
 from markdown_it import MarkdownIt
 from robot.api import ExecutionResult
 from robot.result import Result
@@ -42,9 +40,9 @@ def test_hostile_text_stays_text(tmp_path):
     assert not {"html_inline", "link_open", "image"} & {token.type for token in tokens}
 
 
-def test_sarif_fingerprints_do_not_depend_on_the_detail(tmp_path):
+def test_sarif_fingerprints_depend_on_the_cause_alone(tmp_path):
     prints = []
-    for finding in (FAULT, replace(FAULT, detail="other"), replace(FAULT, section="s1")):
+    for finding in (FAULT, replace(FAULT, section="s1"), replace(FAULT, detail="other")):
         concluded(tmp_path, *walked(1), finding)
         [result] = json.loads((tmp_path / "out/crawl_report.sarif").read_text())["runs"][0]["results"]
         prints.append(result["partialFingerprints"])
@@ -79,7 +77,7 @@ def test_an_audit_warns_and_a_private_one_holds_no_picture(tmp_path, private):
 def test_only_a_run_that_leaves_posture_without_a_budget_says_so(tmp_path, update, faults, banks):
     concluded(tmp_path, About(update=update), *walked(1), Posture("editor", "s0", "list", "keyboard", "stuck"), *faults)
     console = (tmp_path / "out/crawl_report.txt").read_text()
-    assert ("Banked budgets" in console, "no budget yet" in console) == (banks, not banks)
+    assert ("Saved budgets" in console, "no budget yet" in console) == (banks, not banks)
 
 
 def test_without_a_config_the_reports_are_still_written(tmp_path):
@@ -150,7 +148,7 @@ def test_three_merged_shards_equal_one_run(tmp_path):
 @pytest.mark.parametrize(
     ("shards", "code", "said"),
     [
-        ("1d 2d 3d", 0, "Banked floors"),
+        ("1d 2d 3d", 0, "Saved floors"),
         ("1d 3d", 1, "2/3 is missing"),
         ("1d 2d 2d 3d", 1, "repeated"),
         ("1x 2d 3d", 1, "another config"),
@@ -175,18 +173,6 @@ def test_sarif_has_what_github_requires_and_no_tolerated_finding(tmp_path):
     place = run["results"][0]["locations"][0]["physicalLocation"]
     assert place["region"].keys() == {"startLine", "startColumn", "endLine", "endColumn"}
     assert place["artifactLocation"]["uri"] == "featurecrawl.toml"
-
-
-def test_forbidden_writes_come_before_leaks_and_broken_pages():
-    checks = ["undecided", "js_error", "walk_wrote", "leak", "api_write"]
-    faults = shared_faults(Judged(replace(FAULT, check=check), "red") for check in checks)
-    assert [fault.first.check for fault in faults] == checks[::-1]
-
-
-def test_many_served_pages_below_one_path_are_one_fault():
-    urls = [*(f"/#db/model/m{n}" for n in "abcde"), "/admin/users", "/admin/keys"]
-    served = (replace(FAULT, check="no_grant", section=url, url=f"http://127.0.0.1{url}", detail=url) for url in urls)
-    assert [len(fault.places) for fault in shared_faults(Judged(one, "red") for one in served)] == [5, 1, 1]
 
 
 def test_a_green_run_explains_its_failing_test_points(tmp_path):

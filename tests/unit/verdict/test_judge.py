@@ -130,7 +130,7 @@ def test_a_green_full_run_banks(tmp_path):
 @pytest.mark.parametrize("about", [{"strict": True}, {"audit": True}, {"shard": (1, 2)}, {"narrowed": ("--max",)}, {}])
 def test_no_other_run_banks(tmp_path, about):
     report = concluded(tmp_path, About(update=True, **about), *walked(3), *([] if about else [FAULT]))
-    assert report["banked"][0].startswith("Nothing was banked: this")
+    assert report["banked"][0].startswith("Nothing was saved: this")
     assert not list((tmp_path / "engineering").iterdir())
 
 

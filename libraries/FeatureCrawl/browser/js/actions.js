@@ -71,10 +71,17 @@ async function code(tab) {
   return [hash('sha1', written), ...loaded.map((url) => tab.scope.network?.digests.get(url)).filter(Boolean)];
 }
 
-async function screenshot(tab, { path, handle }) {
+async function screenshot(tab, { path, handle, cover }) {
   await tab.probe('outline', handle);
-  await tab.page.screenshot({ path, type: 'jpeg', quality: 60, timeout: 5000, caret: 'initial' });
-  await tab.probe('outline', null);
+  try {
+    // A page that has been replaced since its texts were read may show other keys.
+    if (!(await tab.probe('cover', cover))) return '';
+    await tab.page.screenshot({ path, type: 'jpeg', quality: 60, timeout: 5000, caret: 'initial' });
+    return tab.page.url();
+  } finally {
+    await tab.probe('uncover');
+    await tab.probe('outline', null);
+  }
 }
 
 module.exports = { find, read, posture, code, screenshot };

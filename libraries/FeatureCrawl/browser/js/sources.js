@@ -11,7 +11,7 @@ const mainWorld = (settings) =>
   `((timerLimit) => {${read('activity')}\n${read('listeners')}\n})(${Number(settings.timerMs)});${settings.guarded ? workerGuard : ''}`;
 
 // An isolated world, which the page can neither see nor break, and its content security policy does not bind.
-const PROBE = ['dom', 'navigation', 'links', 'content', 'trouble', 'forms', 'parts', 'posture', 'naming', 'pressable', 'controls', 'using', 'fields', 'read'];
+const PROBE = ['dom', 'navigation', 'links', 'content', 'trouble', 'forms', 'parts', 'posture', 'naming', 'pressable', 'controls', 'using', 'fields', 'read', 'cover'];
 const parts = PROBE.map(read).join('\n');
 const probe = (words) => `((WORDS) => { const probe = (globalThis.featurecrawl = {});\n${parts}\n})(${JSON.stringify(words)});`;
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from FeatureCrawl.checks.api import failed_check, is_handshake
+from FeatureCrawl.checks.excerpts import evidence_of_failure
 from FeatureCrawl.checks.parties import stranger
 from FeatureCrawl.checks.reads import call_of
 from FeatureCrawl.checks.registry import CheckedPage, Needs, check
@@ -56,7 +57,7 @@ def _failed(kind: str, page: CheckedPage) -> Iterator[Fault]:
 def _fault(name: str, exchange: Exchange, excuse: str = "") -> Fault:
     request = exchange.request
     said = f" with {name.removeprefix('api:')}" if name.startswith("api:") else ""
-    evidence = f"{request.method} {request.url}\n{request.body[:1000]}\n\n{exchange.status}\n{exchange.text[:2000]}"
+    evidence = evidence_of_failure(exchange)
     detail, proof = (
         f"{call_of(request)} answered {exchange.status}{said}",
         Proof(request.method, request.url, exchange.status),

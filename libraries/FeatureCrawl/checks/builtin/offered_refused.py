@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from FeatureCrawl.checks.registry import Needs, check
+from FeatureCrawl.checks.registry import Harm, Needs, check
 from FeatureCrawl.model.observation import Fault, Observation
 
 check(
@@ -11,6 +11,7 @@ check(
     needs=Needs.ACCESS,
     means="A user is offered a link or button, and is refused when they use it.",
     advice="Hide it from those who may not use it, or grant it.",
+    harm=Harm.BROKEN,
 )
 
 

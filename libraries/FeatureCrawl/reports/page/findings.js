@@ -15,7 +15,10 @@ function isWanted({ dataset }, asked) {
 painters.push((asked) => {
   if (!findings.length) return;
   const id = asked.get('id');
-  const named = findings.filter((each) => listed(each.dataset.id).includes(id));
+  const sameId = findings.filter((each) => listed(each.dataset.id).includes(id));
+  // A link from another run's report may name a detail that has changed.
+  const sameDetail = sameId.filter((each) => each.dataset.detail === asked.get('detail'));
+  const named = sameDetail.length ? sameDetail : sameId;
   for (const each of findings) {
     each.hidden = !named.includes(each) && !isWanted(each, asked);
     each.classList.toggle('named', named.includes(each));
@@ -24,10 +27,16 @@ painters.push((asked) => {
   const shown = findings.filter((each) => !each.hidden).length;
   for (const many of every('#findings .many')) many.open = shown < findings.length || named.some((each) => many.contains(each));
   const missing = id && !named.length ? `This run has no finding ${id}. ` : '';
-  document.getElementById('shown').textContent = `${missing}${shown} of ${findings.length} shown`;
+  const causes = every('#findings .kind:not(#posture) .group');
+  const rules = every('#posture .group');
+  const counts = [[causes, 'causes'], [rules, 'page quality rules']].filter(([groups]) => groups.length);
+  const said = counts.map(([groups, noun]) => `${groups.filter((group) => !group.hidden).length} of ${groups.length} ${noun}`);
+  document.getElementById('shown').textContent = `${missing}${said.join(' and ')} shown`;
   for (const each of named) each.open = true;
   if (named.length) {
-    named[0].closest('.group').scrollIntoView();
+    const group = named[0].closest('.group');
+    const isNearItsHeadline = named[0].getBoundingClientRect().top - group.getBoundingClientRect().top < innerHeight / 2;
+    (isNearItsHeadline ? group : named[0]).scrollIntoView();
     named[0].firstElementChild.focus();
   } else if (id) document.getElementById('findings').scrollIntoView();
 });

@@ -27,7 +27,7 @@ if (grid) {
 
   painters.unshift((asked) => {
     for (const row of rows) {
-      row.hidden = !hasWords(row.cells[0].textContent, asked.get('route')) || (asked.has('problems') && !('problem' in row.dataset));
+      row.hidden = !hasWords(`${row.dataset.row} ${row.cells[0].textContent}`, asked.get('route')) || (asked.has('problems') && !('problem' in row.dataset));
     }
     const shown = rows.filter((row) => !row.hidden);
     document.getElementById('rows-shown').textContent = `${shown.length} of ${rows.length} addresses shown.`;

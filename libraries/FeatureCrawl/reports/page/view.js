@@ -11,9 +11,11 @@ function currentView() {
 // An empty value takes its name out. The "?" stays, so that the browser does not scroll.
 function go(place, changes, replace = false) {
   const { asked } = currentView();
-  for (const [name, value] of Object.entries({ id: '', row: '', user: '', ...changes })) value ? asked.set(name, value) : asked.delete(name);
+  for (const [name, value] of Object.entries({ id: '', detail: '', row: '', user: '', ...changes })) value ? asked.set(name, value) : asked.delete(name);
+  rememberFolds();
   history[replace ? 'replaceState' : 'pushState'](null, '', `#${place}?${asked}`);
   paint();
+  rememberFolds();
 }
 
 function paint() {
@@ -61,15 +63,27 @@ for (const link of every('nav a[href^="#"]')) {
   });
 }
 
-addEventListener('popstate', () => {
+// A link to a finding carries the filters, also when it is copied.
+function carryFilters(event) {
+  const link = event.target.closest?.('a[href^="#findings?"]');
+  if (!link) return;
+  const own = new URLSearchParams(link.hash.split('?')[1]);
+  const { asked } = currentView();
+  for (const name of ['row', 'user', 'id', 'detail']) asked.delete(name);
+  for (const name of ['id', 'detail']) if (own.has(name)) asked.set(name, own.get(name));
+  link.setAttribute('href', `#findings?${asked}`);
+}
+for (const name of ['pointerover', 'focusin', 'click']) document.addEventListener(name, carryFilters, true);
+
+function arrive() {
+  const remembered = history.state;
   typingIn = null;
   paint();
-  scrollToPlace();
-});
-addEventListener('DOMContentLoaded', () => {
-  paint();
-  scrollToPlace();
-});
+  if (remembered) restoreFolds(remembered);
+  else scrollToPlace();
+}
+addEventListener('popstate', arrive);
+addEventListener('DOMContentLoaded', arrive);
 
 let foldedForScreen = [];
 addEventListener('beforeprint', () => {
