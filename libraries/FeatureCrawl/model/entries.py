@@ -349,6 +349,20 @@ class Work:
 
 
 @dataclass(frozen=True)
+class Settings:
+    """The config of a run that has ended: the answers to questions of access, and a digest of each other setting.
+
+    `allowed` and `refused` are by persona. The globs of `app.public` are allowed to the persona "".
+    """
+
+    digests: dict[str, str]
+    allowed: dict[str, list[str]]
+    refused: dict[str, list[str]]
+
+    key = "settings"
+
+
+@dataclass(frozen=True)
 class CutShort:
     """Robot's `--exitonfailure` left tests out."""
 
@@ -391,7 +405,7 @@ class About:
 
 
 Entry = (
-    ForAPerson | AxeRules | Fingerprint | Picture
+    ForAPerson | AxeRules | Fingerprint | Picture | Settings
     | Page | Checked | Finding | Posture | Unchecked | Access | Reach | Skipped | Blocked | Ignored
     | Journey | RobotTest | Problem | Canary | Rights | Trace | WrittenTestRan | CutShort | Examined | Tally | About
 )  # fmt: skip
@@ -421,6 +435,7 @@ class Run:
     rights: tuple[Rights, ...] = ()
     traces: tuple[Trace, ...] = ()
     pictures: tuple[Picture, ...] = ()
+    settings: tuple[Settings, ...] = ()
     examined: tuple[Examined, ...] = ()
     tallies: tuple[Tally, ...] = ()
     fingerprints: tuple[Fingerprint, ...] = ()
