@@ -60,7 +60,8 @@ class Budget:
                 best = min(good, key=_rank, default=None)
                 row.first = best or row.first
                 if best and best.by and not row.is_section:
-                    row.section, row.depth = best.by.section, best.by.depth + 1
+                    row.section, row.depth = best.by.section, best.by.depth + _is_a_hop(best.link)
+                    row.is_own = all(self._is_found_by_a_browser(offer) for offer in good)
                 allowed[self._routes.name(row.request)].append((row, best))
         crowded = Counter(like for found in allowed.values() for like in {_crowd(offer) for _, offer in found} if like)
         chosen = set()
@@ -79,7 +80,11 @@ class Budget:
 
     def _why_not(self, offer: Offer) -> str:
         link, page = offer.link, offer.by
-        if not (offer.row.is_home or self.wants((offer.row if page is None or offer.row.is_section else page).section)):
+        if not (
+            offer.row.is_home
+            or offer.row.is_entry
+            or self.wants((offer.row if page is None or offer.row.is_section else page).section)
+        ):
             return NARROWED
         if link is None or page is None:
             return ""
@@ -88,8 +93,9 @@ class Budget:
         if self._reach == "menu":
             of_a_list = page.is_section or page.source == "call" or _role(page.first) == "paging"
             is_record = link.role == "record" and offer.leads
+            of_a_list = of_a_list and not (page.is_home and not page.is_section)
             return "" if of_a_list and (is_record or link.role == "paging") else BEYOND_THE_MENU
-        if self._depth is not None and page.depth > self._depth + (link.role in ("record", "paging", "sorting")):
+        if self._depth is not None and page.depth + _is_a_hop(link) > self._depth:
             return "it is beyond walk.depth"
         if page.is_variant and self._is_like_its_page(offer) and (link.role, _role(page.first)) != ("paging",) * 2:
             return LIKE_OTHERS
@@ -105,6 +111,10 @@ class Budget:
         if self._reach == "browse":
             return NOT_KNOWN_TO_READ
         return "" if offer.by_script or link.like in self._table.views.known else NOT_SEEN_YET
+
+    def _is_found_by_a_browser(self, offer: Offer) -> bool:
+        is_revealed = offer.link is not None and self._table.views.is_revealed(offer.link)
+        return offer.by is not None and (offer.by.is_own or offer.by_script or is_revealed)
 
     def _why_no_page(self, link: Link, page: Row) -> str:
         base = self._gate.site.base
@@ -158,6 +168,11 @@ def ends_first(things: Sequence[T]) -> Iterator[T]:
     """The first, the last, the second, and so on: the ends of a list are the likeliest to differ in whose they are."""
     for number in range(len(things)):
         yield things[-(number // 2) - 1] if number % 2 else things[number // 2]
+
+
+def _is_a_hop(link: Link | None) -> bool:
+    """A list's records, pages and exports are as far from the menu as the list is."""
+    return link is not None and link.role in ("", "navigation")
 
 
 def _role(offer: Offer | None) -> str:

@@ -47,6 +47,8 @@ class Cells:
     signals: Signals
     homes: set[str]
     is_login: Callable[[str], bool]
+    is_off: bool = False
+    """Nothing is sent: the browser's pages are all that the table knows."""
     _missing: dict[str, Reading | None] = field(default_factory=dict)
 
     def fill(self, persona: str, rows: Sequence[Row]) -> None:
@@ -73,10 +75,10 @@ class Cells:
         return self._missing[persona]
 
     def has_changed(self, persona: str, page: Row) -> bool:
-        """Whether a page now lacks rows that it had."""
+        """Whether a page is now sorted or filtered otherwise."""
         (sent,) = self.line.send(persona, [page.request], self.keys.of[persona])
-        before, now = page.reading_of(persona), sent.answer and read_answer(sent.answer, self.signals)
-        return bool(before and now) and _rows_of(before) != _rows_of(now)
+        before = page.reading_of(persona)
+        return bool(before and sent.answer and not read_answer(sent.answer, self.signals).is_laid_out_as(before))
 
     def _read(self, persona: str, paths: Sequence[str]) -> list[Reading]:
         sent = self.line.send(persona, [Request("GET", self.gate.site.url(path)) for path in paths], {})
@@ -132,8 +134,8 @@ class Cells:
         return path_of(location) in self._ways(row, persona) and cell.failure != LEADS_HOME
 
     def _ways(self, row: Row, persona: str) -> set[str]:
-        return {path_of(cell.landed) for name, cell in row.cells.items() if name != persona and cell.is_served and cell.landed}
-
-
-def _rows_of(reading: Reading | None) -> list[str]:
-    return [identity(link.url) for link in reading.links if link.leads] if reading else []
+        return {
+            path_of(cell.landed)
+            for name, cell in row.cells.items()
+            if name != persona and cell.is_served and cell.landed
+        }

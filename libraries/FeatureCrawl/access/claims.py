@@ -45,7 +45,12 @@ class Claims:
         unread: Collection[Row],
     ) -> None:
         self._persona, self._table, self._routes, self._records = persona, table, routes, records
-        self._is_exempt, self._is_refused, self._unrestricted, self._unread = is_exempt, is_refused, unrestricted, unread
+        self._is_exempt, self._is_refused, self._unrestricted, self._unread = (
+            is_exempt,
+            is_refused,
+            unrestricted,
+            unread,
+        )
         self._led_to = records.led_to[persona]
         self._claims: dict[Row, Claim] = {}
         self.own_routes = {routes.name(row.request) for row in self._led_to if not (row.is_sent and is_refused(row))}
@@ -75,12 +80,16 @@ class Claims:
         named = (record for record in self._records.named_by(row) if self.has_route(record))
         for record in (*self._records.above(row), *named):
             if self.is_closed(record) and not path_of(record.request.url).startswith(f"{path_of(row.request.url)}/"):
-                return Claim(Whose.OF_A_REFUSED_RECORD, f"it is about {address(record.request.url)}, which is not theirs")
+                return Claim(
+                    Whose.OF_A_REFUSED_RECORD, f"it is about {address(record.request.url)}, which is not theirs"
+                )
         offers = [offer for offer in self._records.offers_of.get(row, ()) if offer.persona != self._persona]
         if row.source == "listed" and not any(offer.leads for offer in offers):
             about_their_own = any(record in self._led_to for record in (*self._records.above(row), row.about))
             return Claim(Whose.THEIRS if about_their_own else Whose.UNCLEAR, "it is listed, and no page offers it")
-        claims = [self._lacked(offer) for offer in offers if self._is_served(offer.by) and not self._in_a_foreign_row(offer)]
+        claims = [
+            self._lacked(offer) for offer in offers if self._is_served(offer.by) and not self._in_a_foreign_row(offer)
+        ]
         if claims:
             return max(claims, key=lambda claim: (claim.unread is not None, claim.whose))
         return self._behind_refusals(row, offers)
@@ -126,7 +135,9 @@ class Claims:
     def _lacked_in_a_list(self, offer: Offer, page: Row) -> Claim:
         where = address(page.request.url)
         if self._has_further_pages(page):
-            return Claim(Whose.UNCLEAR, f"their list {where} could not be read to its end (limits.list_pages)", offer, page)
+            return Claim(
+                Whose.UNCLEAR, f"their list {where} could not be read to its end (limits.list_pages)", offer, page
+            )
         route = self._routes.name(offer.row.request)
         mine, theirs = (self._listed(page, persona, route) for persona in (self._persona, offer.persona))
         if offer.persona in self._unrestricted and mine & theirs and mine - theirs and len(mine) >= len(theirs):

@@ -150,4 +150,6 @@ class Exploration:
             builds = [reading.build for offer in self.table.roots if (reading := offer.row.reading_of(offer.persona))]
             if len(builds) > 1:
                 kinds = frozenset[str]().union(*builds)
-                self.filler.frame = frozenset(kind for kind in kinds if sum(kind in build for build in builds) >= 0.9 * len(builds))
+                self.filler.frame = frozenset(
+                    kind for kind in kinds if sum(kind in build for build in builds) >= 0.9 * len(builds)
+                )

@@ -10,11 +10,11 @@ from FeatureCrawl.access.likeness import built_alike, evidence
 from FeatureCrawl.access.routes import Routes, Spot
 from FeatureCrawl.access.table import Offer, Row, Table
 from FeatureCrawl.checks.danger import CREATES, made_a_record
-from FeatureCrawl.model.coverage import ACTED, CHANGED_THE_LOGIN, NOT_KNOWN_TO_READ
+from FeatureCrawl.model.coverage import ACTED, NOT_KNOWN_TO_READ
 from FeatureCrawl.model.observation import Request
 from FeatureCrawl.model.parts import parts_of
 from FeatureCrawl.model.reading import Link, Reading
-from FeatureCrawl.model.urls import family, identity, path_of
+from FeatureCrawl.model.urls import identity, path_of
 
 _MAY_CHANGE = (NOT_SEEN_YET, NOT_KNOWN_TO_READ, LIKE_OTHERS, NARROWED)
 
@@ -44,6 +44,10 @@ class Filler:
         wanted, self.table.wanted = [row for row in self.table.wanted if not row.is_sent], {}
         chosen = self.budget.choose(wanted)
         self._waiting |= {row: None for row in wanted if row.why_not in _MAY_CHANGE}
+        if self.cells.is_off:
+            chosen = [row for row in chosen if row.first and not (row.first.link or row.source == "call")]
+            for row in chosen:
+                row.sendable = False
         rows = [row for row in chosen if not row.sendable or self._is_harmless(row)]
         # A filter may be remembered, and would then show in other answers.
         self._send([row for row in rows if row.sendable and not row.is_variant])
@@ -87,14 +91,21 @@ class Filler:
     def _fill(self, persona: str, rows: Sequence[Row]) -> None:
         self.cells.fill(persona, rows := [row for row in rows if persona not in row.cells])
         pages = {row.first.by for row in rows if row.is_variant and row.first and row.serves(persona)}
-        lists = {self.routes.name(page.request): page for page in sorted(filter(None, pages), key=lambda page: page.key)}
+        lists = {
+            self.routes.name(page.request): page for page in sorted(filter(None, pages), key=lambda page: page.key)
+        }
         if any(self.cells.has_changed(persona, page) for page in lists.values() if not page.is_variant):
             self.cells.line.forget(persona)
 
     def _is_harmless(self, row: Row) -> bool:
         """The first address of each kind is sent by itself, to see whether it answers as an action does."""
         offer = row.first
-        if not offer or row.is_home or not (offer.link or row.is_section) or self.cells.gate.is_released(offer.link or Link(row.request.url)):
+        if (
+            not offer
+            or row.is_home
+            or not (offer.link or row.is_section)
+            or self.cells.gate.is_released(offer.link or Link(row.request.url))
+        ):
             return True
         if offer.link and offer.link.role in ("paging", "sorting"):
             return True
@@ -116,7 +127,11 @@ class Filler:
     def _how_it_acted(self, row: Row, offer: Offer) -> str:
         cell = row.cells[offer.persona]
         if cell.changed:
-            beside = (other for page in filter(None, [offer.by, *self._homes()]) for other in page.offers.get(offer.persona, ()))
+            beside = (
+                other
+                for page in filter(None, [offer.by, *self._homes()])
+                for other in page.offers.get(offer.persona, ())
+            )
             choices = [other.row.request for other in [*beside, *self.table.roots] if _is_beside(other, offer)]
             self.cells.line.go_back(offer.persona, choices)
             return cell.changed
@@ -145,12 +160,16 @@ class Filler:
         readings = {name: reading for name in personas or self.table.personas if (reading := row.reading_of(name))}
         self.cells.keys.compare({name: reading.links for name, reading in readings.items()})
         for persona, reading in readings.items():
+            if not reading.has_code:  # A browser would show no more of its links.
+                self.table.views.known.update(link.like for link in reading.links)
             self.offer_links(persona, row, reading.links)
 
     def _learn_route(self, row: Row) -> None:
         for offer in row.wanted_by:
             if offer.by and offer.link and offer.link.row >= 0 and not row.is_section:
-                column = self._columns[self.routes.name(offer.by.request), f"{offer.link.like} {path_of(row.request.url).count('/')}"]
+                column = self._columns[
+                    self.routes.name(offer.by.request), f"{offer.link.like} {path_of(row.request.url).count('/')}"
+                ]
                 self._learn_from_siblings(row, offer.link, list(column)[-3:])
                 column[row] = None
         records = self.routes.records_in(row.request)
@@ -171,7 +190,9 @@ class Filler:
 
         def below(page: Row, reading: Reading) -> set[str]:
             here = f"{path_of(page.request.url)}/"
-            return {path_of(link.url).removeprefix(here) for link in reading.links if path_of(link.url).startswith(here)}
+            return {
+                path_of(link.url).removeprefix(here) for link in reading.links if path_of(link.url).startswith(here)
+            }
 
         return bool(below(row, mine) & below(sibling, theirs))
 
@@ -184,7 +205,12 @@ class Filler:
             if other_value != value and same_rest and (pair := self._pair(row, other)):
                 is_word = not any(character.isdigit() for character in value + other_value)
                 is_filter = {offer.link.role for offer in row.wanted_by if offer.link} & {"paging", "sorting"}
-                if is_word and not is_filter and _are_other_pages(*pair, self.frame) and self.routes.learn_selector(spot):
+                if (
+                    is_word
+                    and not is_filter
+                    and _are_other_pages(*pair, self.frame)
+                    and self.routes.learn_selector(spot)
+                ):
                     self.try_again(LIKE_OTHERS)
         self._asked[spot].append((value, row))
 
@@ -216,4 +242,8 @@ def _is_beside(other: Offer, offer: Offer) -> bool:
     if (other.link and other.link.like) != (offer.link and offer.link.like) or other.persona != offer.persona:
         return False
     mine, theirs = parts_of(offer.row.request), parts_of(other.row.request)
-    return len(mine) > 1 and mine.keys() == theirs.keys() and [name for name in mine if mine[name] != theirs[name]] == list(mine)[-1:]
+    return (
+        len(mine) > 1
+        and mine.keys() == theirs.keys()
+        and [name for name in mine if mine[name] != theirs[name]] == list(mine)[-1:]
+    )

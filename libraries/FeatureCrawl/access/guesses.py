@@ -46,9 +46,18 @@ def like_siblings(judge: Judge, records: Records, routes: Routes) -> Iterator[tu
             sibling = next((record for record in siblings if routes.name(record.request) in refused), None)
             if sibling and len(routes.records_in(row.request)) <= len(routes.records_in(sibling.request)):
                 present = {tuple(routes.records_in(other.request).values()) for other in rows}
-                missing = [record for record in refused[routes.name(sibling.request)] if tuple(routes.records_in(record.request).values()) not in present]
+                missing = [
+                    record
+                    for record in refused[routes.name(sibling.request)]
+                    if tuple(routes.records_in(record.request).values()) not in present
+                ]
                 for record in islice(ends_first(missing), _OF_A_ROUTE):
-                    yield _with_values_of(row.request, routes.records_in(sibling.request), routes.records_in(record.request)), record
+                    yield (
+                        _with_values_of(
+                            row.request, routes.records_in(sibling.request), routes.records_in(record.request)
+                        ),
+                        record,
+                    )
                 break
 
 

@@ -75,7 +75,11 @@ class Judge:
     def rulings(self) -> Iterator[Ruling]:
         for row in (row for row in self._table.rows.values() if row.is_sent):
             is_theirs = row in self._led_to or (row.source == "made" and not row.control)
-            if ruling := self._of_their_own(row) if is_theirs and row not in self._subject.expected else self._rule(row):
+            if (
+                ruling := self._of_their_own(row)
+                if is_theirs and row not in self._subject.expected
+                else self._rule(row)
+            ):
                 yield ruling
 
     def owner_of(self, row: Row) -> str:
@@ -91,7 +95,7 @@ class Judge:
         if row in self._led_to and row.is_sent and not row.serves(self._persona):
             return self._persona in row.cells
         if row in self._led_to:
-            calls = self._records.data_of(row, self._persona)
+            calls = self._table.calls_of(row, self._persona)
             return bool(calls) and all(call.is_sent and not call.serves(self._persona) for call in calls)
         return row.is_sent and self._outcome(row).state == "refused"
 
@@ -99,14 +103,18 @@ class Judge:
     def secrets(self) -> list[Secret]:
         """The named records that are closed to the persona, who has others of their kind and no other page of these."""
         records, found = self._records, []
-        open_values = {records.value_of(row)[1]: row for row in self._led_to if row.is_sent and not self.is_refused(row)}
+        open_values = {
+            records.value_of(row)[1]: row for row in self._led_to if row.is_sent and not self.is_refused(row)
+        }
         for record in (row for row in records.listed if self.claims.has_route(row) and self.is_refused(row)):
             value, name = records.value_of(record)[1], records.name_of(record)
             pages = [*records.above(record), *filter(None, [open_values.get(value)])]
             readings = [page.reading_of(self._persona) for page in pages if page in self._led_to]
             secret = Secret(record, name, value, records.own_texts(record) - {as_evidence(name)})
             of_its_own = (page for page in pages if records.value_of(page)[1] == value and page in self._led_to)
-            if name and not (any(of_its_own) and any(reading and any(mentioned(reading, [secret])) for reading in readings)):
+            if name and not (
+                any(of_its_own) and any(reading and any(mentioned(reading, [secret])) for reading in readings)
+            ):
                 found.append(secret)
         return found
 
@@ -199,7 +207,7 @@ class Judge:
         is_drawn = row.by_script or not row.sendable
         if not owner or not is_drawn or (cell and cell.failure) or outcome.tier in ("values", "prose"):
             return outcome if owner or not (cell and cell.failure) else Outcome("refused", cell.failure)
-        calls = [call for call in self._records.data_of(row, owner) if call.is_sent and self.owner_of(call)]
+        calls = [call for call in self._table.calls_of(row, owner) if call.is_sent and self.owner_of(call)]
         asked = [call for call in calls if call not in self._led_to or row in self._led_to]
         states = {self._outcome(call).state for call in asked}
         if "refused" in states and states <= {"refused", "open"}:
@@ -213,7 +221,9 @@ class Judge:
         if row.source != "call" or not reading:
             return False
         lists = any("*" in place and len(items) > 1 and len(items[0]) > 1 for place, items in reading.lists.items())
-        return is_catalogue(row.request.url) or not (any(offer.drawn for offer in offers) or (lists and self.claims.of(row).whose))
+        return is_catalogue(row.request.url) or not (
+            any(offer.drawn for offer in offers) or (lists and self.claims.of(row).whose)
+        )
 
     def _is_whole(self, row: Row, owner: str, outcome: Outcome) -> bool:
         """Nothing was kept from them: a list that is cut down to their share shows that rights are checked."""
@@ -243,7 +253,9 @@ class Judge:
             cell = row.cells.get(self._persona)
             if cell and cell.reading and (served := next(self._table.served(row), None)):
                 texts = evidence(cell.reading.texts.visible)
-                routes.setdefault(texts, set()).update([path_of(self._routes.name(row.request))] if cell.failure else ())
+                routes.setdefault(texts, set()).update(
+                    [path_of(self._routes.name(row.request))] if cell.failure else ()
+                )
                 controls.setdefault(texts, set()).add(evidence(served[1].texts.visible))
         counts = Counter(text for texts, found in routes.items() for text in texts for _ in found)
         wording = evidence(self._subject.home) | {text for text, count in counts.items() if count > 1}

@@ -38,7 +38,9 @@ class Keys:
                         in_rows[f"{persona} {path_of(link.url)}", name].add(value)
                     elif link.row < 0 and _LONG_RUN.fullmatch(value) and not _IS_AN_ID.fullmatch(value):
                         by_persona[link.like, link.label, name][persona] = value
-        self._records |= {(place.rpartition(" ")[2], name) for (place, name), found in in_rows.items() if len(found) > 1}
+        self._records |= {
+            (place.rpartition(" ")[2], name) for (place, name), found in in_rows.items() if len(found) > 1
+        }
         for (like, _, name), values in by_persona.items():
             if len(set(values.values())) == len(values) > 1:
                 self._carriers.add((like, name))

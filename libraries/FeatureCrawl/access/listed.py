@@ -64,7 +64,9 @@ class Listed:
     def _add(self, template: str) -> None:
         step, word, count = self._root, "", 0
         self._last[template] = step
-        path, _, query = self._site.url(PART.sub(r"<\1>", template)).replace("%3C", "{").replace("%3E", "}").partition("?")
+        path, _, query = (
+            self._site.url(PART.sub(r"<\1>", template)).replace("%3C", "{").replace("%3E", "}").partition("?")
+        )
         for segment in [*filter(None, path_of(path).split("/")), *filter(None, query.split("&"))]:
             step = step.below.setdefault(PART.sub("{}", segment), _Step())
             if found := PART.search(segment):

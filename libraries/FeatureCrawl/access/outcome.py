@@ -57,7 +57,9 @@ def outcome_of(cell: Cell, control: Reading, usual: Usual) -> Outcome:
     echoes = evidence([*parts_of(cell.sent).values(), path_of(cell.sent.url)])
 
     def news(texts: Iterable[str]) -> set[str]:
-        return {text for text in texts if (said := as_evidence(text)) and said not in usual.texts and said not in echoes}
+        return {
+            text for text in texts if (said := as_evidence(text)) and said not in usual.texts and said not in echoes
+        }
 
     withheld = {"values": news(control.texts.values), "prose": news(control.texts.prose)}
     if cell.failure:

@@ -121,7 +121,12 @@ class Patterns:
                     is_its_id = name in _IDS or place.startswith(_LINKS)
                     shares_a_text = is_its_id and bool(shown & evidence(set(item.values()) - {value}))
                     is_a_record = part in self._routes.records_in(request) or (is_its_id and (fits or shares_a_text))
-                    score = 2 * fits + shares_a_text + is_distinctive(value) + (place.startswith(_LINKS) and bool(offer.way))
+                    score = (
+                        2 * fits
+                        + shares_a_text
+                        + is_distinctive(value)
+                        + (place.startswith(_LINKS) and bool(offer.way))
+                    )
                     stays_the_pages = part in of_the_page and (is_its_id or not fits)
                     if is_a_record and not stays_the_pages and score > (best[0] if best else 0):
                         from_parts = self._shared_parts(request, source, [part])
@@ -160,7 +165,9 @@ def _items(reading: Reading | None, place: str) -> list[Item]:
     if not reading or not place.startswith(_LINKS):
         return reading.lists.get(place, []) if reading else []
     links = (link for link in reading.links if link.leads and _LINKS + link.like == place)
-    return [parts_of(Request("GET", link.url)) | {f"text {n}": text for n, text in enumerate(link.texts)} for link in links]
+    return [
+        parts_of(Request("GET", link.url)) | {f"text {n}": text for n, text in enumerate(link.texts)} for link in links
+    ]
 
 
 def _filled(request: Request, values: dict[str, str]) -> Request:

@@ -97,11 +97,6 @@ class Records:
                 return max(names, key=len)
         return ""
 
-    def data_of(self, row: Row, persona: str) -> list[Row]:
-        """The calls whose data a page draws as it loads."""
-        offers = row.offers.get(persona, ())
-        return list({offer.row: None for offer in offers if offer.drawn and not (offer.way or offer.link)})
-
     def _take(self, offer: Offer) -> None:
         self.offers_of[offer.row].append(offer)
         if offer.leads and offer.texts:
@@ -113,7 +108,7 @@ class Records:
 
     def _texts(self, row: Row) -> frozenset[str]:
         """Its owners' answers, and those of the calls that fill it."""
-        calls = (call for persona in row.offered_to for call in self.data_of(row, persona))
+        calls = (call for persona in row.offered_to for call in self._table.calls_of(row, persona))
         readings = (reading for each in (row, *calls) for _, reading in self._table.served(each))
         return evidence(text for reading in readings for text in reading.texts.visible)
 

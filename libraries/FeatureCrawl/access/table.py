@@ -52,7 +52,9 @@ class Row:
     section: str = ""
     is_section: bool = False
     is_home: bool = False
+    is_entry: bool = False
     is_named: bool = False
+    is_own: bool = False
     depth: int = 0
     first: "Offer | None" = None
     why_not: str = ""
@@ -144,6 +146,11 @@ class Table:
                 waiting += offer.row.offers.get(persona, []) if offer.row.serves(persona) else []
         return found
 
+    def calls_of(self, row: Row, persona: str) -> list[Row]:
+        """The calls whose data a page draws as it loads."""
+        offers = row.offers.get(persona, ())
+        return list({offer.row: None for offer in offers if offer.drawn and not (offer.way or offer.link)})
+
     def served(self, row: Row) -> Iterator[tuple[str, Reading]]:
         """Those who are offered it and served, the widest first, with what each got."""
         for persona in reversed(self.personas):
@@ -158,7 +165,7 @@ class Table:
                 self._hidden.append(offer)
                 continue
             if row.first is None:
-                row.first, row.depth = offer, offer.by.depth + 1 if offer.by else 0
+                row.first = offer
                 row.section = row.section or (offer.by.section if offer.by else "")
             if not any(_is_like(offer, earlier) for earlier in row.wanted_by):
                 row.wanted_by.append(offer)

@@ -29,6 +29,10 @@ class Views:
             self._by_dress[persona, dress].add(shown)
             self._by_dress["", dress].add(shown)
 
+    def is_revealed(self, link: Link) -> bool:
+        """It shows only after a press."""
+        return dress_of(link) in self._revealed and True not in self._by_dress.get(("", dress_of(link)), ())
+
     def shows(self, persona: str, page: str, link: Link) -> bool:
         if link.menu and identity(link.url) in self.concealed.get(persona, ()):
             return False

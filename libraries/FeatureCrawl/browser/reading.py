@@ -2,6 +2,7 @@
 
 import base64
 import re
+from dataclasses import replace
 from typing import Any
 
 from FeatureCrawl.model.errors import CrawlError
@@ -34,7 +35,8 @@ def controls_from(found: list[dict[str, Any]]) -> tuple[Control, ...]:
 
 
 def pressable_from(data: dict[str, Any]) -> Pressable:
-    return Pressable(**data | {"options": tuple(map(tuple, data.get("options", ())))})
+    options = tuple(map(tuple, data.get("options", ())))
+    return replace(Pressable(**data), options=options)
 
 
 def view_from(data: dict[str, Any]) -> View:

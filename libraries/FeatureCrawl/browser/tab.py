@@ -10,7 +10,7 @@ from typing import Any, Literal
 from FeatureCrawl.browser.forms import Forms
 from FeatureCrawl.browser.guard import Guard
 from FeatureCrawl.browser.link import Link, PageHalted, PageTrouble
-from FeatureCrawl.browser.reading import absorb, answer_from, controls_from, pressable_from
+from FeatureCrawl.browser.reading import absorb, controls_from, pressable_from
 from FeatureCrawl.browser.storage import Storage
 from FeatureCrawl.checks.blocked import guard_excuse
 from FeatureCrawl.checks.builtin.components import Component
@@ -123,7 +123,8 @@ class Tab:
     def offers(self, links: Literal["all", "new", "none"] = "all") -> Offers:
         """The controls and forms of the page as it is now. With `new`, the links that the last `use` has shown are counted."""
         found = self._probe("controls", links)
-        return Offers(*(tuple(map(pressable_from, found[kind])) for kind in ("controls", "forms")), found["newLinks"])
+        controls, forms = (tuple(map(pressable_from, found[kind])) for kind in ("controls", "forms"))
+        return Offers(controls, forms, found["newLinks"])
 
     def use(self, control: Pressable, text: str = "") -> bool:
         """Use a control with its own gesture, and wait until the page has settled. False if it is gone."""

@@ -72,7 +72,11 @@ def api_error(answer: Exchange, expression: str | None) -> str:
 
 def only_acknowledges(answer: Exchange) -> bool:
     """Whether an answer says that something was done, and holds nothing."""
-    if not 200 <= answer.status < 300 or answer.endless or "attachment" in answer.headers.get("content-disposition", ""):
+    if (
+        not 200 <= answer.status < 300
+        or answer.endless
+        or "attachment" in answer.headers.get("content-disposition", "")
+    ):
         return False
     if isinstance(body := answer.json, dict):
         says_so = any(body.get(name) is True for name in ("ok", "success")) or _DONE.fullmatch(str(body.get("status")))

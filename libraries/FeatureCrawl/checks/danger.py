@@ -26,7 +26,9 @@ _ACTION_PARAMETER = re.compile(
     r"(?:^|[\W_])(?:action|act|a|do|op|cmd|command|task|mode|method|func|page|r|route)$", re.I
 )
 _NAMES_A_RECORD = re.compile(r"(?:^|_)(?:id|pk|no|n)$", re.I)
-_NONCE = re.compile(r"[?&;](\w*(?:nonce|[cx]srf\w*|sesskey|sectok|authenticity_token|form_?key)|_token)=[^&#;]{6}", re.I)
+_NONCE = re.compile(
+    r"[?&;](\w*(?:nonce|[cx]srf\w*|sesskey|sectok|authenticity_token|form_?key)|_token)=[^&#;]{6}", re.I
+)
 _CREATES = re.compile(r"[/=_-](?:new|add|create)/?(?:$|[?&;])", re.I)
 _UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
 

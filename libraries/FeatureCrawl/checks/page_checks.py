@@ -17,11 +17,18 @@ class PageChecks:
     site: Site
 
     def health(
-        self, seen: Observation, persona: str = "", frame: frozenset[str] = frozenset(), home: Observation | None = None, missing: Texts | None = None
+        self,
+        seen: Observation,
+        persona: str = "",
+        frame: frozenset[str] = frozenset(),
+        home: Observation | None = None,
+        missing: Texts | None = None,
     ) -> list[Fault]:
         """The page's faults and its noise. One that did not load gets no further checks."""
         needs = (Needs.ANSWER, Needs.PAGE) if seen.loaded or seen.is_download else (Needs.ANSWER,)
-        return list(self._run(checks(*needs), CheckedPage(seen, self.site, self.config, persona, frame, [], home, missing)))
+        return list(
+            self._run(checks(*needs), CheckedPage(seen, self.site, self.config, persona, frame, [], home, missing))
+        )
 
     def faults(self, seen: Observation) -> list[Fault]:
         """`health` without the noise."""

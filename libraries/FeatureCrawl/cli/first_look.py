@@ -9,8 +9,8 @@ import lxml.html
 
 from FeatureCrawl.config import Config
 from FeatureCrawl.environment.http import get
-from FeatureCrawl.model.observation import Exchange
 from FeatureCrawl.model.errors import CrawlError
+from FeatureCrawl.model.observation import Exchange
 from FeatureCrawl.model.urls import address, origin
 
 MOST_REDIRECTS = 10

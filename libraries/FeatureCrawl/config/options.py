@@ -34,6 +34,7 @@ class Options:
     trace: bool = False
     failed: str = ""
     since: str = ""
+    resume: str = ""
     balance: str = ""
     mutant: str = ""
     reach: Depth | None = None
@@ -99,6 +100,8 @@ class Options:
             and not (config.database or (config.app.disposable and not self.url))
         ):
             raise CrawlError("The reach 'writes' changes data: set [database], or app.disposable and no --url.")
+        if self.since and self.resume:
+            raise CrawlError("--since and --resume each name an earlier run: leave one out.")
         if self.balance and not self.shard:
             raise CrawlError("--balance evens shards out: add --shard.")
         if self.journey and self.no_journeys:

@@ -1,6 +1,8 @@
 """Which of the work a narrowed run does."""
 
+import re
 import zlib
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import TypeVar
 
@@ -19,7 +21,10 @@ class Selection:
         self, options: Options, failed: set[tuple[str, str]] | None = None, durations: Mapping[str, float] | None = None
     ) -> None:
         self._options, self._failed = options, failed
-        self._shard_of = _deal(durations or {}, options.shard[1] if options.shard else 1)
+        shares: Counter[str] = Counter()
+        for work, seconds in (durations or {}).items():
+            shares[share_of(work)] += seconds  # type: ignore[assignment]
+        self._shard_of = _deal(shares, options.shard[1] if options.shard else 1)
 
     def in_shard(self, work: str) -> bool:
         """No shard needs to know what another found: work with no duration goes by its name alone."""
@@ -34,6 +39,14 @@ class Selection:
     @property
     def names_sections(self) -> bool:
         return bool(self._options.only) or self._failed is not None
+
+    @property
+    def is_whole(self) -> bool:
+        return not (self.narrows_sections or self._options.persona or self._options.shard)
+
+    @property
+    def narrows_sections(self) -> bool:
+        return self.names_sections or bool(self._options.max)
 
     def wants_persona(self, persona: str) -> bool:
         named = not self._options.persona or persona in self._options.persona
@@ -79,6 +92,12 @@ class Selection:
             unknown = [word for word in unknown if not _names(word, *section)]
         if unknown:
             raise CrawlError(f"Unknown section '{unknown[0]}'; {suggest(unknown[0], names)}")
+
+
+def share_of(work: str) -> str:
+    """All personas' work on one section goes to one shard, where it can be compared."""
+    found = re.fullmatch(r"(?:walk|oracle) [^:]*: (?:controls of )?(.*?)(?: \(\d+\))?", work)
+    return found[1] if found else work
 
 
 def _deal(durations: Mapping[str, float], shards: int) -> dict[str, int]:

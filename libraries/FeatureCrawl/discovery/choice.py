@@ -2,17 +2,16 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
-from urllib.parse import parse_qsl
 
 from FeatureCrawl.checks.gate import PICKS_A_LANGUAGE, Gate
 from FeatureCrawl.model.coverage import NOT_KNOWN_TO_READ
 from FeatureCrawl.model.observation import Control, Texts
 from FeatureCrawl.model.place import Step
 from FeatureCrawl.model.survey import Offers, Pressable
-from FeatureCrawl.model.urls import address, as_name, family, identity, origin, path_of
+from FeatureCrawl.model.urls import as_name
 
 T = TypeVar("T")
 MAY_WRITE = "it may write; the reach 'writes' tries it"

@@ -1,8 +1,5 @@
 """The records of a list: by their links, or by clicking rows that have none."""
 
-from dataclasses import dataclass
-from typing import Self
-
 from FeatureCrawl.browser.tab import Tab
 from FeatureCrawl.checks.gate import Gate
 from FeatureCrawl.checks.records import record_links

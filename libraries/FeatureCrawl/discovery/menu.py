@@ -6,20 +6,20 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from FeatureCrawl.adapters.base import Adapter, MenuEntry
-from FeatureCrawl.checks.blocked import blocked_calls
-from FeatureCrawl.checks.gate import PICKS_A_LANGUAGE, Gate
 from FeatureCrawl.browser.link import PageTrouble
+from FeatureCrawl.checks.blocked import blocked_calls
 from FeatureCrawl.checks.danger import NO_NAME, nonce_in
+from FeatureCrawl.checks.gate import PICKS_A_LANGUAGE, Gate
 from FeatureCrawl.config.schema import Limits
-from FeatureCrawl.discovery.notes import Notes
-from FeatureCrawl.model.coverage import Depth
-from FeatureCrawl.model.sight import Sight
-from FeatureCrawl.model.survey import Survey
 from FeatureCrawl.discovery.menu_items import Explorer, Found
+from FeatureCrawl.discovery.notes import Notes
 from FeatureCrawl.discovery.visitor import Visitor
+from FeatureCrawl.model.coverage import Depth
 from FeatureCrawl.model.errors import CrawlError, quoted
 from FeatureCrawl.model.observation import Control, Fault, Observation, Request, Texts
 from FeatureCrawl.model.place import Place, Section
+from FeatureCrawl.model.sight import Sight
+from FeatureCrawl.model.survey import Survey
 from FeatureCrawl.model.urls import NO_SUCH_PAGE, as_name, identity, in_other_languages, section_names
 from FeatureCrawl.sessions.session import Session
 from FeatureCrawl.store.shared import SharedValues
@@ -134,7 +134,12 @@ class Menus:
         hashes = [section.url for section in menu.sections if "#" in section.url]
         start = re.match(r"[^#]*#!?/?", hashes[0]) if 2 * len(hashes) > len(menu.sections) else None
         url = start[0] + NO_SUCH_PAGE if start else self.visitor.rules.site.url(NO_SUCH_PAGE)
-        if self.reach == "menu" or menu.is_broken or not (answer := session.tab.fetch(Request("GET", url))) or answer.status >= 300:
+        if (
+            self.reach == "menu"
+            or menu.is_broken
+            or not (answer := session.tab.fetch(Request("GET", url)))
+            or answer.status >= 300
+        ):
             return None
         seen = session.tab.open(url, may_be_empty=True)
         is_its_own = seen.loaded and seen.view.texts.visible - menu.home.view.texts.visible

@@ -106,7 +106,9 @@ class Explorer:
             raise CrawlError(f"The menu has over {MOST_ITEMS} items to click: set walk.menu to the menu alone.")
         if (before := self._reach(path, step)) is None:
             if step.action == "click":
-                why = "the menu item could not be reached again" if self._loads_left else "it is cut by limits.menu_loads"
+                why = (
+                    "the menu item could not be reached again" if self._loads_left else "it is cut by limits.menu_loads"
+                )
                 self.skipped.append((self._session.home_url, why, step.label))
             return False
         was = self._tab.seen.view

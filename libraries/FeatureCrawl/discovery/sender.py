@@ -11,6 +11,7 @@ from FeatureCrawl.model.coverage import CHANGED_THE_LOGIN
 from FeatureCrawl.model.observation import Exchange, Fault, Request, Sent
 from FeatureCrawl.model.sight import KEY
 from FeatureCrawl.net.client import Client
+from FeatureCrawl.reading.answer import read_answer
 from FeatureCrawl.sessions.caller import Caller
 from FeatureCrawl.sessions.standing import Change, Standing
 
@@ -65,6 +66,15 @@ class Sender:
         if (session := self.visitor.session(persona)).persona.logs_in:
             self.visitor.logins.renew(session)
 
+    def forget_if_changed(self, persona: str, page: Exchange) -> None:
+        """`page` is a document as it came before something was pressed or followed."""
+        if page.request.method == "GET" and (
+            now := self._exchange(persona, [Request("GET", page.request.url)], {})[0].answer
+        ):
+            before, after = (read_answer(answer, self.signals) for answer in (page, now))
+            if not after.is_laid_out_as(before):
+                self.forget(persona)
+
     def put_back(self, persona: str) -> Change:
         """After the browser has used the login. `watch` must have been called before that."""
         self._put_back(persona, change := self._change(persona, ()))
@@ -94,7 +104,9 @@ class Sender:
         for request, bare in zip(declined, caller.send(declined, keys, bare=True) if declined else (), strict=True):
             answers[id(request)] = bare if bare and bare.status < 300 else answers[id(request)]
         return [
-            Sent(answers[id(request)], "no answer came") if id(request) in answers else Sent(None, "it is never requested")
+            Sent(answers[id(request)], "no answer came")
+            if id(request) in answers
+            else Sent(None, "it is never requested")
             for request in requests
         ]
 
@@ -128,5 +140,7 @@ def _is_doubtful(sent: Sent) -> bool:
 
 
 def _has_a_token(request: Request, keys: Mapping[str, str]) -> bool:
-    in_headers = any(value == KEY and f"@{name}" in keys for name, value in request.headers.items() if name != "authorization")
+    in_headers = any(
+        value == KEY and f"@{name}" in keys for name, value in request.headers.items() if name != "authorization"
+    )
     return in_headers or (f"={KEY}" in request.url and any(name[0] == "?" for name in keys))

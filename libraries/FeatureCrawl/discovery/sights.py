@@ -111,4 +111,6 @@ def _slot_of_an_address(request: Request, names: list[str], number: int, name: s
 
 
 def _with(answer: Exchange, request: Request, body: object) -> Exchange:
-    return replace(answer, request=request, body=json.dumps(body).encode(), headers={"content-type": "application/json"})
+    return replace(
+        answer, request=request, body=json.dumps(body).encode(), headers={"content-type": "application/json"}
+    )

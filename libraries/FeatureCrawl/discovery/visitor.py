@@ -6,9 +6,9 @@ from itertools import islice
 from typing import TypeVar
 
 from FeatureCrawl.browser.tab import Tab
+from FeatureCrawl.checks.api import only_acknowledges
 from FeatureCrawl.checks.danger import CREATES, SESSION_ENDS, made_a_record
 from FeatureCrawl.checks.gate import Gate, kind_of_action
-from FeatureCrawl.checks.api import only_acknowledges
 from FeatureCrawl.model.coverage import ACTED, CHANGED_THE_LOGIN
 from FeatureCrawl.model.entries import PageId
 from FeatureCrawl.model.errors import CrawlError
@@ -24,6 +24,8 @@ from FeatureCrawl.store.recorder import Recorder
 from FeatureCrawl.store.shared import SharedValues
 
 T = TypeVar("T")
+
+
 @dataclass
 class Visitor:
     """It keeps one lasting session for each persona. `menu_is_found`: no `walk.menu` says where the menu is.

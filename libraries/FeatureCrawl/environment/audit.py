@@ -7,7 +7,7 @@ from cssselect import SelectorError
 from FeatureCrawl.config import Config, Options
 from FeatureCrawl.environment.http import get
 from FeatureCrawl.model.errors import CrawlError
-from FeatureCrawl.model.observation import Exchange, Request
+from FeatureCrawl.model.observation import Exchange
 from FeatureCrawl.model.urls import absolute
 from FeatureCrawl.reading.answer import read_answer
 

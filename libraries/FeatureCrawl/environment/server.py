@@ -15,13 +15,13 @@ from FeatureCrawl.config import Config
 from FeatureCrawl.config.stage import Server
 from FeatureCrawl.environment.database.suite import SuiteDatabase
 from FeatureCrawl.environment.http import get
-from FeatureCrawl.model.observation import Exchange
-from FeatureCrawl.net.client import Unreachable
-from FeatureCrawl.net.connections import is_loopback
 from FeatureCrawl.environment.processes import APART, POLL_SECONDS, Identity, carrying, end_trees, fill_command
 from FeatureCrawl.model.errors import CrawlError
+from FeatureCrawl.model.observation import Exchange
 from FeatureCrawl.model.redaction import redact
 from FeatureCrawl.model.urls import absolute
+from FeatureCrawl.net.client import Unreachable
+from FeatureCrawl.net.connections import is_loopback
 
 LOG_NAME = "server.log"
 _RUN_VARIABLE = "FEATURECRAWL_SERVER_OF"

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
-from FeatureCrawl.checks.danger import danger
 from FeatureCrawl.config.schema import Persona
 from FeatureCrawl.forms.uses import Spot
 from FeatureCrawl.model.entries import Access, PageId
@@ -40,6 +40,17 @@ def spots_of(persona: str, survey: Survey) -> list[Spot]:
             place = Place(state.place.url, state.place.steps)
             spots.append(Spot(page, place, tuple(here), may_offer=may_offer, counted=counted))
     return spots
+
+
+def merged(spots: Iterable[Spot]) -> list[Spot]:
+    """A page is seen when it is checked, and again when its controls are pressed."""
+    found: dict[object, Spot] = {}
+    for spot in spots:
+        earlier = found.get(key := (spot.page, spot.where), spot)
+        presses = tuple(dict.fromkeys([*earlier.presses, *spot.presses]))
+        may_offer, counted = earlier.may_offer or spot.may_offer, earlier.counted | spot.counted
+        found[key] = replace(spot, presses=presses, may_offer=may_offer, counted=counted)
+    return sorted(found.values(), key=lambda spot: spot.page.persona)
 
 
 def forbidden_pages(probes: Iterable[Access]) -> dict[str, list[str]]:

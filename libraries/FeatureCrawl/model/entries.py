@@ -147,6 +147,16 @@ class Unchecked:
 
 
 @dataclass(frozen=True)
+class SavedRequest:
+    """A read as it is kept between runs: with no credential, and with no origin if it is the application's."""
+
+    address: str
+    method: str = "GET"
+    body: str = ""
+    headers: dict[str, str] = field(default_factory=dict, hash=False)
+
+
+@dataclass(frozen=True)
 class Access:
     """One probe of the oracle. `address` is `url` without its origin: the same on every port."""
 
@@ -159,6 +169,8 @@ class Access:
     outcome: Outcome
     detail: str = ""
     proof: Proof | None = None
+    requests: tuple[SavedRequest, ...] = ()
+    """Of a route, those that were refused."""
 
     @property
     def key(self) -> str:

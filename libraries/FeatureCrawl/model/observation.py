@@ -10,7 +10,6 @@ from FeatureCrawl.model.charset import decoded
 from FeatureCrawl.model.proof import AxeResult, Proof
 from FeatureCrawl.model.urls import absolute, matches, origin
 
-
 BUSY = (408, 425, 429, 502, 503, 504)
 """The statuses of a server that may answer later."""
 

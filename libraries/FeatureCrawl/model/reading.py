@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from FeatureCrawl.model.observation import Control, Texts
+from FeatureCrawl.model.urls import identity
 
 Role = Literal["", "navigation", "record", "paging", "sorting", "file"]
 """What a link's place in the page shows it to be. One with a role only reads."""
@@ -58,7 +59,12 @@ class Reading:
     trouble: str = ""
     refuses: bool = False
     """It matches `signals.refusal`."""
-    has_login: bool = False
+    has_code: bool = False
     cut: bool = False
     acknowledges: bool = False
     """It says that something was done, and no more."""
+
+    def is_laid_out_as(self, other: "Reading") -> bool:
+        """Whether it has the same rows in the same order, and is built the same. A filter or a sort changes that."""
+        mine, theirs = ([identity(link.url) for link in page.links if link.leads] for page in (self, other))
+        return mine == theirs and self.build == other.build

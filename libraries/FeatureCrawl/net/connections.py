@@ -27,7 +27,9 @@ def pool_for(server: str, size: int, insecure_tls: bool) -> urllib3.PoolManager:
         parts = urlsplit(proxy if "://" in proxy else f"http://{proxy}")
         login = f"{unquote(parts.username)}:{unquote(parts.password or '')}" if parts.username else None
         headers = urllib3.make_headers(proxy_basic_auth=login)
-        return urllib3.ProxyManager(f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}", proxy_headers=headers, **settings)
+        return urllib3.ProxyManager(
+            f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}", proxy_headers=headers, **settings
+        )
     pool = urllib3.PoolManager(**settings)
     if (urlsplit(server).hostname or "").endswith(".localhost"):
         pool.pool_classes_by_scheme = {"http": _LocalPool, "https": _LocalTlsPool}

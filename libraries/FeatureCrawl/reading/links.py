@@ -51,7 +51,9 @@ def links_of(tree: Tree, page: str) -> list[Link]:
     named = {link.url for link in found if link.label}
     around: dict[Element, Surroundings] = {}
     return [
-        _described(link, tree, page, facts[link], link in leading, link.url in named, surroundings_of(link.element, around))
+        _described(
+            link, tree, page, facts[link], link in leading, link.url in named, surroundings_of(link.element, around)
+        )
         for link in found
     ]
 

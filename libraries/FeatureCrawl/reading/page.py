@@ -32,20 +32,23 @@ def read_page(markup: str, url: str, status: int = 200, refusal: str | None = No
     tree = Tree(markup)
     links = links_of(tree, url) if status < 300 else []
     elements = tree.elements
+    workings = frozenset([*_workings(tree), *(f"link {link.dress}" for link in links if not link.download)])
     headings = (tree.label_of(element) for tag in ("h1", "h2", "title") for element in _first(tag, elements))
     return Reading(
         status,
         texts=_texts(tree),
         title=" | ".join(headings),
-        build=frozenset(f"{element.parent.kind}>{element.kind}" for element in _in_the_body(elements) if element.parent),
-        workings=frozenset([*_workings(tree), *(f"link {link.dress}" for link in links if not link.download)]),
+        build=frozenset(
+            f"{element.parent.kind}>{element.kind}" for element in _in_the_body(elements) if element.parent
+        ),
+        workings=workings,
         links=tuple(links),
         lists={"options": [_option(element, tree) for element in elements if element.tag == "option"]},
         searches=tuple(_searches(tree, url)),
         assets=tuple(_joined(url, source) for source in _assets(elements)),
         location=next((_joined(url, target) for target in _refreshes(elements)), ""),
         refuses=_matches(tree, refusal),
-        has_login=sum(element.get("type") == "password" for element in elements) == 1,
+        has_code=any(mark.startswith(("code", "asset", "handler", "iframe")) for mark in workings),
     )
 
 
@@ -101,7 +104,7 @@ def _workings(tree: Tree) -> Iterator[str]:
         elif (tag in _USABLE and element.get("type") != "hidden") or handlers or "role" in element.attributes:
             words = tree.label_of(element) if tag in ("button", "summary") and not _in_a_row(element) else ""
             name = _PASSING.sub("", f"{element.get('name')} {element.get('type')} {words}" if tag != "form" else "")
-            yield f"{element.kind} {name} {_digest(' '.join(handlers))}"
+            yield f"handler {name} {_digest(' '.join(handlers))}" if handlers else f"{element.kind} {name}"
         elif tag == "img" and "alt" not in element.attributes:
             yield "a picture with no text"
     yield from (f"asset {source.partition('?')[0]}" for source in _assets(tree.elements))

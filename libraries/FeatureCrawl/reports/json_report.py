@@ -6,7 +6,6 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from FeatureCrawl.model.coverage import DEPTHS, Depth
 from FeatureCrawl.model.entries import PageId
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.model.text import visible
@@ -109,19 +108,6 @@ def read_report(path: Path) -> SavedReport:
 
 def report_in(folder: Path) -> Path:
     return folder if folder.suffix == ".json" else folder / FILE_NAME
-
-
-def fingerprints(folder: Path, reach: Depth) -> frozenset[str]:
-    """Those of the pages that the run in `folder` has vouched for, at this reach."""
-    earlier = read_report(report_in(folder))
-    if reach == "menu":
-        raise CrawlError("--since leaves out what lies behind the menu's pages: add --reach controls, or drop --since.")
-    if earlier.verdict != "green" or earlier.partial or earlier.audit:
-        what = "narrowed, a shard or an audit" if earlier.verdict == "green" else earlier.verdict
-        raise CrawlError(f"The run of --since was {what}, so it vouches for no page: name a full, green run.")
-    if DEPTHS.index(earlier.coverage.reach) < DEPTHS.index(reach):
-        raise CrawlError(f"The run of --since had the reach '{earlier.coverage.reach}': name one at '{reach}'.")
-    return earlier.fingerprints
 
 
 def red_work(folder: Path) -> set[tuple[str, str]] | None:

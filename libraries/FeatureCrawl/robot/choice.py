@@ -34,6 +34,12 @@ class Choice:
         included = not names_a_persona(self.include) or TagPatterns(self.include).match(tags)
         return included and not TagPatterns(self.exclude).match(tags)
 
+    def leaves(self, tags: Iterable[str]) -> bool:
+        """Whether a written test with these tags runs."""
+        tags = list(tags)
+        included = not self.include or names_a_persona(self.include) or TagPatterns(self.include).match(tags)
+        return included and not TagPatterns(self.exclude).match(tags)
+
     def misses(self, test: Any, personas: Iterable[str]) -> bool:
         """Whether Robot dropped a written test that this run needs."""
         if TagPatterns(self.exclude).match(test.tags) or test.tags.robot("exclude"):

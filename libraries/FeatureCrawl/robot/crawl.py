@@ -1,6 +1,7 @@
 """One process's part in a run, from its first test to the verdict."""
 
 import hashlib
+import shutil
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import replace
@@ -17,23 +18,25 @@ from FeatureCrawl.config import Config, Options, find_config, load_config
 from FeatureCrawl.config.base import read_text
 from FeatureCrawl.config.schema import Walk
 from FeatureCrawl.config.selection import Selection
-from FeatureCrawl.discovery.changes import Changes
 from FeatureCrawl.environment.audit import confirm_entity
 from FeatureCrawl.environment.client import Stage, join_stage, release_stage
 from FeatureCrawl.model import __version__
 from FeatureCrawl.model.entries import ANONYMOUS, About, CutShort, Problem, RobotTest, WrittenTestRan
 from FeatureCrawl.model.errors import CrawlError, suggest
 from FeatureCrawl.model.redaction import keep_secret
+from FeatureCrawl.plan.memory import FOLDER, Memory, copy_state
+from FeatureCrawl.plan.memory import digest as digest_of
 from FeatureCrawl.reports.conclude import Conclusion, conclude
-from FeatureCrawl.reports.json_report import fingerprints, red_work, report_in
+from FeatureCrawl.reports.json_report import EARLIER, read_report, red_work, report_in
 from FeatureCrawl.robot.choice import Choice, names_a_persona
 from FeatureCrawl.robot.late_secrets import mask_robot_outputs
+from FeatureCrawl.robot.leading import Kept
 from FeatureCrawl.robot.output import earlier_report, open_record
 from FeatureCrawl.robot.parts import Parts
 from FeatureCrawl.robot.suite_tree import VERDICT_TAG, why_narrowed, written_tests
 from FeatureCrawl.robot.workers import STAGE_OWNER, Runner
 from FeatureCrawl.sessions.accounts import personas_of
-from FeatureCrawl.store.recorder import Recorder
+from FeatureCrawl.store.recorder import FILES, Recorder
 from FeatureCrawl.verdict.ratchet import Ratchet, load_ratchet
 from FeatureCrawl.verdict.reach import banked_reach, choose_reach
 
@@ -49,7 +52,7 @@ class Crawl:
         self.runner, self.root, self._browser = Runner.find(variable), root, browser
         self._own_output = Path(variable("OUTPUT_DIR"))
         self._held = ExitStack()
-        for name in ("FAILED", "SINCE"):
+        for name in ("FAILED", "SINCE", "RESUME"):
             if (earlier := variable(name)) and report_in(Path(earlier)).resolve() == report_in(self.runner.out):
                 raise CrawlError(f"{name} names the report that this run would replace: choose another output folder.")
         robot, balance = variable("OPTIONS"), variable("BALANCE")
@@ -95,12 +98,12 @@ class Crawl:
         options = replace(options, persona=options.persona or self._personas_by_tags())
         self.selection = Selection(options, red_work(Path(options.failed)) if options.failed else None, self._durations)
         load_own_checks(config.engineering)
-        reach, shallower = choose_reach(options.reach or config.walk.reach, banked_reach(config.engineering))
-        self.options = replace(options, reach="controls" if options.audit and reach == "writes" else reach)
-        self._changes = Changes(
-            f"{__version__} {read_text(config.path)}",
-            fingerprints(Path(options.since), self.options.reach or reach) if options.since else frozenset(),
+        reach, shallower = choose_reach(
+            options.reach or config.walk.reach,
+            banked_reach(config.engineering),
+            bool(config.database or config.app.disposable) and not options.audit,
         )
+        self.options = replace(options, reach="controls" if options.audit and reach == "writes" else reach)
         narrowed = self.about.narrowed + (
             ("a reach shallower than the bank's",) if shallower and not options.audit else ()
         )
@@ -110,8 +113,31 @@ class Crawl:
         self.about = replace(self.about, given_url=bool(options.url))
         if not options.audit:
             self.ratchet = load_ratchet(config.engineering)
+        settings = digest_of([__version__, read_text(config.path), self.about.reach])
+        earlier = options.since or options.resume
+        self.kept = Kept(
+            self.runner.out, report_in(Path(earlier)).parent if earlier else None, settings, self.ratchet.refusals
+        )
+        if self.kept.earlier:
+            self._take_over(self.kept.earlier, resumes=bool(options.resume))
         if options.journey and self.root:
             check_journeys(options, self.root)
+
+    def _take_over(self, earlier: Path, resumes: bool) -> None:
+        """The pictures of results that still hold are linked to from this run's report too."""
+        table = Memory(earlier).table()
+        if resumes and not table:
+            raise CrawlError(f"The folder of --resume holds no {FOLDER}: name the output folder of a stopped run.")
+        if resumes and table and table.settings != self.kept.settings:
+            raise CrawlError("The stopped run had another config or reach: give the same, or run without --resume.")
+        if not resumes:
+            report = read_report(report_in(earlier))
+            if report.verdict == "incomplete" or report.audit or (report.partial and not (table and table.whole)):
+                what = "incomplete" if report.verdict == "incomplete" else "narrowed, a shard or an audit"
+                raise CrawlError(f"The run of --since was {what}: name a whole run, red or green.")
+            shutil.copy(report_in(earlier), self.runner.out / EARLIER)
+            self.about = replace(self.about, since=True)
+        copy_state(earlier, self.runner.out, [FILES])
 
     def _personas_by_tags(self) -> tuple[str, ...]:
         """Those for whom `--include` and `--exclude` leave any test, so that no other's menu is judged."""
@@ -141,9 +167,7 @@ class Crawl:
             raise SkipExecution("The run has stopped.")
         if not self._parts:
             self._stage = stage = self._join(self.config)
-            self._parts = Parts(
-                self.config, self.options, stage, self.recorder, self._browser, self.runner.parallel, self._changes
-            )
+            self._parts = Parts(self.config, self.options, stage, self.recorder, self._browser, self.runner.parallel)
             if self.options.audit and not self._parts.done.get("entity"):
                 confirm_entity(self.config, self.options)
                 self._parts.done.put(True, "entity")

@@ -8,11 +8,17 @@ from robot.errors import ExecutionFailed
 from robot.libraries.BuiltIn import BuiltIn
 from robot.output import LOGGER
 from robot.output.loggerapi import LoggerApi
+from robot.running.signalhandler import STOP_SIGNAL_MONITOR
 
 
 def global_variable(name: str) -> Any:
     """A suite's own ${URL} or ${MAX} is no option."""
     return BuiltIn()._variables._global.store.get(name, None, decorated=False)
+
+
+def is_stopping() -> bool:
+    """Whether a signal has asked Robot to stop. Outside a keyword, it only takes note."""
+    return bool(STOP_SIGNAL_MONITOR._signal_count)
 
 
 def rerun_output() -> str | None:

@@ -1,5 +1,7 @@
 """The library's listener: adds a test for each piece of work, turns findings into statuses, and gives the verdict."""
 
+import re
+import traceback
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
@@ -11,7 +13,7 @@ from robot.libraries.BuiltIn import BuiltIn
 from robot.utils import escape
 
 from FeatureCrawl.browser.link import PageTrouble
-from FeatureCrawl.model.entries import CutShort, RobotTest, WrittenTestRan
+from FeatureCrawl.model.entries import CutShort, RobotTest, WorkKind, WrittenTestRan
 from FeatureCrawl.model.errors import NO_SPACE, CrawlError, disk_full
 from FeatureCrawl.model.redaction import redact, redact_url
 from FeatureCrawl.model.text import visible
@@ -20,7 +22,7 @@ from FeatureCrawl.robot.crawl import Crawl
 from FeatureCrawl.robot.internals import global_variable, rerun_output
 from FeatureCrawl.robot.log_steps import LogSteps
 from FeatureCrawl.robot.statuses import give_verdict, log_findings, set_status, with_findings
-from FeatureCrawl.robot.suite_tree import VERDICT_TAG, bring_back, test_key
+from FeatureCrawl.robot.suite_tree import VERDICT_TAG, bring_back, test_key, written_tests
 from FeatureCrawl.robot.workers import Runner, end_soon_after_sigterm
 from FeatureCrawl.store.recorder import TestFindings
 from FeatureCrawl.verdict.judge import STOPPED
@@ -38,19 +40,16 @@ Ending = Callable[[Any], None]
 
 @dataclass(frozen=True)
 class Phase:
-    """Work that workers claim one piece at a time. Each piece is a test that runs `keyword` with a number.
+    """Work that workers take one piece at a time. Each piece is a test whose `steps` are given a number.
 
-    `more` adds a further round to `items`, and gives whether there was one. `steps` may give a piece other keywords.
+    `take` gives the next piece with its name, or None. `when_cut` is called in place of `when_done` if the run stops.
     """
 
     name: str
-    keyword: str
-    items: Mapping[str, Any]
-    when_done: Callable[[], None]
-    more: Callable[[], bool] = lambda: False
-    steps: Callable[[Any], list[str]] | None = None
-    whole: bool = False
-    """It follows from the pages that this run walked, so neither a shard nor a tag divides it again."""
+    take: Callable[[], tuple[str, Any] | None]
+    steps: Callable[[Any], list[str]]
+    when_done: Callable[[], None] = lambda: None
+    when_cut: Callable[[], None] = lambda: None
 
 
 class Listener:
@@ -111,15 +110,40 @@ class Listener:
 
     def begin_phase(self, phase: Phase) -> None:
         self._phase = phase
-        mine = (key for key in phase.items if phase.whole or self.does(phase.name, key))
-        self.crawl.record.plan(phase.name, ((f"{phase.name} {key}", key) for key in mine))
 
-    def does(self, phase: str, key: str) -> bool:
-        """Whether the shard and Robot's options leave this piece to this run. A plan that failed is repeated whole."""
-        crawl, work = self.crawl, f"{phase} {key}"
-        again = crawl.choice.again if any(phase in test.tags for test in self._brought_back) else None
-        chosen = crawl.choice.takes([phase], key.partition(":")[0]) and (not again or work in again)
-        return chosen and crawl.selection.in_shard(work)
+    def begin_planned(
+        self,
+        name: str,
+        kind: WorkKind,
+        items: Mapping[str, Any],
+        steps: Callable[[Any], list[str]],
+        when_done: Callable[[], None] = lambda: None,
+    ) -> None:
+        """Begin a phase whose work is all known. Each piece's name begins with its persona."""
+        record, keys = self.crawl.record, list(items)
+        for number, key in enumerate(keys):
+            record.plan(name, [(f"{name} {key}", number)], key.partition(":")[0], kind)
+
+        def take() -> tuple[str, Any] | None:
+            claimed = record.claim(name)
+            return claimed and (keys[claimed[1]], items[keys[claimed[1]]])
+
+        self._phase = Phase(name, take, steps, when_done)
+
+    def takes(self, phase: str, key: str) -> bool:
+        """Whether Robot's options leave this piece to this run. A plan that failed is repeated whole."""
+        choice = self.crawl.choice
+        again = choice.again if any(phase in test.tags for test in self._brought_back) else None
+        repeats = not again or any(re.sub(r" \(\d+\)$", "", work) == f"{phase} {key}" for work in again)
+        return choice.takes([phase], key.partition(":")[0]) and repeats
+
+    def will_probe(self) -> bool:
+        """Whether this run has the test of permissions. Under pabot it may be in another worker."""
+        if any("oracle" in test.tags for test in self._root.all_tests):
+            return True
+        crawl = self.crawl
+        written = written_tests(crawl.root) if crawl.runner.parallel and crawl.root and crawl.root.is_dir() else []
+        return any("oracle" in test.tags and crawl.choice.leaves(test.tags) for test in written)
 
     def begin_journey(self, name: str, persona: str) -> None:
         """Skip this test if another shard runs it, or if Robot's options leave its persona out."""
@@ -232,7 +256,9 @@ class Listener:
 
     def _leave_out(self, crawl: Crawl, test: Any) -> None:
         """`--exitonfailure` keeps this test from running, and this worker from taking more work."""
-        self._phase = None
+        phase, self._phase = self._phase, None
+        if phase:
+            self._guarded(crawl, phase.when_cut)
         if VERDICT_TAG in test.tags:
             crawl.record.add(WrittenTestRan(test_key(test.source, test.name, self._root.source)))
         else:
@@ -245,13 +271,13 @@ class Listener:
                 self._guarded(crawl, lambda ending=ending: ending(result))  # type: ignore[misc]
             if (work := self._added.get(id(test))) and not crawl.stopped:
                 crawl.record.end(work)
-            if self._phase and not self._add_next_test(crawl, self._phase, test):
-                phase, self._phase = self._phase, None
-                if not crawl.stopped:
-                    self._guarded(crawl, phase.when_done)
+        self.log_news()
+        if self._phase and not self._add_next_test(crawl, self._phase, test):
+            phase, self._phase = self._phase, None
+            self._guarded(crawl, phase.when_cut if crawl.stopped else phase.when_done)
         self.log_news()
 
-    def _guarded(self, crawl: Crawl, step: Callable[[], None]) -> None:
+    def _guarded(self, crawl: Crawl, step: Callable[[], None], fatal: bool = False) -> None:
         """Robot only logs a listener's error, so one here must reach the verdict."""
         try:
             step()
@@ -259,37 +285,28 @@ class Listener:
             self.stop(error)
         except Exception as error:
             cause = error if isinstance(error, PageTrouble) else f"{type(error).__name__}: {error}"
-            crawl.recorder.problem(f"A test could not be ended properly ({cause}).")
+            crawl.recorder.problem(f"A test could not be ended properly ({cause}).", fatal)
+            logger.debug(traceback.format_exc())
 
     def _add_next_test(self, crawl: Crawl, phase: Phase, after: Any) -> bool:
-        while not crawl.stopped and not (claimed := crawl.record.claim(phase.name)):
-            if not self._plan_more(crawl, phase):
-                return False
-        if crawl.stopped or not claimed:
+        taken: list[tuple[str, Any] | None] = []
+        if not crawl.stopped:
+            self._guarded(crawl, lambda: taken.append(phase.take()), fatal=True)
+        if crawl.stopped or not (taken and taken[0]):
             return False
-        work, key = claimed
-        # Another worker may be a round ahead.
-        while key not in phase.items:
-            if not self._plan_more(crawl, phase):
-                return False
-        self.items.append(phase.items[key])
+        key, item = taken[0]
+        self.items.append(item)
         # Robot evaluates a test's name, tags and arguments. Text from the application is escaped, or not passed.
         persona = key.partition(":")[0]
         test = after.copy(
             name=escape(visible(redact_url(key))), doc="", tags=[phase.name, escape(f"{PERSONA_TAG}{persona}")], body=[]
         )
-        for keyword in phase.steps(phase.items[key]) if phase.steps else [phase.keyword]:
+        for keyword in phase.steps(item):
             test.body.create_keyword(keyword, [str(len(self.items) - 1)])
         tests = after.parent.tests
         tests.insert(tests.index(after) + 1, test)
-        self._added[id(test)] = work
+        self._added[id(test)] = f"{phase.name} {key}"
         return True
-
-    def _plan_more(self, crawl: Crawl, phase: Phase) -> bool:
-        planned: list[bool] = []
-        self._guarded(crawl, lambda: planned.append(phase.more()))
-        self.begin_phase(phase)
-        return any(planned)
 
     def _record_test(self, crawl: Crawl, test: Any, result: Any, unexplained: bool) -> None:
         key = test_key(test.source, "", self._root.source).strip()

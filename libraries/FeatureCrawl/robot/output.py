@@ -9,6 +9,7 @@ from filelock import FileLock, Timeout
 
 from FeatureCrawl.environment.client import wait_for_clean_up
 from FeatureCrawl.model.errors import CrawlError
+from FeatureCrawl.plan.memory import FOLDER
 from FeatureCrawl.reports.json_report import SavedReport, read_report, report_in
 from FeatureCrawl.robot.workers import PABOT_FOLDER, Runner
 from FeatureCrawl.store.record import FILE_NAME, Record
@@ -21,6 +22,7 @@ REPORTS = (
     "crawl_report.txt",
     "crawl_summary.md",
     "crawl_access.csv",
+    "crawl_earlier.json",
 )
 
 
@@ -71,4 +73,5 @@ def clear(out: Path, keep: Path | None = None) -> None:
                 (folder / f"{FILE_NAME}{suffix}").unlink(missing_ok=True)
     for name in REPORTS:
         (out / name).unlink(missing_ok=True)
-    shutil.rmtree(out / FILES, ignore_errors=True)
+    for name in (FILES, FOLDER):
+        shutil.rmtree(out / name, ignore_errors=True)

@@ -6,17 +6,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from FeatureCrawl.access.gather import Gatherer
-from FeatureCrawl.access.judge import PageJudge
-from FeatureCrawl.access.lists import Listing, Lists
-from FeatureCrawl.access.map.catalogue import Catalogue
-from FeatureCrawl.access.map.charts import Charts
-from FeatureCrawl.access.map.oracle import MapParts
-from FeatureCrawl.access.map.pool import Pool
-from FeatureCrawl.access.map.sender import Sender
-from FeatureCrawl.access.map.trial import Trials
-from FeatureCrawl.access.own import Own, OwnPages
-from FeatureCrawl.access.plan import Application, Offered, Plan
 from FeatureCrawl.adapters.load import load_adapter
 from FeatureCrawl.browser.driver import Driver
 from FeatureCrawl.browser.guard import Guard
@@ -24,29 +13,28 @@ from FeatureCrawl.browser.link import PageTrouble
 from FeatureCrawl.checks.gate import Gate
 from FeatureCrawl.checks.page_checks import PageChecks
 from FeatureCrawl.config import Config, Options
-from FeatureCrawl.config.selection import Selection
-from FeatureCrawl.discovery.changes import Changes
 from FeatureCrawl.discovery.grants import Grants
 from FeatureCrawl.discovery.limits import check_limits
-from FeatureCrawl.discovery.lists import OpenedRow
 from FeatureCrawl.discovery.menu import Menu, Menus
 from FeatureCrawl.discovery.more_pages import Sections
-from FeatureCrawl.discovery.surveys import Surveys
-from FeatureCrawl.discovery.visitor import SeenPage, Visitor
+from FeatureCrawl.discovery.sender import Sender
+from FeatureCrawl.discovery.visitor import Visitor
 from FeatureCrawl.environment.client import Stage
 from FeatureCrawl.environment.database.snapshot import Snapshot
 from FeatureCrawl.journeys.writes import WriteReplay
 from FeatureCrawl.listed import routes_of_files
 from FeatureCrawl.model.errors import CrawlError
-from FeatureCrawl.model.observation import Site
+from FeatureCrawl.model.observation import Observation, Site
 from FeatureCrawl.model.place import Section
-from FeatureCrawl.model.survey import Survey
+from FeatureCrawl.net.client import Client
+from FeatureCrawl.plan.browsing import Browsing
+from FeatureCrawl.plan.leader import Outcome
+from FeatureCrawl.plan.queue import Queue
 from FeatureCrawl.sessions.accounts import Accounts, personas_of
 from FeatureCrawl.sessions.canaries import Canaries
 from FeatureCrawl.sessions.logins import Logins
 from FeatureCrawl.store.recorder import Recorder
 from FeatureCrawl.store.shared import SharedValues
-from FeatureCrawl.verdict.files import Refusal
 
 
 class Parts:
@@ -60,7 +48,6 @@ class Parts:
         recorder: Recorder,
         browser: Callable[[], Any],
         parallel: bool,
-        changes: Changes,
     ) -> None:
         self.config, self.options, self.stage, self.recorder, self._browser = config, options, stage, recorder, browser
         self._driver: Driver | None = None
@@ -73,7 +60,9 @@ class Parts:
         self.grants = Grants(config, self.adapter, stage.database, site)
         self.checks = PageChecks(config, site)
         self.check_limits = partial(check_limits, config.limits, recorder.record)
-        self._guard = Guard(rules := Gate(site, config.walk, config.login, self.adapter.is_read))
+        pace = config.audit.requests_per_second if options.audit else config.limits.probes_per_second
+        client = Client(config.limits, config.app.insecure_tls, pace)
+        self._guard = Guard(rules := Gate(site, config.walk, config.login, self.adapter.is_read), client)
         log_out = options.audit or stage.database is not None
         self.logins = Logins(
             config,
@@ -88,41 +77,24 @@ class Parts:
             parallel,
         )
         self.canaries = Canaries(self.accounts.personas, recorder)
-        pages, answer_mb = SharedValues(private, SeenPage), config.limits.answer_mb
-        creating, rows = SharedValues(private, bool, "creating"), SharedValues(private, OpenedRow)
+        pages, harmful = SharedValues(private, Observation), SharedValues(private, dict[str, str], "harmful")
+        limits, reach = config.limits, options.reach or "menu"
         self.visitor = Visitor(
-            self.logins, rules, self.canaries, recorder, pages, creating, rows, answer_mb, not config.walk.menu
+            self.logins, rules, self.canaries, recorder, pages, harmful, limits.answer_mb, not config.walk.menu
         )
         self.menus = Menus(
-            self.visitor, self.adapter, lambda: self.grants.names, SharedValues(private, Menu), options.reach != "menu"
+            self.visitor, self.adapter, lambda: self.grants.names, SharedValues(private, Menu), reach, limits
         )
         self.sections = Sections(self.menus, SharedValues(private, list[Section]), self.check_limits)
-        self.walked = SharedValues(private, list[tuple[str, Section]])
-        """Each section that the walk has surveyed, with its persona."""
-        self.surveys = Surveys(
-            self.sections, SharedValues(private, Survey), config.limits, options.reach != "menu", changes
-        )
-        self.lists = Lists(self.visitor, self.menus, SharedValues(private, Listing), config.limits)
-        own = OwnPages(self.visitor, self.sections, self.lists, SharedValues(private, Own), config.login.url)
-        self.gatherer = Gatherer(self.visitor, self.menus, own, PageJudge(self.checks, self.logins.signs))
-        self._listed_routes = routes_of_files(config.walk.routes, config.folder)
-        self._map: MapParts | None = None
+        self.sender = Sender(self.visitor, client, config.signals)
+        self.browsing = Browsing(self.visitor, self.menus, self.sender, limits, reach)
+        self.queue, self.outcomes = Queue(recorder.record, private), SharedValues(private, Outcome)
+        self.listed_routes = routes_of_files(config.walk.routes, config.folder)
 
-    def map_parts(self, selection: Selection) -> MapParts:
-        if not self._map:
-            config, options, site = self.config, self.options, self.site
-            pace = config.audit.requests_per_second if options.audit else config.limits.probes_per_second
-            sender = Sender(
-                self.visitor, Pool(site.base, config.limits, pace / (options.concurrency or 1), config.app.insecure_tls)
-            )
-            public = (glob for glob in config.app.public if "*" not in glob and "{id}" not in glob)
-            named = map(site.url, (config.login.url or "/", *public))
-            entries = list(dict.fromkeys([site.url("/"), self.logins.signs.login_page().url or site.base, *named]))
-            trials = Trials(sender, config.signals)
-            catalogue = Catalogue(trials, config.walk.routes, self._listed_routes, self.adapter.routes)
-            charts = Charts(self.surveys, sender, selection, entries)
-            self._map = MapParts(charts, trials, catalogue, self.gatherer, self.lists, config.app.public)
-        return self._map
+    def section_addresses(self, personas: Iterable[str]) -> dict[str, str]:
+        """By name, as these personas' menus and the adapter know them."""
+        walked = {each.name: each.url for name in personas for each in self.sections.of(name) if not each.steps}
+        return walked | {name: self.site.url(entry.url) for name, entry in self.grants.sections.items()}
 
     def driver(self) -> Driver:
         if not self._driver:
@@ -157,21 +129,6 @@ class Parts:
         return WriteReplay(
             self.visitor, self.grants, self.adapter, snapshot, config.app.public, config.signals.api_error
         )
-
-    def access_plan(self, subject: str, banked: Iterable[Refusal]) -> Plan:
-        grants, personas = self.grants, self.accounts.personas
-        offered = {
-            name: Offered(
-                self.accounts[name],
-                self.sections.of(name) if name in personas else (),
-                grants.levels(name),
-                grants.tools(name),
-                grants.records(name) if name == subject else (),
-            )
-            for name in dict.fromkeys([*(name for name in personas if personas[name].logs_in), subject])
-        }
-        named = {name: entry.url for name, entry in grants.sections.items()}
-        return Plan(subject, offered, Application(self.site, self.config.app.public, named, grants.tool_links), banked)
 
     def prove_server(self) -> None:
         """Where no fingerprint could, show that the server uses the marked database: only there is this password."""

@@ -1,8 +1,11 @@
 """The process that runs the suites, robot or pabot, as one of its workers sees it."""
 
+import math
 import os
+import re
 import signal
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -47,6 +50,16 @@ class Runner:
             me, children = psutil.Process(), psutil.Process(self.pid).children() if self.parallel else []
             psutil.wait_procs(set(filter(_is_worker, children)) - {me, *me.parents()})
 
+    def wait_for_earlier_workers(self, until: Callable[[], bool], seconds: float) -> None:
+        """Wait while a worker that pabot started before this one lives, and look so often."""
+        mine = min(map(_number_of, (psutil.Process(), *psutil.Process().parents())))
+        while (
+            self.parallel
+            and not until()
+            and any(_number_of(child) < mine for child in psutil.Process(self.pid).children())
+        ):
+            time.sleep(seconds)
+
     def lost_workers(self, own_output: Path) -> int:
         """How many workers left no whole output file. What they had started is ended."""
         folders = {path.parent for path in self.folder.glob("**/*_argfile.txt")} if self.parallel else set()
@@ -73,6 +86,14 @@ def _is_worker(process: psutil.Process) -> bool:
     with suppress(psutil.Error):
         return any(word.endswith("_argfile.txt") for word in process.cmdline())
     return False
+
+
+def _number_of(process: psutil.Process) -> float:
+    """A worker's place in pabot's queue."""
+    with suppress(psutil.Error):
+        if found := re.search(r"(\d+)[/\\][^/\\]*_argfile\.txt", " ".join(process.cmdline())):
+            return int(found[1])
+    return math.inf
 
 
 def _is_whole(output: Path) -> bool:

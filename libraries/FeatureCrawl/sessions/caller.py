@@ -103,7 +103,9 @@ class Caller:
         if where.startswith(_STORED):
             key = self.session.credentials.values.get(what, "")
             return key and where.removeprefix(_STORED) + key
-        found = (re.search(rf"{re.escape(what)}([\w+/=.%:|~-]{{8,}})", text) for text in documents_of(self.session.home))
+        found = (
+            re.search(rf"{re.escape(what)}([\w+/=.%:|~-]{{8,}})", text) for text in documents_of(self.session.home)
+        )
         return next((where.removeprefix(_WRITTEN) + match[1] for match in found if match), "")
 
 

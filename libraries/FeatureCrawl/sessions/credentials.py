@@ -2,7 +2,7 @@
 
 import base64
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import quote, unquote
@@ -15,7 +15,7 @@ from FeatureCrawl.model.observation import Exchange, Request, Site, parse_json
 from FeatureCrawl.model.parts import NAMES_A_CREDENTIAL, says_what_is_meant
 from FeatureCrawl.model.redaction import keep_secret, secret_from_env
 from FeatureCrawl.model.urls import path_of
-from FeatureCrawl.sessions.tokens import carried, carrying
+from FeatureCrawl.sessions.tokens import carried
 
 NAMES_A_CSRF_TOKEN = re.compile(r"[cx]srf|authenticity|verification|^_token$|nonce", re.I)
 SET_BY_THE_BROWSER = re.compile(
@@ -109,7 +109,9 @@ class Credentials:
 
     def secrets(self) -> dict[str, str]:
         """What the cookies, the page and the credentials in storage hold, by where it is kept."""
-        places = (place for place in self.values if place.startswith(("cookie", "page")) or NAMES_A_CREDENTIAL.search(place))
+        places = (
+            place for place in self.values if place.startswith(("cookie", "page")) or NAMES_A_CREDENTIAL.search(place)
+        )
         return {place: self.values[place] for place in places if _LOOKS_SECRET.fullmatch(self.values[place])}
 
     def csrf_token(self) -> str:

@@ -1,7 +1,7 @@
 """The tokens that a request carries in its headers and its address."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 
 from FeatureCrawl.model.observation import Request

@@ -1,6 +1,7 @@
 """The run record: an SQLite file, and the one thing that parallel workers share."""
 
 import json
+import os
 import sqlite3
 from collections.abc import Callable, Iterable
 from dataclasses import fields
@@ -10,7 +11,7 @@ from typing import Any, Self, TypeVar, get_args
 
 from pydantic import TypeAdapter
 
-from FeatureCrawl.model.entries import About, Access, Entry, Run
+from FeatureCrawl.model.entries import About, Access, Entry, Run, Work, WorkKind
 from FeatureCrawl.store.masking import masked
 
 FILE_NAME = "crawl_record.sqlite"
@@ -22,8 +23,8 @@ PRAGMA journal_mode = WAL;
 PRAGMA synchronous = OFF;
 CREATE TABLE IF NOT EXISTS entry (kind TEXT, key TEXT, data TEXT NOT NULL, PRIMARY KEY (kind, key)) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS work (key TEXT PRIMARY KEY, phase TEXT NOT NULL, data TEXT NOT NULL,
-                                 state TEXT NOT NULL DEFAULT 'planned');
-CREATE INDEX IF NOT EXISTS work_to_do ON work (phase, state);
+                                 state TEXT NOT NULL DEFAULT 'planned', persona TEXT, kind TEXT, rank INT, worker INT);
+CREATE INDEX IF NOT EXISTS work_to_do ON work (phase, state, rank);
 """
 
 
@@ -32,6 +33,8 @@ class Record:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.added: list[tuple[str, str, str]] | None = None
+        """While it is a list, it gets each row that is stored."""
         self._db = sqlite3.connect(path, timeout=60, isolation_level=None)
         self._db.executescript(_SCHEMA)
 
@@ -46,11 +49,18 @@ class Record:
 
     def add(self, *entries: Entry, replace: bool = False) -> None:
         """Store entries. The first of each key stays, unless `replace` is set."""
-        self._write(f"INSERT OR {'REPLACE' if replace else 'IGNORE'} INTO entry VALUES (?, ?, ?)", _rows(entries))
+        self.add_rows(_rows(entries), replace)
+
+    def add_rows(self, rows: list[tuple[str, str, str]], replace: bool = False) -> None:
+        if self.added is not None:
+            self.added += rows
+        self._write(f"INSERT OR {'REPLACE' if replace else 'IGNORE'} INTO entry VALUES (?, ?, ?)", rows)
 
     def add_least(self, *entries: Entry) -> None:
         """Store entries. Of each key the one that sorts first stays, whichever worker comes first."""
         rows = _rows(entries)
+        if self.added is not None:
+            self.added += rows
         self._write(
             "INSERT INTO entry VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET data = min(data, excluded.data)", rows
         )
@@ -71,19 +81,26 @@ class Record:
     def count(self, kind: type[Entry]) -> int:
         return int(self._db.execute("SELECT count(*) FROM entry WHERE kind = ?", (kind.__name__,)).fetchone()[0])
 
-    def plan(self, phase: str, work: Iterable[tuple[str, Any]]) -> None:
+    def plan(self, phase: str, work: Iterable[tuple[str, Any]], persona: str, kind: WorkKind, rank: int = 0) -> None:
         """Plan work as (key, data) pairs. Planning it again changes nothing."""
-        rows = [(key, phase, json.dumps(data)) for key, data in work]
-        self._write("INSERT OR IGNORE INTO work (key, phase, data) VALUES (?, ?, ?)", rows)
+        rows = [(key, phase, json.dumps(data), persona, kind, rank) for key, data in work]
+        self._write(
+            "INSERT OR IGNORE INTO work (key, phase, data, persona, kind, rank) VALUES (?, ?, ?, ?, ?, ?)", rows
+        )
 
     def claim(self, phase: str) -> tuple[str, Any] | None:
         """Take the next piece of a phase's work. No two workers get the same."""
-        rows = self._db.execute(
-            "UPDATE work SET state = 'claimed' WHERE rowid ="
-            " (SELECT min(rowid) FROM work WHERE phase = ? AND state = 'planned') RETURNING key, data",
-            (phase,),
-        ).fetchall()
+        first = "SELECT rowid FROM work WHERE phase = ? AND state = 'planned' ORDER BY rank, rowid LIMIT 1"
+        if not self._db.execute(first, (phase,)).fetchone():
+            return None
+        claim = f"UPDATE work SET state = 'claimed', worker = ? WHERE rowid = ({first}) RETURNING key, data"
+        rows = self._db.execute(claim, (os.getpid(), phase)).fetchall()
         return (rows[0][0], json.loads(rows[0][1])) if rows else None
+
+    def state_of(self, key: str) -> tuple[str, int]:
+        """`planned`, `claimed` or `ended`, and the process that claimed it."""
+        state, worker = self._db.execute("SELECT state, worker FROM work WHERE key = ?", (key,)).fetchone()
+        return state, worker
 
     def end(self, key: str) -> None:
         self._db.execute("UPDATE work SET state = 'ended' WHERE key = ?", (key,))
@@ -106,7 +123,12 @@ class Record:
         unfinished = self._db.execute("SELECT key FROM work WHERE state != 'ended' ORDER BY key")
         no_entries = ("about", "unfinished", "work")
         kinds = {field.name: get_args(field.type)[0] for field in fields(Run) if field.name not in no_entries}
+        has_kinds = any(column[1] == "kind" for column in self._db.execute("PRAGMA table_info(work)"))
+        work = (
+            self._db.execute("SELECT key, persona, kind, state = 'ended' FROM work ORDER BY key") if has_kinds else ()
+        )
         return Run(
+            work=tuple(Work(key, persona, kind, bool(done)) for key, persona, kind, done in work),
             unfinished=tuple(key for (key,) in unfinished),
             about=self.get(About, About.key) or About(),
             **{name: self.all(kind) for name, kind in kinds.items()},

@@ -21,6 +21,7 @@ from FeatureCrawl.model.entries import (
     Picture,
     Posture,
     Problem,
+    SavedRequest,
     Skipped,
     TargetKind,
     Unchecked,
@@ -199,6 +200,7 @@ class Recorder:
         outcome: Outcome,
         detail: str,
         proof: Proof | None = None,
+        requests: tuple[SavedRequest, ...] = (),
     ) -> None:
         """Several calls to one address share an entry, and a refusal of one must not hide that another was served."""
         probe = Access(
@@ -211,6 +213,7 @@ class Recorder:
             outcome,
             self.text(detail),
             self._proof(proof),
+            requests,
         )
         self.add(probe, replace=outcome != "refused")
         self.checked(page, [check])

@@ -84,12 +84,14 @@ def _budget(run: Run, ratchet: Ratchet) -> PostureBudget:
 
 
 def _refusals(run: Run, ratchet: Ratchet) -> tuple[Refusal, ...]:
-    banked = {(each.persona, each.address) for each in ratchet.refusals}
-    new = {
-        Refusal(persona=each.persona, section=each.section, check=each.check, kind=each.kind, address=each.address)
-        for each in run.access
-        if each.outcome == "refused"
-        and each.kind != "api"
-        and not (each.check == "access_gained" and (each.persona, each.address) in banked)
-    }
-    return tuple(sorted({*ratchet.refusals, *new}, key=lambda each: tuple(each.model_dump().values())))
+    """A run tries a route's saved requests first, so only those of records that are gone make way for others."""
+    saved = {refusal.key: refusal for refusal in ratchet.refusals}
+    addresses = {(refusal.persona, refusal.address) for refusal in ratchet.refusals}
+    for probe in run.access:
+        is_saved_otherwise = probe.check == "access_gained" and (probe.persona, probe.address) in addresses
+        if probe.outcome != "refused" or probe.kind == "api" or is_saved_otherwise:
+            continue
+        refusal = Refusal(**{name: getattr(probe, name) for name in Refusal.model_fields})
+        if refusal.key not in saved or refusal.requests:
+            saved[refusal.key] = refusal
+    return tuple(saved[key] for key in sorted(saved))

@@ -10,11 +10,11 @@ from datetime import date
 from pathlib import Path
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, NonNegativeInt, model_validator
+from pydantic import AfterValidator, Field, NonNegativeInt, model_validator
 
 from FeatureCrawl.config.base import Table
 from FeatureCrawl.model.coverage import Depth
-from FeatureCrawl.model.entries import Finding, TargetKind
+from FeatureCrawl.model.entries import Finding, SavedRequest, TargetKind
 from FeatureCrawl.model.errors import CrawlError, disk_full
 from FeatureCrawl.model.redaction import MASK, redact_url
 from FeatureCrawl.model.text import visible
@@ -135,6 +135,12 @@ class Refusal(Table):
     check: str
     kind: TargetKind
     address: str
+    requests: tuple[SavedRequest, ...] = Field(default=(), exclude_if=lambda requests: not requests)
+    """Of a route, those that were refused."""
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        return self.persona, self.section, self.check, self.kind, self.address
 
 
 class Refusals(Table):

@@ -15,7 +15,7 @@ from FeatureCrawl.model.entries import PageId, Reach
 from FeatureCrawl.model.errors import quoted
 from FeatureCrawl.model.observation import Control, Observation, Texts
 from FeatureCrawl.model.place import Place, Section
-from FeatureCrawl.model.urls import address, identity
+from FeatureCrawl.model.urls import address
 from FeatureCrawl.walk.page import OpenPage
 from FeatureCrawl.walk.states import pass_over_large_files
 
@@ -116,7 +116,9 @@ class SectionWalk:
             )
         else:
             self.page = page
-            if not (">" in mode or session.is_sent_to_login(seen) or lands_at_home(seen, session.home, self._rules.site)):
+            if not (
+                ">" in mode or session.is_sent_to_login(seen) or lands_at_home(seen, session.home, self._rules.site)
+            ):
                 recorder.page(
                     page_id, seen.asked, self._section.title or seen.view.title, time.monotonic() - started, seen.status
                 )

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from FeatureCrawl.browser.link import PageTrouble
-from FeatureCrawl.checks.blocked import left_undrawn
 from FeatureCrawl.checks.builtin.answers import FAILED_REQUESTS, HANDLED
 from FeatureCrawl.checks.builtin.offered_refused import as_offered
 from FeatureCrawl.checks.builtin.posture import IMPACTS, for_a_person
@@ -15,7 +14,6 @@ from FeatureCrawl.discovery.visitor import Visitor
 from FeatureCrawl.model.entries import PageId
 from FeatureCrawl.model.observation import Fault, Observation
 from FeatureCrawl.store.recorder import Recorder
-from FeatureCrawl.walk.page import OpenPage
 
 _OF_REQUESTS_AND_SCRIPTS = (*FAILED_REQUESTS, "js_error", "offered_refused")
 

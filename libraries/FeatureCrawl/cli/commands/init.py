@@ -11,8 +11,8 @@ from FeatureCrawl.cli.interview import ask_for_users, examine_and_mend
 from FeatureCrawl.cli.scaffold import project_files, write_new
 from FeatureCrawl.config import FILE_NAME
 from FeatureCrawl.config.schema import web_address
-from FeatureCrawl.net.connections import is_loopback
 from FeatureCrawl.model.errors import CrawlError
+from FeatureCrawl.net.connections import is_loopback
 from FeatureCrawl.reports.console import plain
 
 

@@ -17,8 +17,8 @@ from FeatureCrawl.config import Config, Options
 from FeatureCrawl.environment.messages import user_folder
 from FeatureCrawl.model.entries import ANONYMOUS
 from FeatureCrawl.model.errors import CrawlError, suggest
-from FeatureCrawl.net.client import Client
 from FeatureCrawl.model.observation import Site
+from FeatureCrawl.net.client import Client
 from FeatureCrawl.sessions.by_hand import log_in_by_hand
 from FeatureCrawl.sessions.saved import write_state
 

@@ -15,7 +15,7 @@ from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.mutation.source import restore_left_over
 from FeatureCrawl.runner.launch import launch, output_folder, robot_options
 
-_EARLIER = ("failed", "since", "balance")
+_EARLIER = ("failed", "since", "balance", "resume")
 
 
 @click.command("run")
@@ -23,14 +23,15 @@ _EARLIER = ("failed", "since", "balance")
 @click.option("--out", type=click.Path(path_type=Path, file_okay=False), help="The output folder. Default: this one.")
 @click.option("--persona", metavar="A,B", multiple=True, help="Only these personas. The controls still log in.")
 @click.option("--only", metavar="A,B", multiple=True, help="Only these sections, by name, title or address.")
-@click.option("--reach", metavar="DEPTH", help="How far to go: menu, controls or writes. Default: walk.reach.")
+@click.option("--reach", metavar="DEPTH", help="How far to go: menu, browse, controls or writes. Default: walk.reach.")
 @click.option("--at", metavar="ADDRESS", help="Open the section of --only at this address, and do not search for it.")
 @click.option("--press", metavar="A>B", help="In the section of --only, press only these controls.")
 @click.option("--max", metavar="N", help="Only the first N sections of each persona.")
 @click.option("--journey", metavar="A,B", multiple=True, help="Only these journeys.")
 @click.option("--no-journeys", is_flag=True, help="Leave the journeys out.")
 @click.option("--failed", metavar="DIR", help="Only what was red in the run whose reports are in DIR.")
-@click.option("--since", metavar="DIR", help="Go deep only on pages that differ from the green run in DIR.")
+@click.option("--since", metavar="DIR", help="Send every read again, and open only what differs from the run in DIR.")
+@click.option("--resume", metavar="DIR", help="Go on with the stopped run whose output is in DIR.")
 @click.option("--shard", metavar="I/N", help="Only this part of the work. Join the parts with 'featurecrawl merge'.")
 @click.option(
     "--balance", metavar="DIR", help="Even the shards out by the durations of the run whose report is in DIR."
@@ -49,6 +50,7 @@ _EARLIER = ("failed", "since", "balance")
 @click.option("--as", metavar="A,B", multiple=True, help="The personas of an audit.")
 def command(config_path: Path | None, out: Path | None, **given: Any) -> None:
     """Crawl the application. Exits 0 if green, 1 if red, and 2 if incomplete or if it could not run."""
+    out = out or (Path(given["resume"]) if given["resume"] else None)
     with ExitStack() as held:
         try:
             more = _keep_earlier_reports(given, held)
@@ -67,16 +69,24 @@ def command(config_path: Path | None, out: Path | None, **given: Any) -> None:
 def _keep_earlier_reports(given: dict[str, Any], held: ExitStack) -> list[str]:
     """Point the options at copies of the reports that they name. Gives the further arguments for Robot."""
     rerun = robot_options().get("rerunfailed") or robot_options().get("rerunfailedsuites")
-    for name in _EARLIER:
-        given[name] = given[name] and held.enter_context(_kept_report(Path(given[name]), red=name == "failed"))
+    for name in (name for name in _EARLIER if given[name]):
+        given[name] = held.enter_context(_kept_report(Path(given[name]), name))
     return ["--variable", f"RERUN_REPORT:{held.enter_context(_kept_report(Path(rerun).parent))}"] if rerun else []
 
 
 @contextmanager
-def _kept_report(folder: Path, red: bool = False) -> Iterator[str]:
-    """A copy of an earlier report, which may be the one that this run replaces. With `red`, some work must be."""
-    from FeatureCrawl.reports.json_report import read_report, red_work, report_in  # Other runs start faster without it.
+def _kept_report(folder: Path, option: str = "") -> Iterator[str]:
+    """A copy of what an option needs of an earlier run, which may be the one that this run replaces."""
+    # Other runs start faster without these.
+    from FeatureCrawl.plan.memory import FOLDER, copy_state
+    from FeatureCrawl.reports.json_report import read_report, red_work, report_in
+    from FeatureCrawl.store.recorder import FILES
 
-    (red_work if red else read_report)(report_in(folder))
+    report = report_in(folder)
     with tempfile.TemporaryDirectory(prefix="featurecrawl-earlier-") as kept:
-        yield str(shutil.copy(report_in(folder), kept))
+        if option in ("since", "resume"):
+            copy_state(report.parent, Path(kept), (FOLDER, FILES))
+        if option != "resume":
+            (red_work if option == "failed" else read_report)(report)
+            shutil.copy(report, Path(kept, "crawl_report.json"))
+        yield kept

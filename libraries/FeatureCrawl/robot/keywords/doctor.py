@@ -1,7 +1,6 @@
 """The keyword behind `featurecrawl doctor`."""
 
-from FeatureCrawl.access.map.chart import Offer
-from FeatureCrawl.access.map.description import find_description
+from FeatureCrawl.access.description import find_description
 from FeatureCrawl.model.observation import Request
 from FeatureCrawl.robot.keywords.base import Keywords, crawl_keyword
 from FeatureCrawl.walk.examine import examine, find_refusal
@@ -22,11 +21,13 @@ class DoctorKeywords(Keywords):
         for one in inside:
             one.refusal = find_refusal(one.persona, [other.persona for other in inside], parts.menus)
         if inside and not parts.config.walk.routes:
-            first, sender = inside[0], parts.map_parts(selection).trials.sender
+            first = inside[0]
             first.description = find_description(
                 parts.site,
                 (link.url for link in parts.menus.of(first.persona).home.view.links),
-                lambda urls: sender.send(first.persona, [Offer(Request("GET", url), first.persona) for url in urls]),
+                lambda urls: [
+                    sent.answer for sent in parts.sender.send(first.persona, [Request("GET", url) for url in urls], {})
+                ],
             )
         parts.recorder.add(*examined, replace=True)
         menus = parts.menus.known.values()

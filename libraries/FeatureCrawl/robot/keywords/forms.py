@@ -15,12 +15,11 @@ from FeatureCrawl.forms.phase import Writes
 from FeatureCrawl.forms.places import Places
 from FeatureCrawl.forms.save import Saver
 from FeatureCrawl.forms.send import Sender
-from FeatureCrawl.forms.spots import forbidden_pages, foreign_spots, spots_of
+from FeatureCrawl.forms.spots import forbidden_pages, foreign_spots, merged
 from FeatureCrawl.model.coverage import Tally
 from FeatureCrawl.model.entries import Access
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.robot.keywords.base import Keywords, crawl_keyword
-from FeatureCrawl.robot.listener import Phase
 from FeatureCrawl.robot.parts import Parts
 
 QUIET_SECONDS = 3
@@ -48,8 +47,8 @@ class FormKeywords(Keywords):
             raise CrawlError("Forms are sent only at the reach 'writes', on the suite database or a disposable server.")
         probes = crawl.record.all(Access)
         self._writes = writes = _writes(parts, probes)
-        sections = sorted(parts.walked.get() or (), key=lambda one: (one[0], one[1].linked, one[1].name, one[1].url))
-        walked = [spot for name, section in sections for spot in spots_of(name, parts.surveys.survey(name, section))]
+        outcome = parts.outcomes.get()
+        walked = merged(outcome.spots if outcome else ())
         work: Work = defaultdict(list)
         for spot in (*walked, *foreign_spots(probes, parts.accounts.personas)):
             work[f"{spot.page.persona}: forms of {spot.page.section}"].append(partial(writes.use_forms, spot))
@@ -102,7 +101,7 @@ class FormKeywords(Keywords):
             step()
 
     def _begin(self, name: str, work: Work, when_done: Callable[[], None]) -> None:
-        self._listener.begin_phase(Phase(name, "FeatureCrawl.Send Planned Writes", work, when_done, whole=True))
+        self._listener.begin_planned(name, "forms", work, lambda _: ["FeatureCrawl.Send Planned Writes"], when_done)
         logger.info(f"{len(work)} tests are planned.")
 
 

@@ -1,133 +1,137 @@
-"""Keywords that try what a persona must not reach."""
+"""Keywords that report what a persona must not reach. The table has been filled and judged before they run."""
 
-from typing import Any
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from robot.api import logger
 
-from FeatureCrawl.access.map.oracle import MapItem, MapOracle
-from FeatureCrawl.access.plan import OracleItem
-from FeatureCrawl.access.section import SectionOracle
-from FeatureCrawl.model.coverage import Tally
+from FeatureCrawl.access.expected import unknown_sections
+from FeatureCrawl.access.results import Result
 from FeatureCrawl.model.entries import PageId, Rights
-from FeatureCrawl.model.urls import address
-from FeatureCrawl.robot.keywords.base import Keywords, crawl_keyword
-from FeatureCrawl.robot.listener import Phase
+from FeatureCrawl.plan.queue import LOOK_AGAIN_SECONDS
+from FeatureCrawl.robot.keywords.base import crawl_keyword
+from FeatureCrawl.robot.keywords.queueing import QueueKeywords
+from FeatureCrawl.robot.leading import granted_to
+from FeatureCrawl.robot.parts import Parts
+from FeatureCrawl.robot.probe_results import record_result
+from FeatureCrawl.store.recorder import Handles
+
+EVERY_ADDRESS = "every address"
 
 
-class OracleKeywords(Keywords):
-    _oracle: SectionOracle | None = None
-
+class OracleKeywords(QueueKeywords):
     @crawl_keyword("oracle")
     def plan_the_oracle(self, keyword: str) -> None:
-        """Compares the personas' menus and grants, and adds one test for each restricted persona and section.
+        """Adds one test for each restricted persona and section, and one for all their other addresses.
 
-        Each test runs ``keyword`` with one argument, which stands for the persona and the section.
+        The test of a section runs ``keyword`` with one argument, which stands for the persona and the section.
+        In a run without the walk, the pages are opened now, unchecked.
 
         Example:
         | `Plan The Oracle` | Probe Section |
         """
         self._skip_unless_walking()
-        parts, selection = self._take_turn(), self._listener.crawl.selection
-        recorder, personas = parts.recorder, parts.accounts.personas
+        parts, crawl = self._parts, self._listener.crawl
+        if not self._queued:
+            crawl.runner.wait_for_earlier_workers(lambda: parts.queue.has_a_leader, LOOK_AGAIN_SECONDS)
+        outcome = (self._queued or self._join_the_queue(self._scope(walks=False))).await_the_end()
+        self._refuse_unknown_sections()
+        self._compare_grants(self._take_turn())
+        plan: dict[str, list[Result]] = defaultdict(list)
+        for result in outcome.results if outcome else ():
+            section = result.name.section
+            if result.is_own or crawl.selection.in_shard(section):
+                plan[f"{result.persona}: {section if result.name.of_the_menu else EVERY_ADDRESS}"].append(result)
+
+        def steps(results: list[Result]) -> list[str]:
+            return [keyword if results[0].name.of_the_menu else "FeatureCrawl.Probe Every Address"]
+
+        chosen = {name: results for name, results in plan.items() if self._listener.takes("oracle", name)}
+        self._listener.begin_planned("oracle", "access", chosen, steps)
+        logger.info(f"{len(chosen)} tests are planned.")
+
+    @crawl_keyword("oracle")
+    def probe_every_address(self, persona: int) -> None:
+        """Reports what the persona got beyond the menu: at each route of others, and for their records.
+
+        `Plan The Oracle` adds such a test for each persona.
+
+        Example:
+        | `Probe Every Address` | ${persona} |
+        """
+        self._report(persona, lambda result: True)
+
+    @crawl_keyword("oracle")
+    def probe_forbidden_pages(self, section: int) -> None:
+        """Reports what the persona got at the address of the section, or of each tool, that they have no grant on.
+
+        Example:
+        | `Probe Forbidden Pages` | ${section} |
+        """
+        self._report(section, lambda result: result.name.kind in ("section", "tool", "route"))
+
+    @crawl_keyword("oracle")
+    def probe_foreign_records(self, section: int) -> None:
+        """Reports what the persona got at the addresses of the section's records of other projects.
+
+        Example:
+        | `Probe Foreign Records` | ${section} |
+        """
+        self._report(section, lambda result: result.name.kind == "record")
+
+    @crawl_keyword("oracle")
+    def check_project_filter(self, section: int) -> None:
+        """Reports whether the persona's list holds the records that are theirs, and none that is another's.
+
+        Example:
+        | `Check Project Filter` | ${section} |
+        """
+        self._report(section, lambda result: result.name.check == "project_filter")
+
+    @crawl_keyword("oracle")
+    def replay_api_reads(self, section: int) -> None:
+        """Reports what the persona got for the API reads that the section's pages made for their owner.
+
+        Example:
+        | `Replay API Reads` | ${section} |
+        """
+        self._report(section, lambda result: result.name.kind == "api" and result.name.check != "project_filter")
+
+    def _report(self, item: int, wanted: Callable[[Result], bool]) -> None:
+        parts = self._parts
+        results: Sequence[Result] = self._listener.items[item]
+        for result in filter(wanted, results):
+            logger.info(f"{parts.recorder.url(result.probe)}: {result.state}")
+            is_a_page = result.name.kind in ("section", "record", "tool")
+            record_result(parts.recorder, result, self._camera(parts, result) if is_a_page else None)
+
+    def _camera(self, parts: Parts, result: Result) -> Callable[[Path, Handles], str]:
+        def take(path: Path, _: Handles) -> str:
+            tab = parts.visitor.session(result.persona).tab
+            tab.open(result.url, may_be_empty=True)
+            return tab.screenshot(path, None)
+
+        return take
+
+    def _compare_grants(self, parts: Parts) -> None:
+        recorder, personas, selection = parts.recorder, parts.accounts.personas, self._listener.crawl.selection
         logged_out = tuple(name for name, persona in personas.items() if not persona.logs_in)
         if len(personas) > 1:
             recorder.add(Rights(logged_out, differ=bool(logged_out) and len(personas) - len(logged_out) == 1))
-        plan: dict[str, OracleItem | MapItem] = {}
-        options, banked = parts.options, self._listener.crawl.ratchet.refusals
-        maps = (options.reach != "menu" or parts.config.walk.routes) and not (
-            options.max or options.at or options.press
-        )
-        for subject in filter(selection.wants_persona, parts.accounts.restricted if maps else ()):
-            refused = (one for one in banked if one.persona == subject and one.check in ("no_grant", "api_read"))
-            plan[f"{subject}: every address"] = MapItem(
-                subject, {one.address for one in refused if one.kind == "route"}
-            )
+        sections = parts.section_addresses(personas)
         for subject in filter(selection.wants_persona, parts.accounts.restricted):
             for section, fault in parts.grants.disagreements(subject):
                 if selection.wants(subject, section):
                     recorder.faults(PageId(subject, section, "oracle"), [fault], parts.site.base)
-            theirs = parts.access_plan(subject, banked)
-            if theirs.rights_differ:
+            granted = granted_to(parts, subject)
+            others = (parts.grants.levels(name) for name in personas if name != subject and name not in logged_out)
+            if granted.levels and any(levels != granted.levels for levels in others):
                 recorder.add(Rights(logged_out, differ=True))
-            left = theirs.left.items() if not (options.only or maps) else ()
-            recorder.tally(
-                *(Tally("probes", subject, f"no_grant {address(url)}", "left", url, why) for url, why in left)
-            )
-            for name in theirs.unknown:
+            for name in unknown_sections(granted, sections):
                 if parts.options.audit:
                     recorder.skipped(parts.site.base, f"'{name}' is not probed: it is in no audited persona's menu")
                 else:
                     recorder.problem(
                         f"The section '{name}' is denied to '{subject}', but is in nobody's menu: mend its name."
                     )
-            wanted = [one for one in theirs.items.values() if selection.wants(subject, one.section, one.url, one.title)]
-            plan |= {f"{subject}: {item.section}": item for item in selection.first(wanted)}
-
-        def steps(item: OracleItem | MapItem) -> list[str]:
-            return ["FeatureCrawl.Probe Every Address" if isinstance(item, MapItem) else keyword]
-
-        self._listener.begin_phase(Phase("oracle", keyword, plan, lambda: None, steps=steps))
-        logger.info(f"{len(plan)} sections are planned.")
-
-    @crawl_keyword("oracle")
-    def probe_every_address(self, persona: int) -> None:
-        """Tries, as the persona, each route that only others were offered, and all that belongs to foreign records.
-
-        `Plan The Oracle` adds such a test for each persona, at the reach ``controls`` or with ``walk.routes``.
-
-        Example:
-        | `Probe Every Address` | ${persona} |
-        """
-        parts = self._take_turn()
-        parts.check_limits()
-        MapOracle(self._listener.items[persona], parts.map_parts(self._listener.crawl.selection)).run()
-
-    @crawl_keyword("oracle")
-    def probe_forbidden_pages(self, section: int) -> None:
-        """Opens the section, or each tool, by direct address, if the persona has no grant on it.
-
-        Example:
-        | `Probe Forbidden Pages` | ${section} |
-        """
-        self._oracle_of(section).probe_pages()
-
-    @crawl_keyword("oracle")
-    def probe_foreign_records(self, section: int) -> None:
-        """Opens the section's records of other projects by direct address.
-
-        Example:
-        | `Probe Foreign Records` | ${section} |
-        """
-        self._oracle_of(section).probe_records()
-
-    @crawl_keyword("oracle")
-    def check_project_filter(self, section: int) -> None:
-        """Checks that the persona's list holds the records that are named as theirs, and none that is another's.
-
-        Example:
-        | `Check Project Filter` | ${section} |
-        """
-        self._oracle_of(section).check_project_filter()
-
-    @crawl_keyword("oracle")
-    def replay_api_reads(self, section: int) -> None:
-        """Sends, as the persona, the API reads that the refused pages made for their owner.
-
-        Example:
-        | `Probe Forbidden Pages` | ${section} |
-        | `Replay API Reads`      | ${section} |
-        """
-        self._oracle_of(section).replay_api_reads()
-
-    def _oracle_of(self, section: int) -> SectionOracle:
-        if not self._oracle:
-            parts, item = self._take_turn(), self._listener.items[section]
-            parts.check_limits()
-            self._oracle = SectionOracle(
-                item, parts.gatherer, parts.lists, parts.config.app.public, parts.subjects, parts.options.audit
-            )
-            self._listener.endings.append(self._end_oracle)
-        return self._oracle
-
-    def _end_oracle(self, _: Any) -> None:
-        self._oracle = None

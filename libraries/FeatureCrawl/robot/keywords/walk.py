@@ -1,84 +1,71 @@
 """Keywords that plan the walk and open its pages."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack
+from dataclasses import replace
 from datetime import date
-from functools import partial
 from typing import Any
 
 from robot.api import logger
 
-from FeatureCrawl.discovery.surveys import Watch
-from FeatureCrawl.model.entries import Fingerprint, PageId
-from FeatureCrawl.model.place import Section
-from FeatureCrawl.model.survey import Survey
-from FeatureCrawl.model.urls import section_names
-from FeatureCrawl.robot.keywords.base import Keywords, crawl_keyword
+from FeatureCrawl.discovery.notes import Notes
+from FeatureCrawl.model.entries import PageId
+from FeatureCrawl.plan.jobs import CONTROLS, Job
+from FeatureCrawl.plan.queue import PHASE
+from FeatureCrawl.robot.keywords.base import crawl_keyword
+from FeatureCrawl.robot.keywords.queueing import QueueKeywords
 from FeatureCrawl.robot.listener import Phase
 from FeatureCrawl.robot.parts import Parts
-from FeatureCrawl.walk.plan import WalkPlan, check_menu
+from FeatureCrawl.walk.home import check_menu
 from FeatureCrawl.walk.section import SectionWalk
 from FeatureCrawl.walk.states import StateChecks
 from FeatureCrawl.walk.traces import stop_trace
 
 
-class WalkKeywords(Keywords):
+class WalkKeywords(QueueKeywords):
     _section: SectionWalk | None = None
-    _surveying: ExitStack | None = None
+    _notes: Notes | None = None
 
     @crawl_keyword("walk")
     def plan_the_walk(self, keyword: str) -> None:
-        """Reads each persona's menu, and adds one test for each persona and section.
+        """Reads each persona's menu, and adds one test for each page that is opened and for the controls of each.
 
-        Each test runs ``keyword`` with one argument, which stands for the section.
+        The test of a page runs ``keyword`` with one argument, which stands for the page.
 
         Example:
         | `Plan The Walk` | Inspect Section |
         """
         self._skip_unless_walking()
         parts, selection = self._take_turn(), self._listener.crawl.selection
-        for name in filter(selection.wants_persona, parts.accounts.personas):
-            if parts.done.first("reading the menu", name):
+        scope = self._scope(walks=True)
+        for name in parts.accounts.personas:
+            if (scope.probes or selection.wants_persona(name)) and parts.done.first("reading the menu", name):
                 parts.menus.of(name)
         parts.driver().warm_up()  # while other workers read the rest
-        options = parts.options
-        at = (
-            Section(parts.site.url(options.at), name=options.only[0], in_menu=False, linked=True)
-            if options.at
-            else None
-        )
-        plan = WalkPlan(parts.accounts.personas, parts.surveys, selection, at)
-        plan.next_round()
         for name, persona in parts.accounts.personas.items():
             if selection.wants_persona(name) and parts.done.first("checking the menu", name):
                 check_menu(name, persona.logs_in, parts.menus.of(name), parts.checks, parts.recorder, selection)
-        parts.check_limits(len(plan.planned))
-        selection.refuse_unknown(self._known_sections() if not at else [(at.name, at.url, "")])
+        queued = self._join_the_queue(scope)
 
-        def steps(item: tuple[str, Section]) -> list[str]:
-            deeper = ["FeatureCrawl.Use Controls Of"] if parts.surveys.presses else []
-            return deeper if item[1].only_to_press else [keyword, *(deeper or ["FeatureCrawl.Leave The Page Of"])]
+        def steps(job: Job) -> list[str]:
+            return ["FeatureCrawl.Use Controls Of"] if job.presses else [keyword, "FeatureCrawl.Leave The Page Of"]
 
-        more = plan.next_round if parts.surveys.presses else lambda: False
-        self._listener.begin_phase(Phase("walk", keyword, plan.planned, partial(self._end_walk, plan), more, steps))
-        logger.info(f"{len(plan.planned)} sections are planned.")
+        self._listener.begin_phase(Phase(PHASE, queued.next_job, steps, self._end_walk, queued.cut))
+        logger.info("A test is added for each piece of work, as it is found.")
 
     @crawl_keyword("walk")
     def use_controls_of(self, section: int, *, only: str = "") -> None:
-        """Presses each control of a section's pages, checks each new state, and notes the links to new routes.
+        """Presses the controls of a section's page, checks each new state, and notes the links that it brings.
 
-        At the reach ``controls`` the walk adds this step to each of its tests. ``only`` is what ``--press`` takes.
+        Beyond the reach ``menu`` the walk adds a test with this step. ``only`` is what ``--press`` takes.
 
         Example:
         | `Use Controls Of` | ${section} |
         """
-        parts, (persona, place) = self._begin_section(section)
-        shown = self._section.as_opened() if self._section else (None, None)
+        parts, job, notes = self._begin_job(section)
         if self._section:
             self._section.close()
-        states = StateChecks(parts.visitor, parts.checks, persona, place.name, logger.info)
-        way = named.split(">") if (named := only or parts.options.press) else []
-        self._keep(persona, parts.surveys.make(persona, place, Watch(states.page, states.state), way, *shown))
+        states = StateChecks(parts.visitor, parts.checks, job.persona, job.section.name, logger.info)
+        job = replace(job, rank=CONTROLS, way=tuple(only.split(">")) if only else job.way)
+        parts.browsing.press(job, notes, states.state)
 
     @crawl_keyword("walk")
     def open_list_of(self, section: int) -> None:
@@ -89,12 +76,12 @@ class WalkKeywords(Keywords):
         Example:
         | `Open List Of` | ${section} |
         """
-        parts, (persona, place) = self._begin_section(section)
-        menu, level = parts.menus.of(persona).identities, parts.grants.levels(persona).get(place.name)
-        self._section = walk = SectionWalk(parts.visitor, parts.checks, persona, place, menu, level)
-        if not parts.surveys.presses:
-            survey, walk.arrived = parts.surveys.noting(persona, place)
-            self._listener.endings.append(lambda _: self._keep(persona, survey))
+        parts, job, notes = self._begin_job(section)
+        persona, place = job.persona, job.section
+        menu, level = parts.menus.of(persona), parts.grants.levels(persona).get(place.name)
+        self._section = walk = SectionWalk(parts.visitor, parts.checks, persona, place, menu.identities, level)
+        walk.arrived, walk.missing = parts.browsing.noting(notes), menu.missing
+        walk.changed_the_login = parts.browsing.login_check(persona)
         if parts.options.trace and not parts.options.private:
             (session := parts.visitor.session(persona)).tab.start_trace()
             self._listener.endings.append(
@@ -126,7 +113,7 @@ class WalkKeywords(Keywords):
     def leave_the_page_of(self, section: int) -> None:
         """Records what went wrong on the open page after its checks, as it was scrolled, resized or tabbed through.
 
-        At the reach ``menu`` the walk ends each of its tests with this step.
+        The walk ends the test of each page with this step.
 
         Example:
         | `Leave The Page Of` | ${section} |
@@ -134,35 +121,35 @@ class WalkKeywords(Keywords):
         if self._section:
             self._section.close()
 
-    def _begin_section(self, section: int) -> tuple[Parts, tuple[str, Section]]:
-        """Other workers wait for this section's survey until the test ends."""
-        persona, place = item = self._listener.items[section]
-        if self._surveying:
-            return self._parts, item
+    def _begin_job(self, section: int) -> tuple[Parts, Job, Notes]:
+        """Its result goes to the leader as the test ends."""
+        job: Job = self._listener.items[section]
+        if self._notes:
+            return self._parts, job, self._notes
         parts = self._take_turn()
-        self._surveying = held = ExitStack()
-        held.callback(setattr, self, "_surveying", None)
-        self._listener.endings.append(lambda _: held.close())
-        held.enter_context(parts.surveys.shared.locked(*parts.surveys.key(persona, place)))
-        parts.visitor.rest(but=persona)
+        parts.visitor.rest(but=job.persona)
         parts.check_limits()
-        return parts, item
+        self._notes = notes = parts.browsing.notes(job)
+        parts.recorder.record.added = []
+        self._listener.endings.append(lambda _: self._end_job(job, notes))
+        return parts, job, notes
 
-    def _keep(self, persona: str, survey: Survey) -> None:
-        if not self._listener.crawl.stopped:
-            parts = self._parts
-            parts.surveys.shared.put(survey, *parts.surveys.key(persona, survey.section))
-            parts.recorder.tally(*survey.tallies)
-            parts.recorder.record.add(*map(Fingerprint, survey.fingerprints))
-            if parts.options.reach == "writes":
-                with parts.walked.locked():
-                    parts.walked.put([*(parts.walked.get() or ()), (persona, survey.section)])
+    def _end_job(self, job: Job, notes: Notes) -> None:
+        self._notes = None
+        if self._listener.crawl.stopped:
+            return
+        parts, recorder = self._parts, self._parts.recorder
+        recorder.tally(*notes.survey.tallies)
+        found = parts.browsing.found(job, notes)
+        found.entries, recorder.record.added = recorder.record.added or [], None
+        found.red = bool(recorder.test.findings or recorder.test.problem or self._listener.result.failed)
+        parts.queue.finish(job, found)
+        if not job.presses:
+            parts.browsing.after_a_visit(job)
 
-    def _end_walk(self, plan: WalkPlan) -> None:
-        parts = self._parts
-        if parts.done.first("counting the routes"):
-            parts.recorder.tally(*plan.route_tallies(partial(self._listener.does, "walk")))
-        parts.visitor.rest()
+    def _end_walk(self) -> None:
+        self._refuse_unknown_sections()
+        self._parts.visitor.rest()
 
     def _open_record(self) -> bool:
         if not self._section:
@@ -184,22 +171,8 @@ class WalkKeywords(Keywords):
         if walk:
             walk.close()
 
-    def _known_sections(self) -> Iterator[tuple[str, str, str]]:
-        """All that `--only` may name, as (name, address, title). The cheap ones come first."""
-        parts = self._parts
-        yield section_names([home := parts.logins.signs.home_url])[0], home, ""
-        if parts.config.forms.requests:
-            yield "declared", "", ""
-        for persona in parts.accounts.personas:
-            yield from ((one.name, one.url, one.title) for one in parts.sections.of(persona))
-        for subject in parts.accounts.restricted:
-            items = parts.access_plan(subject, self._listener.crawl.ratchet.refusals).items.values()
-            yield from ((item.section, item.url, item.title) for item in items)
-        for persona in parts.subjects if parts.surveys.presses else ():
-            yield from ((one.name, one.url, one.title) for found in parts.surveys.rounds(persona) for one in found)
-
     def _red_pages(self) -> set[PageId]:
         crawl = self._listener.crawl
         findings = crawl.recorder.test.findings.values()
-        red = (one for one in findings if crawl.ratchet.status_of(one, crawl.about, date.today()) == "red")
-        return {PageId(one.persona, one.section, one.mode) for one in red}
+        red = (found for found in findings if crawl.ratchet.status_of(found, crawl.about, date.today()) == "red")
+        return {PageId(found.persona, found.section, found.mode) for found in red}

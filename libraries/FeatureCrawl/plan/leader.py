@@ -1,0 +1,211 @@
+"""The work of the worker that leads: filling the table, planning the browser's jobs, and judging."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from FeatureCrawl.access.expected import as_saved
+from FeatureCrawl.access.exploration import Exploration
+from FeatureCrawl.access.judge import Judge
+from FeatureCrawl.access.listed import Listed
+from FeatureCrawl.access.results import Result
+from FeatureCrawl.access.table import Row
+from FeatureCrawl.discovery.menu import Menu
+from FeatureCrawl.forms.uses import Spot
+from FeatureCrawl.model.entries import Fingerprint, SavedRequest
+from FeatureCrawl.model.errors import quoted
+from FeatureCrawl.model.place import Section
+from FeatureCrawl.plan import coverage
+from FeatureCrawl.plan.browsing import Browsing
+from FeatureCrawl.plan.declared import Declared
+from FeatureCrawl.plan.jobs import Found
+from FeatureCrawl.plan.memory import Memory, SavedTable
+from FeatureCrawl.plan.planner import Planned, Planner
+from FeatureCrawl.plan.presses import Presses
+from FeatureCrawl.plan.probes import Probes
+from FeatureCrawl.plan.queue import Queue
+from FeatureCrawl.plan.recall import Recall
+from FeatureCrawl.plan.scope import Scope
+from FeatureCrawl.store.recorder import Recorder
+
+_STEPS_BEFORE_THE_MENUS_PAGES = 2
+
+
+@dataclass
+class Outcome:
+    """What the walk leaves to the later phases. `names` holds each section that it met, as (name, address, title)."""
+
+    results: list[Result] = field(default_factory=list)
+    spots: list[Spot] = field(default_factory=list)
+    names: list[tuple[str, str, str]] = field(default_factory=list)
+
+
+@dataclass
+class Leader:
+    """`menus` and `sections` are those of each persona who is walked. `memory` is this run's own, if it keeps one."""
+
+    exploration: Exploration
+    menus: Mapping[str, Menu]
+    sections: Mapping[str, Sequence[Section]]
+    scope: Scope
+    queue: Queue
+    browsing: Browsing
+    presses: Presses
+    probes: Probes
+    declared: Declared
+    recall: Recall
+    recorder: Recorder
+    memory: Memory | None
+    saved: SavedTable
+    check_limits: Callable[[int], None]
+    outcome: Outcome = field(default_factory=Outcome)
+
+    def __post_init__(self) -> None:
+        follows_links = self.browsing.reach != "menu"
+        self._planner = Planner(
+            self.exploration,
+            self.probes.visits,
+            self.presses,
+            self.scope,
+            follows_links,
+            self._publish,
+            self.recorder.tally,
+        )
+        self._recalled: dict[Planned, Found] = {}
+        self._taken: list[tuple[Planned, Found]] = []
+        self._published = 0
+        self._between = self.exploration.between_steps
+        self.exploration.between_steps = self._after_a_step
+        self._listed: Listed | None = None
+
+    def lead(self) -> Iterator[None]:
+        """It yields whenever it waits for a job's result."""
+        self._begin()
+        while planned := self._planner.next():
+            found = self._recalled.pop(planned, None)
+            while planned.checked and not found and not (found := self.queue.result(planned.job)):
+                if self.queue.is_lost(planned.name):
+                    found = self.queue.result(planned.job)
+                    break
+                yield
+            if not planned.checked and self._planner.needs(planned):
+                self.check_limits(0)
+                found = self.recall.result_of(planned) or self.browsing.unchecked(planned.job)
+            self._take(planned, found)
+        judges = self._probe() if self.scope.probes else {}
+        self._leave(judges, finished=True)
+
+    def stop(self) -> None:
+        """The run is cut. Keep what was done, and say what is sure."""
+        for planned in self._planner.waiting():
+            if planned.checked and (found := self._recalled.get(planned) or self.queue.result(planned.job)):
+                self._remember(planned, found)
+        self._leave(self.probes.judges() if self.scope.probes else {}, finished=False)
+
+    def _begin(self) -> None:
+        exploration = self.exploration
+        if self.memory:
+            self.memory.put_table(self.saved)
+        for persona, menu in self.menus.items():
+            exploration.table.views.concealed[persona] = menu.unrevealed
+            exploration.begin(persona, menu.home.asked, self.sections[persona])
+        self.declared.begin()
+        exploration.budget.wants = self.scope.follows
+        exploration.fill(most_steps=1)
+        self._planner.begin(self.sections)
+        for persona, menu in self.menus.items():
+            self._planner.take_home(persona, menu.sights)
+        self.check_limits(self._published)
+        exploration.fill(most_steps=_STEPS_BEFORE_THE_MENUS_PAGES - 1)
+
+    def _after_a_step(self) -> None:
+        self._between()
+        self._planner.plan_visits() if self._published or self._taken else None
+
+    def _publish(self, planned: Planned) -> None:
+        self._published += not planned.job.presses
+        if found := self.recall.result_of(planned):
+            self._recalled[planned] = found
+            self.recorder.record.add_rows(found.entries)
+        else:
+            self.queue.publish(planned.name, planned.job)
+
+    def _take(self, planned: Planned, found: Found | None) -> None:
+        section, persona = planned.job.section, planned.job.persona
+        self.outcome.names.append((section.name, section.url, section.title))
+        self._planner.take(planned, found)
+        if not found:
+            return
+        self._remember(planned, found)
+        self.outcome.spots += found.spots if planned.checked else []
+        for sight in found.sights:
+            row = planned.row if sight.url == section.url else self.exploration.page(persona, sight.url)
+            self.probes.visits.seen.add((persona, row))
+            if sight.has_pager and not sight.way:
+                self.probes.pagers.add((persona, row))
+            if sight.unlisted_api and self.scope.probes:
+                self.recorder.problem(
+                    f"The pages send their user's credentials to {sight.unlisted_api}, whose permissions are not"
+                    f" tested: if it is the application's, add {quoted([sight.unlisted_api])} to app.origins."
+                )
+
+    def _remember(self, planned: Planned, found: Found) -> None:
+        self._taken.append((planned, found))
+        if self.memory:
+            self.memory.put(planned.job, found)
+
+    def _probe(self) -> dict[str, Judge]:
+        exploration = self.exploration
+        self.probes.see_named_pages()
+        if not self.scope.stays_near:
+            self._listed = self.declared.listed()
+            exploration.try_listed(self._listed) if self._listed else None
+            self.declared.send_again(self.recall.table if not self.recall.resumes else None)
+            if self.browsing.reach != "menu":
+                exploration.try_guesses(self.probes.judges())
+        self.declared.turn_lists(self.probes)
+        return self.probes.settle()
+
+    def _leave(self, judges: Mapping[str, Judge], finished: bool) -> None:
+        results = [*self.probes.results(judges, finished), *(self.declared.filters() if judges and finished else ())]
+        self.outcome.results = [r for r in results if self.scope.reports(r.persona, r.name.section, r.url, r.origin)]
+        self.outcome.names += [(result.name.section, result.url, "") for result in results]
+        self._count_routes(finished)
+        if self.memory and finished:
+            marks = {
+                self.memory.key(planned.job): self.recall.mark(planned, found)
+                for planned, found in self._taken
+                if self.browsing.has_table
+            }
+            self.saved.marks, self.saved.whole = (
+                marks,
+                self.scope.walks and self.scope.probes and self.scope.selection.is_whole,
+            )
+            self.saved.rows = [
+                self._saved_row(row, judges)
+                for row in self.exploration.table.rows.values()
+                if row.cells and row.is_sent and row.source != "made"
+            ]
+            self.memory.put_table(self.saved)
+            self.recorder.add(*map(Fingerprint, marks.values()))
+
+    def _saved_row(self, row: Row, judges: Mapping[str, Judge]) -> tuple[SavedRequest, list[str]]:
+        refused = [name for name, judge in judges.items() if name not in row.offered_to and judge.is_refused(row)]
+        return as_saved(row.request, self.exploration.cells.gate.site), refused
+
+    def _count_routes(self, finished: bool) -> None:
+        table, routes, selection = self.exploration.table, self.exploration.routes, self.scope.selection
+        if not self.scope.walks:
+            walked: Callable[[str], bool] = lambda persona: False  # noqa: E731
+        else:
+            walked = lambda persona: persona in self.menus and selection.wants_persona(persona)  # noqa: E731
+        why = "the reach is 'menu'" if self.browsing.reach == "menu" else "the run has not come to it"
+        self.recorder.tally(*coverage.route_tallies(table, routes, walked, why))
+
+        def counts(persona: str, name: str) -> bool:
+            return walked(persona) and selection.wants(persona, name) and selection.in_shard(name)
+
+        self.recorder.add(*coverage.checked_copies(self.probes.visits, routes, counts))
+        if self._listed:
+            self.recorder.add(
+                *coverage.listed_routes(self._listed, table, self.exploration.cells.gate.site, table.personas[-1])
+            )
