@@ -11,12 +11,13 @@ from pathlib import Path
 
 from FeatureCrawl.browser.executable import find_browser
 from FeatureCrawl.config import load_config
-from FeatureCrawl.environment.database.private_cluster import private_cluster
 from FeatureCrawl.environment.database.suite import open_suite_database
 from FeatureCrawl.model.errors import CrawlError
 from invoke.context import Context
 from invoke.exceptions import Exit
 from invoke.tasks import task
+
+from tests.support.private_cluster import private_cluster
 
 ROOT = Path(__file__).parent
 

@@ -12,12 +12,12 @@ from FeatureCrawl.config import load_config
 from FeatureCrawl.environment.database.cast import Cast
 from FeatureCrawl.environment.database.installed import InstalledRows
 from FeatureCrawl.environment.database.location import locate
-from FeatureCrawl.environment.database.private_cluster import private_cluster
 from FeatureCrawl.environment.database.setup import set_up
 from FeatureCrawl.environment.database.snapshot import Snapshot
 from FeatureCrawl.environment.database.suite import connect, open_suite_database
 
 from tests.support.mariadb import private_mariadb
+from tests.support.private_cluster import private_cluster
 
 TABLES, ROUNDS = 100, 30
 DIGITS = " UNION ALL ".join(f"SELECT {digit} AS d" for digit in range(10))

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from functools import cache
 
 import pytest
-from FeatureCrawl.environment.database.private_cluster import private_cluster
+from support.private_cluster import private_cluster
 
 
 @cache

@@ -17,7 +17,7 @@ from FeatureCrawl.environment.processes import Identity
 from FeatureCrawl.environment.server import check_trusted
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.robot.workers import STAGE_OWNER
-from support.crawling import run
+from support.crawling import ROOT, run
 
 on_sqlite = pytest.mark.parametrize("unbuilt", ["sqlite"], indirect=True)
 
@@ -291,11 +291,11 @@ def test_a_reused_pid_is_not_the_same_process():
 
 def test_a_private_cluster_stops_on_sigterm():
     code = (
-        "import psutil, time; from FeatureCrawl.environment.database.private_cluster import private_cluster\n"
+        "import psutil, time; from support.private_cluster import private_cluster\n"
         "with private_cluster():\n print(psutil.Process().children()[0].pid, flush=True)\n"
         " while True: time.sleep(0.05)"  # signal.pause() would miss a signal that comes just before it.
     )
-    with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE) as owner:
+    with subprocess.Popen([sys.executable, "-c", code], cwd=ROOT / "tests", stdout=subprocess.PIPE) as owner:
         cluster = Identity.of(int(owner.stdout.readline()))
         assert cluster.process().name() == "postgres"
         owner.terminate()
