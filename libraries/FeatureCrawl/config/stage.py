@@ -37,5 +37,9 @@ class Database(Table):
     """Table → each `table.column` that holds its key without a foreign key. Such rows go with the row they name."""
     expected_changes: list[str] = []
     """Each table, or `table.column`, that changes when someone only looks, such as sessions and logs."""
+    files: list[str] = []
+    """The folders in which the application stores uploads. A file that a write removes or changes is put back."""
+    job_seconds: float = Field(default=10, gt=0, le=30)
+    """How long after its answer a background job may write. If it is set, each write that is expected is awaited."""
     max_rows: int = Field(default=200_000, ge=1)
     """The most rows that a run copies, from the tables that its change log does not follow."""

@@ -15,7 +15,8 @@ from FeatureCrawl.adapters import Adapter, Minted, load_adapter
 from FeatureCrawl.config import Config, load_config
 from FeatureCrawl.environment import messages
 from FeatureCrawl.environment.database.cast import Passwords, read_cast
-from FeatureCrawl.environment.database.installed import InstalledRows, clear_leftovers
+from FeatureCrawl.environment.database.clean_up import clean_up
+from FeatureCrawl.environment.database.installed import InstalledRows
 from FeatureCrawl.environment.database.suite import SuiteDatabase, open_suite_database
 from FeatureCrawl.environment.leftovers import clear_dead_runs, end_watched
 from FeatureCrawl.environment.lock import hold_alone, in_use
@@ -90,7 +91,7 @@ class StageOwner:
             with self.database.door() as engine:
                 if holder := engine.claim(f"a crawl on {socket.gethostname()} (pid {self.order.runner.pid})"):
                     raise in_use(self.database.location, holder)
-            clear_leftovers(self.database, alone=bool(to_start) or self.order.writes)
+            self._add(*clean_up(self.database))
         if to_start:
             database_url = self.database.url if self.database else None
             self.server = OwnServer(config, to_start, database_url, self.out, self.private.name)

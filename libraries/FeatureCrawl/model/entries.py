@@ -263,6 +263,17 @@ class Problem:
 
 
 @dataclass(frozen=True)
+class Notice:
+    """What the user should know, in a sentence. It is shown at once, and does not change the verdict."""
+
+    text: str
+
+    @property
+    def key(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True)
 class Canary:
     """The `number`th entry of a persona's `never_sees`. A second entry with `seen` says that someone received it.
 
@@ -358,7 +369,7 @@ class About:
 
 
 Entry = (
-    ForAPerson | AxeRules | Fingerprint
+    ForAPerson | AxeRules | Fingerprint | Notice
     | Page | Checked | Finding | Posture | Unchecked | Access | Reach | Skipped | Blocked | Ignored
     | Journey | RobotTest | Problem | Canary | Rights | Trace | WrittenTestRan | CutShort | Examined | Tally | About
 )  # fmt: skip
@@ -390,4 +401,5 @@ class Run:
     examined: tuple[Examined, ...] = ()
     tallies: tuple[Tally, ...] = ()
     fingerprints: tuple[Fingerprint, ...] = ()
+    notices: tuple[Notice, ...] = ()
     unfinished: tuple[str, ...] = ()

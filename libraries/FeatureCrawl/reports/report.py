@@ -92,7 +92,7 @@ class Report:
     @cached_property
     def notices(self) -> list[str]:
         """What a reader must know about this kind of run before trusting or sharing its report."""
-        about, notices = self.run.about, []
+        about, notices = self.run.about, [notice.text for notice in self.run.notices]
         if about.private:
             notices.append("This report is private: screenshots and page text are left out. Addresses remain.")
         elif about.audit:

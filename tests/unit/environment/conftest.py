@@ -5,18 +5,21 @@ import subprocess
 import sys
 import threading
 import uuid
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 import pytest
 import tomlkit
 from FeatureCrawl.config import Options, load_config
 from FeatureCrawl.environment.client import join_stage
+from FeatureCrawl.environment.database.cast import Cast
+from FeatureCrawl.environment.database.installed import InstalledRows
 from FeatureCrawl.environment.database.location import locate
 from FeatureCrawl.environment.database.setup import set_up
 from FeatureCrawl.environment.database.suite import open_suite_database
 from FeatureCrawl.robot.workers import STAGE_OWNER
 from FeatureCrawl.store.record import FILE_NAME, Record
+from support.dumps import dump
 from support.mariadb import mariadb_url  # noqa: F401
 from support.postgres import postgres_url  # noqa: F401
 
@@ -78,24 +81,38 @@ class Project:
             cursor = [connection.execute(statement) for statement in statements][-1]
             return list(cursor.fetchall()) if cursor.description else []
 
-    def dump(self):
-        if self.url.startswith("sqlite"):
-            with closing(APP["connect"](self.url)) as connection:
-                return sorted(line for line in connection.iterdump() if "sqlite_sequence" not in line)
-        if self.url.startswith("mysql"):
-            names = [name for (name,) in self.sql("SHOW TABLES")]
-            read = 'SELECT * FROM "{}"'.format
-            return sorted(map(repr, [*names, *self.sql("SHOW TRIGGERS"), *self._rows(read, names)]))
-        listed = (
-            "SELECT relname::text FROM pg_class WHERE relnamespace = 'public'::regnamespace AND relkind IN ('r', 'm')"
-        )
-        names = [name for (name,) in self.sql(listed)]
-        triggers = self.sql("SELECT tgname FROM pg_trigger WHERE NOT tgisinternal")
-        return sorted(map(repr, [*names, *triggers, *self._rows('SELECT t::text FROM ONLY "{}" t'.format, names)]))
+    connect = staticmethod(APP["connect"])
 
-    def _rows(self, read, names):
+    def dump(self):
         with closing(APP["connect"](self.url)) as connection:
-            return [(name, row) for name in names for row in connection.execute(read(name.replace('"', '""')))]
+            return dump(self.url, connection)
+
+    @contextmanager
+    def staying(self):
+        """A run's stay, after which the database must be as it was. `installed` and `ending` are what it said."""
+        database, before = self.open(), self.dump()
+        with InstalledRows.begin(database, Cast("", []), alone=True) as self.installed:
+            pass
+        yield database
+        self.ending = self.installed.end()
+        assert self.dump() == before
+
+    def as_plain_owner(self):
+        """From now on the run, and `sql`, use a role that has the rights which the docs ask for, and no more."""
+        name, scheme = self.url.rpartition("/")[2], self.url.partition(":")[0]
+        if scheme == "mysql":
+            self.sql(
+                f"CREATE USER {name}@'127.0.0.1' IDENTIFIED BY 'plain'", f"GRANT ALL ON {name}.* TO {name}@'127.0.0.1'"
+            )
+        else:
+            tables = self.sql("SELECT oid::regclass::text FROM pg_class WHERE relnamespace = 2200 AND relkind = 'r'")
+            self.sql(
+                f"CREATE ROLE {name} LOGIN PASSWORD 'plain'",
+                f"ALTER DATABASE {name} OWNER TO {name}",
+                *(f"ALTER TABLE {table} OWNER TO {name}" for (table,) in tables),
+            )
+        self.url = f"{scheme}://{name}:plain@{self.url.partition('@')[2]}"
+        self.configure(database={"url": self.url})
 
     def new_record(self, out):
         out.mkdir(exist_ok=True)

@@ -1,7 +1,5 @@
 """Each way of writing that a plain trigger or a plain copy would miss is seen and undone."""
 
-from contextlib import contextmanager
-
 import pytest
 from FeatureCrawl.environment.database.cast import Cast
 from FeatureCrawl.environment.database.installed import InstalledRows
@@ -12,17 +10,6 @@ from FeatureCrawl.model.errors import CrawlError
 
 def on(name):
     return pytest.mark.parametrize("unbuilt", [name], indirect=True)
-
-
-@contextmanager
-def staying(project):
-    """A run's stay, after which the database must be as it was."""
-    database, before = project.open(), project.dump()
-    with InstalledRows.begin(database, Cast("", []), alone=True) as installed:
-        pass
-    yield database
-    installed.end()
-    assert project.dump() == before
 
 
 FTS = [
@@ -92,8 +79,9 @@ CASES = {
     "cascades": (
         "mariadb",
         [
-            "CREATE TABLE marks (id INT PRIMARY KEY, tag VARCHAR(50) REFERENCES tags (id) ON DELETE SET NULL)",
-            "CREATE TABLE keyless (tag VARCHAR(50) REFERENCES tags (id) ON DELETE CASCADE)",
+            "CREATE TABLE marks (id INT PRIMARY KEY, tag VARCHAR(50),"
+            " FOREIGN KEY (tag) REFERENCES tags (id) ON DELETE SET NULL)",
+            "CREATE TABLE keyless (tag VARCHAR(50), FOREIGN KEY (tag) REFERENCES tags (id) ON DELETE CASCADE)",
             "INSERT INTO marks VALUES (1, 'm')",
             "INSERT INTO keyless VALUES ('m'), ('m')",
         ],
@@ -103,20 +91,27 @@ CASES = {
     "a tree, and a key that moves": (
         "mariadb",
         [
-            "CREATE TABLE tree (id INT PRIMARY KEY, up INT REFERENCES tree (id) ON DELETE CASCADE)",
-            "CREATE TABLE marks (id INT PRIMARY KEY, tag VARCHAR(50) REFERENCES tags (id) ON UPDATE CASCADE)",
+            "CREATE TABLE tree (id INT PRIMARY KEY, up INT, FOREIGN KEY (up) REFERENCES tree (id) ON DELETE CASCADE)",
+            "CREATE TABLE marks (id INT PRIMARY KEY, tag VARCHAR(50),"
+            " FOREIGN KEY (tag) REFERENCES tags (id) ON UPDATE CASCADE)",
             "INSERT INTO tree VALUES (1, NULL), (2, 1), (3, 2), (4, 3)",
             "INSERT INTO marks VALUES (1, 'm')",
         ],
         ["DELETE FROM tree WHERE id = 1", "UPDATE tags SET id = 'M'"],
         ["marks", "tags", "tree"],
     ),
+    "a rollback that a table ignores": (
+        "mariadb",
+        ["ALTER TABLE history ENGINE MyISAM"],
+        ["BEGIN", "DELETE FROM history", "ROLLBACK"],
+        ["history"],
+    ),
     "types": (
         "mariadb",
         [
             "CREATE TABLE kinds (id BINARY(2) PRIMARY KEY, f FLOAT, b BIT(3), e ENUM('2', '1'), d DATETIME(3), p POINT,"
             " l TEXT CHARSET latin1, at TIMESTAMP(6) DEFAULT NOW(6) ON UPDATE NOW(6),"
-            " twice DOUBLE AS (f * 2)) ENGINE MyISAM",
+            " twice DOUBLE AS (f * 2))",
             "INSERT INTO kinds (id, f, b, e, d, p, l) VALUES (x'00ff', 1.2345678, 5, '1', 0, POINT(1, 2), 'é'),"
             " (x'0100', 16777215, 0, '2', NOW(3), NULL, NULL)",
         ],
@@ -129,7 +124,7 @@ CASES = {
 @pytest.mark.parametrize(("unbuilt", "schema", "writes", "changed"), CASES.values(), ids=CASES, indirect=["unbuilt"])
 def test_a_write_is_seen_and_undone(project, schema, writes, changed):
     project.sql(*schema, "SELECT 1")
-    with staying(project) as database:
+    with project.staying() as database:
         snapshot = Snapshot.take(database)
         assert "notes" in snapshot.followed.values()
         for _ in range(2):
@@ -142,7 +137,7 @@ def test_a_write_is_seen_and_undone(project, schema, writes, changed):
 
 def test_changes_are_rows_and_no_table_is_copied(project):
     project.configure(database={"max_rows": 1})
-    with staying(project) as database:
+    with project.staying() as database:
         snapshot = Snapshot.take(database, ["users.seen", "users.password", "users.id"])
         project.sql(
             "UPDATE users SET name = 'new', seen = 'now' WHERE id = 2", "UPDATE tags SET id = 'n', note_id = NULL"
@@ -158,7 +153,7 @@ def test_changes_are_rows_and_no_table_is_copied(project):
 @on("sqlite")
 def test_full_text_tables_are_put_back(project):
     project.sql(*FTS)
-    with staying(project) as database:
+    with project.staying() as database:
         snapshot = Snapshot.take(database)
         for _ in range(2):
             project.sql("DELETE FROM pages WHERE slug = 'a'", "UPDATE alone SET body = 'bridge'")
@@ -181,7 +176,7 @@ def test_rows_hidden_by_row_security_are_an_error_before_any_write(project):
         f"ALTER TABLE notes OWNER TO {role}",
         "ALTER TABLE notes ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY",
     )
-    with staying(project):
+    with project.staying():
         project.sql("DELETE FROM notes")
     before = project.dump()
     project.configure(database={"url": f"postgresql://{role}:plain@{project.url.partition('@')[2]}"})
@@ -194,10 +189,11 @@ def test_rows_hidden_by_row_security_are_an_error_before_any_write(project):
 def test_a_user_who_may_not_make_triggers_gets_copies(project):
     name = project.url.rpartition("/")[2]
     project.sql(
-        f"GRANT SELECT, INSERT, UPDATE, DELETE, CREATE, DROP ON {name}.* TO {name}@'127.0.0.1' IDENTIFIED BY 'plain'"
+        f"CREATE USER {name}@'127.0.0.1' IDENTIFIED BY 'plain'",
+        f"GRANT SELECT, INSERT, UPDATE, DELETE, CREATE, DROP ON {name}.* TO {name}@'127.0.0.1'",
     )
     project.configure(database={"url": f"mysql://{name}:plain@{project.url.partition('@')[2]}"})
-    with staying(project) as database:
+    with project.staying() as database:
         assert not Snapshot.take(database).followed
         project.sql("DELETE FROM notes")
 
@@ -206,7 +202,7 @@ def test_a_user_who_may_not_make_triggers_gets_copies(project):
 def test_a_write_that_fires_no_trigger_is_an_error_at_the_end(project):
     with (
         pytest.raises(CrawlError, match=r"rows of 'history' changed without firing a trigger.*db setup"),
-        staying(project),
+        project.staying(),
     ):
         project.sql("TRUNCATE history")
 

@@ -145,7 +145,7 @@ def test_a_snapshot_restores_exactly(project, privileged, logged, monkeypatch):
     if logged:
         start_log(database)
     snapshot = Snapshot.take(database, ["sessions", "users.seen"])
-    assert bool(snapshot.contents) != logged
+    assert ("notes" in snapshot.contents) != logged
     project.sql("UPDATE users SET seen = 'now'")
     assert snapshot.changed() == []
     project.sql(
@@ -164,7 +164,7 @@ def test_a_snapshot_restores_exactly(project, privileged, logged, monkeypatch):
     assert snapshot.changed() == []
     end_log(database)
     assert project.dump() == before
-    assert project.sql("INSERT INTO users (name) VALUES ('next') RETURNING id") == [(4,)]
+    assert project.sql("INSERT INTO users (name) VALUES ('next')", "SELECT max(id) FROM users") == [(4,)]
 
 
 def test_a_snapshot_refuses_too_many_rows_and_unknown_tables(project):

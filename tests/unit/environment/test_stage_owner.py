@@ -59,7 +59,7 @@ def test_workers_share_one_stage_and_leave_the_database_as_it_was(project):
     assert (run.findings, run.problems, project.dump()) == ((), (), before)
     assert not server.alive() and not Path(first["private"]).exists()
     assert "password=***" in log and (project.url.startswith("sqlite") or "featurecrawl:***@" in log)
-    assert project.sql("INSERT INTO users (name) VALUES ('next') RETURNING id") == [(9002,)]
+    assert project.sql("INSERT INTO users (name) VALUES ('next')", "SELECT max(id) FROM users") == [(9002,)]
 
 
 def test_a_lost_cast_row_and_a_write_by_the_walk_are_each_found_once(project):
@@ -101,7 +101,8 @@ def test_on_a_running_server_only_the_cast_and_minted_sessions_go(project):
     stage.release()
     run = project.recorded()
     assert (run.findings, run.problems, [one.url for one in run.skipped]) == ((), (), ["table tags"])
-    assert project.sql("DELETE FROM tags WHERE id = 'theirs' RETURNING id") == [("theirs",)]
+    assert project.dump() != before
+    project.sql("DELETE FROM tags WHERE id = 'theirs'")
     assert project.dump() == before
 
 
@@ -110,7 +111,7 @@ def test_a_server_on_another_database_is_refused_before_any_write(project):
     with pytest.raises(CrawlError, match="does not use the suite database"):
         project.join(url=project.serve("another token"))
     assert project.dump() == before
-    assert project.sql("INSERT INTO users (name) VALUES ('next') RETURNING id") == [(3,)]
+    assert project.sql("INSERT INTO users (name) VALUES ('next')", "SELECT max(id) FROM users") == [(3,)]
 
 
 @on_sqlite

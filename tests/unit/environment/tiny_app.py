@@ -10,11 +10,12 @@ from urllib.parse import urlsplit
 URL = os.environ.get("APP_URL", "")
 SCHEMA = """
 CREATE TABLE users (id {key}, name VARCHAR(50) NOT NULL UNIQUE, password TEXT, seen TEXT);
-CREATE TABLE notes (id {key}, user_id INTEGER REFERENCES users (id), parent INTEGER REFERENCES notes (id), body TEXT,
-                    data {json}, file {bytes});
+CREATE TABLE notes (id {key}, user_id INTEGER, parent INTEGER, body TEXT, data {json}, file {bytes},
+                    FOREIGN KEY (user_id) REFERENCES users (id), FOREIGN KEY (parent) REFERENCES notes (id));
 CREATE TABLE history (id {key}, note_id INTEGER);
-CREATE TABLE tags (id VARCHAR(50) PRIMARY KEY, note_id INTEGER REFERENCES notes (id) ON DELETE CASCADE);
-CREATE TABLE sessions (token VARCHAR(50) PRIMARY KEY, user_id INTEGER REFERENCES users (id));
+CREATE TABLE tags (id VARCHAR(50) PRIMARY KEY, note_id INTEGER,
+                   FOREIGN KEY (note_id) REFERENCES notes (id) ON DELETE CASCADE);
+CREATE TABLE sessions (token VARCHAR(50) PRIMARY KEY, user_id INTEGER, FOREIGN KEY (user_id) REFERENCES users (id));
 CREATE TABLE "odd ""%:log" (line TEXT, data {json});
 INSERT INTO users (name) VALUES ('root'), ('old');
 INSERT INTO notes (user_id, body, data, file) VALUES (1, 'Café', '{{"b": 1,  "a": [2]}}', {blob});
@@ -44,7 +45,10 @@ class MariaDB:
 
 def connect(url):
     if url.startswith("sqlite"):
-        return sqlite3.connect(url.removeprefix("sqlite:///"), isolation_level=None)
+        connection = sqlite3.connect(url.removeprefix("sqlite:///"), isolation_level=None)
+        connection.create_collation("backwards", lambda left, right: (left < right) - (left > right))
+        connection.create_function("mirrored", 1, lambda text: text and text[::-1], deterministic=True)
+        return connection
     if url.startswith("mysql"):
         return MariaDB(url)
     import psycopg

@@ -33,6 +33,7 @@ class Table:
     """`columns` leaves out the generated ones. `key` is the primary key, and is empty if there is none.
 
     `aliases` are other names that stand for it, such as its partitions'. A `derived` one is an index of others.
+    A write to one that is not `writable` needs code that only the application has, such as a collation.
     """
 
     name: str
@@ -41,6 +42,7 @@ class Table:
     types: dict[str, str] = field(default_factory=dict, compare=False)
     aliases: tuple[str, ...] = ()
     derived: bool = False
+    writable: bool = True
 
     def pick(self, row: Row, columns: tuple[str, ...]) -> Row:
         return tuple(row[self.columns.index(column)] for column in columns)
@@ -92,8 +94,11 @@ class Engine(ABC):
     def run_script(self, script: str) -> None: ...
 
     @abstractmethod
-    def transaction(self, *, steady: bool = False) -> AbstractContextManager[None]:
-        """A transaction, or a savepoint inside one. A `steady` one does not see what others write meanwhile."""
+    def transaction(self, *, steady: bool = False, reading: bool = False) -> AbstractContextManager[None]:
+        """A transaction, or a savepoint inside one. A `steady` one does not see what others write meanwhile.
+
+        One that is only `reading` takes no lock that could fail another's write.
+        """
 
     @abstractmethod
     def tables(self) -> list[Table]: ...
@@ -107,6 +112,10 @@ class Engine(ABC):
     @abstractmethod
     def just_one(self, table: Table, condition: str) -> str:
         """What follows WHERE, to change only one of the equal rows that meet the condition."""
+
+    @abstractmethod
+    def digest(self, table: Table) -> str:
+        """A text that is equal for equal rows, in any order."""
 
     def alter(self, statements: Iterable[str]) -> None:
         """Change the schema. MySQL commits the open transaction when it does."""
@@ -128,9 +137,24 @@ class Engine(ABC):
         """SQL for a column of `row`, in a form that can be compared and written back exactly."""
         return f"{row}.{self.quote(column)}"
 
-    def revived(self, table: Table, column: str, value: str) -> str:
-        """SQL that turns the stored form back into the column's own."""
-        return value
+    def revived(self, table: Table, column: str, parameter: str, value: Any) -> str:
+        """SQL that turns the stored form `value`, which the parameter holds, back into the column's own."""
+        return parameter
+
+    def is_stored_as(self, table: Table, column: str, parameter: str, value: Any) -> str:
+        """SQL that tests for exactly this stored form: another case or spacing is not equal."""
+        return f"{self.stored(table, column, self.table_name(table.name))} = {parameter}"
+
+    def stand_ins(self) -> list[Table]:
+        """Data outside any table, each kind shaped as one. `replace` writes their rows."""
+        return []
+
+    def replace(self, table: Table, old: Row | None, new: Row | None) -> None:
+        raise NotImplementedError
+
+    def obstacles(self, tables: Iterable[Table]) -> list[str]:
+        """A sentence for each reason why rows of these tables could not be put back."""
+        return []
 
     def must_see_every_row(self) -> None:  # noqa: B027
         """Refuse to go on if the database hides rows from this user."""
@@ -148,6 +172,13 @@ class Engine(ABC):
 
     def raise_counters(self, table: str) -> None:  # noqa: B027
         """Put the table's id counters above its rows."""
+
+    def counters(self) -> dict[str, int]:
+        """The next value of each counter that the application could set back."""
+        return {}
+
+    def keep_counters(self, earlier: dict[str, int]) -> None:  # noqa: B027
+        """Raise those that are lower than they were."""
 
     def quieten(self) -> None:  # noqa: B027
         """For the rest of the transaction, hold back triggers and constraints as far as is allowed."""

@@ -9,6 +9,7 @@ from itertools import groupby
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
+from FeatureCrawl.environment.database import mysql_values
 from FeatureCrawl.environment.database.engine import DatabaseError, Engine, Link, Result, Table
 from FeatureCrawl.model.database import Params
 from FeatureCrawl.model.errors import CrawlError
@@ -25,7 +26,6 @@ _PARTS = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _OPTIONS = ("unix_socket", "ssl_ca", "ssl_cert", "ssl_key")
-_BYTES = re.compile(r"binary|blob|geom|point|linestring|polygon|vector")
 _HERE = "table_schema = DATABASE()"
 
 
@@ -61,7 +61,7 @@ class MySQL(Engine):
                 cursor.execute(statement)
 
     @contextmanager
-    def transaction(self, *, steady: bool = False) -> Iterator[None]:
+    def transaction(self, *, steady: bool = False, reading: bool = False) -> Iterator[None]:
         nested, name = self._depth > 0, f"step{self._depth}"
         if not nested:
             self.run(f"SET TRANSACTION ISOLATION LEVEL {'REPEATABLE READ' if steady else 'READ COMMITTED'}")
@@ -124,18 +124,43 @@ class MySQL(Engine):
         return "`" + identifier.replace("`", "``") + "`"
 
     def stored(self, table: Table, column: str, row: str) -> str:
-        value, type_ = f"{row}.{self.quote(column)}", table.types[column]
-        if _BYTES.search(type_):
-            return f"HEX({value})"
-        # As text, a FLOAT keeps six digits, and a TIMESTAMP is in the time zone of whoever reads it.
-        exact = {"float": f"{value} + 0e0", "bit": f"{value} + 0", "timestamp": f"UNIX_TIMESTAMP({value})"}
-        return f"CAST({exact.get(type_, value)} AS CHAR CHARACTER SET utf8mb4) COLLATE utf8mb4_bin"
+        return mysql_values.stored(table.types[column], f"{row}.{self.quote(column)}")
 
-    def revived(self, table: Table, column: str, value: str) -> str:
-        if _BYTES.search(type_ := table.types[column]):
-            return f"UNHEX({value})"
-        forms = {"bit": f"CAST({value} AS UNSIGNED)", "timestamp": f"FROM_UNIXTIME(CAST({value} AS DECIMAL(20, 6)))"}
-        return forms.get(type_, value)
+    def revived(self, table: Table, column: str, parameter: str, value: Any) -> str:
+        return mysql_values.revived(table.types[column], parameter, value)
+
+    def is_stored_as(self, table: Table, column: str, parameter: str, value: Any) -> str:
+        return f"CAST({self.stored(table, column, self.table_name(table.name))} AS BINARY) = {parameter}"
+
+    def digest(self, table: Table) -> str:
+        sums = (mysql_values.checksum(type_, self.quote(column)) for column, type_ in table.types.items())
+        sql = f"SELECT count(*), sum(CRC32(CONCAT_WS(' ', {', '.join(sums)}))) FROM {self.own_rows(table)}"
+        return str(self.run(sql).rows[0])
+
+    def obstacles(self, tables: Iterable[Table]) -> list[str]:
+        found = []
+        for table in tables:
+            long = [self.quote(column) for column, type_ in table.types.items() if mysql_values.is_long(type_)]
+            size = " + ".join(f"IFNULL(LENGTH({column}), 0)" for column in long)
+            sql = f"SELECT 1 FROM {self.own_rows(table)} WHERE 2 * ({size}) > @@max_allowed_packet LIMIT 1"
+            if long and self.run(sql).rows:
+                found.append(
+                    f"A row of '{table.name}' is too large to be put back: raise max_allowed_packet to twice its size."
+                )
+        return found
+
+    def alter_as(self, statement: str, mode: str, charset: str, collation: str) -> None:
+        """A trigger keeps the settings of the session that made it."""
+        settings = "SET sql_mode = :mode, character_set_client = :charset, collation_connection = :collation"
+        earlier = self.run("SELECT @@sql_mode, @@character_set_client, @@collation_connection").rows[0]
+        names = ("mode", "charset", "collation")
+        self.run(settings, dict(zip(names, (mode, charset, collation), strict=True)))
+        try:
+            with _translated(), self._writer.cursor() as cursor:
+                known = pymysql.charset.charset_by_name(charset)
+                cursor.execute(statement.encode(known.encoding if known else "utf-8"))
+        finally:
+            self.run(settings, dict(zip(names, earlier, strict=True)))
 
     def just_one(self, table: Table, condition: str) -> str:
         return f"{condition} LIMIT 1"

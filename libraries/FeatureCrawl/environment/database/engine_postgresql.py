@@ -2,14 +2,15 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
 import psycopg
 
-from FeatureCrawl.environment.database.engine import DatabaseError, Engine, Link, Result, Table, quote, translated
+from FeatureCrawl.environment.database import large_objects
+from FeatureCrawl.environment.database.engine import DatabaseError, Engine, Link, Result, Row, Table, quote, translated
 from FeatureCrawl.model.database import Params
-from FeatureCrawl.model.errors import CrawlError
+from FeatureCrawl.model.errors import CrawlError, quoted
 
 _LOCK_KEY = 0x46437277
 _PARTS = re.compile(
@@ -55,7 +56,7 @@ class PostgreSQL(Engine):
             self._connection.execute(script)
 
     @contextmanager
-    def transaction(self, *, steady: bool = False) -> Iterator[None]:
+    def transaction(self, *, steady: bool = False, reading: bool = False) -> Iterator[None]:
         nested = self._connection.info.transaction_status != psycopg.pq.TransactionStatus.IDLE
         with translated(psycopg.Error), self._connection.transaction():
             if steady and not nested:
@@ -91,7 +92,15 @@ class PostgreSQL(Engine):
     def table_name(self, table: str) -> str:
         return ".".join(map(quote, table.split(".", 1)))
 
+    def stand_ins(self) -> list[Table]:
+        return [large_objects.TABLE]
+
+    def replace(self, table: Table, old: Row | None, new: Row | None) -> None:
+        large_objects.replace(self, old, new)
+
     def own_rows(self, table: Table) -> str:
+        if table == large_objects.TABLE:
+            return large_objects.ROWS
         return self.table_name(table.name) if table.aliases else f"ONLY {self.table_name(table.name)}"
 
     def stored(self, table: Table, column: str, row: str) -> str:
@@ -109,6 +118,20 @@ class PostgreSQL(Engine):
                 " neither seen nor undone: put a superuser or a role with BYPASSRLS in the database's URL."
             )
 
+    def obstacles(self, tables: Iterable[Table]) -> list[str]:
+        sql = f"""{_NAMED} SELECT name FROM named JOIN pg_class USING (oid) WHERE NOT pg_has_role(relowner, 'USAGE')"""
+        theirs = {name for (name,) in self.run(sql).rows} & {table.name for table in tables}
+        if self.run(large_objects.OF_OTHERS).rows:
+            theirs.add(large_objects.TABLE.name)
+        warning = (
+            f"The database user does not own {quoted(sorted(theirs)[:5])}, so rows there may not go back:"
+            " put their owner or a superuser in the database's URL."
+        )
+        return [warning] if theirs else []
+
+    def digest(self, table: Table) -> str:
+        return self._digest(f"(SELECT * FROM {self.own_rows(table)})")
+
     def view_digests(self) -> dict[str, str]:
         sql = "SELECT oid::regclass::text, relispopulated FROM pg_class WHERE relkind = 'm' ORDER BY oid"
         return {name: self._digest(name) if filled else "" for name, filled in self.run(sql).rows}
@@ -119,8 +142,8 @@ class PostgreSQL(Engine):
                 if digests.get(name, now) != now:
                     self.run_script(f"REFRESH MATERIALIZED VIEW {name} WITH {'' if digests[name] else 'NO'} DATA")
 
-    def _digest(self, view: str) -> str:
-        return str(self.run(f"SELECT count(*), sum(hashtextextended((v.*)::text, 0)) FROM {view} v").rows[0])
+    def _digest(self, source: str) -> str:
+        return str(self.run(f"SELECT count(*), sum(hashtextextended((v.*)::text, 0)) FROM {source} v").rows[0])
 
     def for_columns(self, table: str, values: Params) -> Params:
         if not any(isinstance(value, list) for value in values.values()):
@@ -142,6 +165,20 @@ class PostgreSQL(Engine):
                 highest = f"max({quote(column)})"
                 behind = f"{highest} >= (SELECT last_value FROM {counter})"
                 self.run(f"SELECT setval(:counter, {highest}) FROM {name} HAVING {behind}", {"counter": counter})
+
+    def counters(self) -> dict[str, int]:
+        sql = """SELECT seqrelid::regclass::text, seqincrement FROM pg_sequence JOIN pg_class ON oid = seqrelid
+                 WHERE seqincrement > 0 AND relpersistence != 't' AND pg_has_role(relowner, 'USAGE')"""
+        counters = {}
+        for name, step in self.run(sql).rows:
+            last, is_used = self.run(f"SELECT last_value, is_called FROM {name}").rows[0]
+            counters[name] = last + step if is_used else last
+        return counters
+
+    def keep_counters(self, earlier: dict[str, int]) -> None:
+        for name, now in self.counters().items():
+            if now < earlier.get(name, now):
+                self.run("SELECT setval(:name, :next, false)", {"name": name, "next": earlier[name]})
 
     def quieten(self) -> None:
         self.run("SET CONSTRAINTS ALL DEFERRED")

@@ -1,9 +1,11 @@
 """SQLite, through the standard library."""
 
 import json
+import re
 import sqlite3
+import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import date, time
 from decimal import Decimal
 from itertools import groupby
@@ -11,7 +13,7 @@ from pathlib import Path
 from typing import Any
 from uuid import UUID
 
-from FeatureCrawl.environment.database.engine import Engine, Link, Result, Table, translated
+from FeatureCrawl.environment.database.engine import DatabaseError, Engine, Link, Result, Table, translated
 from FeatureCrawl.model.database import Params
 
 # A virtual table, such as one of FTS5, keeps all that it holds in shadow tables.
@@ -44,9 +46,9 @@ class SQLite(Engine):
         self.run(statement)
 
     @contextmanager
-    def transaction(self, *, steady: bool = False) -> Iterator[None]:
+    def transaction(self, *, steady: bool = False, reading: bool = False) -> Iterator[None]:
         nested = self._writer.in_transaction
-        self.run("SAVEPOINT step" if nested else "BEGIN IMMEDIATE")
+        self.run("SAVEPOINT step" if nested else "BEGIN" if reading else "BEGIN IMMEDIATE")
         try:
             yield
             self.run("RELEASE step" if nested else "COMMIT")
@@ -74,10 +76,57 @@ class SQLite(Engine):
                 columns.setdefault("rowid", (0, "INTEGER"))
             virtual, _, part = name.rpartition("_")
             aliases = (virtual,) if kind == "shadow" else ()
-            tables.append(
-                Table(name, tuple(columns), key, aliases=aliases, derived=bool(aliases) and part != "content")
+            derived = bool(aliases) and part != "content"
+            first = self.quote(next(iter(columns)))
+            writes = (
+                f"INSERT INTO {self.quote(name)} ({first}) SELECT 1 WHERE 0",
+                f"DELETE FROM {self.quote(name)} WHERE 0",
             )
+            tables.append(Table(name, tuple(columns), key, {}, aliases, derived, all(map(self.can_run, writes))))
         return tables
+
+    def can_run(self, sql: str) -> bool:
+        try:
+            self.run(sql)
+        except DatabaseError:
+            return False
+        return True
+
+    def digest(self, table: Table) -> str:
+        with translated(sqlite3.Error):
+            rows = self._writer.execute(
+                f"SELECT {', '.join(map(self.quote, table.columns))} FROM {self.own_rows(table)}"
+            )
+            return str(sum(zlib.crc32(ascii(row).encode()) for row in rows))
+
+    def revived(self, table: Table, column: str, parameter: str, value: Any) -> str:
+        return f"CAST({parameter} AS TEXT)" if _is_not_utf8(value) else parameter
+
+    def is_stored_as(self, table: Table, column: str, parameter: str, value: Any) -> str:
+        return f"{self.quote(column)} COLLATE BINARY = {self.revived(table, column, parameter, value)}"
+
+    def image(self) -> bytes:
+        """All pages of the file, as this transaction sees them."""
+        with translated(sqlite3.Error):
+            pages = self._writer.serialize()
+        # These two bytes ask for a write-ahead log, which a database in memory cannot have.
+        return pages[:18] + b"\x01\x01" + pages[20:]
+
+    def rewind(self, image: bytes) -> None:
+        """Put all pages back, under the application's open connections. Id counters stay where they are."""
+
+        def give_up_if_busy(status: int, *_: int) -> None:
+            if status in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
+                raise DatabaseError("database is locked")
+
+        with translated(sqlite3.Error), closing(sqlite3.connect(":memory:", isolation_level=None)) as earlier:
+            earlier.deserialize(image)
+            if earlier.execute("SELECT 1 FROM sqlite_schema WHERE name = 'sqlite_sequence'").fetchall():
+                earlier.execute("DELETE FROM sqlite_sequence")
+                earlier.executemany(
+                    "INSERT INTO sqlite_sequence VALUES (?, ?)", self.run("SELECT * FROM sqlite_sequence").rows
+                )
+            earlier.backup(self._writer, progress=give_up_if_busy)
 
     def just_one(self, table: Table, condition: str) -> str:
         return f"rowid = (SELECT rowid FROM {self.table_name(table.name)} WHERE {condition} LIMIT 1)"
@@ -106,7 +155,10 @@ class SQLite(Engine):
 
 def _connect(path: Path, mode: str) -> sqlite3.Connection:
     uri = f"{path.as_uri()}?mode={mode}"
-    return sqlite3.connect(uri, uri=True, timeout=30, isolation_level=None, check_same_thread=False)
+    connection = sqlite3.connect(uri, uri=True, timeout=30, isolation_level=None, check_same_thread=False)
+    errors = "replace" if mode == "ro" else "surrogateescape"
+    connection.text_factory = lambda text: text.decode(errors=errors)
+    return connection
 
 
 def _run(connection: sqlite3.Connection, sql: str, params: Params | None) -> Result:
@@ -116,7 +168,13 @@ def _run(connection: sqlite3.Connection, sql: str, params: Params | None) -> Res
         return Result([column[0] for column in cursor.description or ()], rows, max(cursor.rowcount, 0))
 
 
+def _is_not_utf8(value: Any) -> bool:
+    return isinstance(value, str) and bool(re.search("[\udc80-\udcff]", value))
+
+
 def _storable(value: Any) -> Any:
+    if _is_not_utf8(value):
+        return value.encode(errors="surrogateescape")
     if isinstance(value, dict | list):
         return json.dumps(value)
     return str(value) if isinstance(value, date | time | Decimal | UUID) else value

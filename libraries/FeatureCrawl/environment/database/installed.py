@@ -1,20 +1,18 @@
-"""A run's stay in the suite database: moving the cast in, and leaving all as it was found.
+"""A run's stay in the suite database: moving the cast in, and seeing what became of the rows."""
 
-The journal is a table that is written with the cast and dropped with it. If a run is killed, the next one
-reads there, and in the change log, what to undo.
-"""
-
-import json
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 from FeatureCrawl.environment.database.cast import Cast
-from FeatureCrawl.environment.database.change_log import end_log, followed_tables, start_log
-from FeatureCrawl.environment.database.engine import Engine, Row, Table
-from FeatureCrawl.environment.database.rows import JOURNAL, Contents, Rows
-from FeatureCrawl.environment.database.snapshot import Snapshot, cannot_restore
+from FeatureCrawl.environment.database.change_log import start_log
+from FeatureCrawl.environment.database.clean_up import clean_up
+from FeatureCrawl.environment.database.engine import Row, Table
+from FeatureCrawl.environment.database.file_image import image_of, save_image
+from FeatureCrawl.environment.database.journal import Journal
+from FeatureCrawl.environment.database.rows import Contents, Rows
+from FeatureCrawl.environment.database.snapshot import Snapshot
 from FeatureCrawl.environment.database.suite import SuiteDatabase
 from FeatureCrawl.model.entries import Entry, Finding, Skipped, Unchecked
 from FeatureCrawl.model.errors import quoted
@@ -22,41 +20,46 @@ from FeatureCrawl.model.errors import quoted
 
 @dataclass(frozen=True)
 class InstalledRows:
-    """`alone`: the run started the server, so no one else writes."""
+    """`alone`: no one else writes, so all is put back. `notices` say where that may fail."""
 
     before: Snapshot
     with_cast: Snapshot
     cast: Contents
     alone: bool
+    notices: list[str]
+    digests: dict[str, str]
 
     @classmethod
     @contextmanager
     def begin(cls, database: SuiteDatabase, cast: Cast, *, alone: bool) -> Iterator[Self]:
         """If the block fails, nothing stays."""
+        database.files.check(database.location.path)
         with database.door() as engine:
             engine.must_see_every_row()
-            _ = Rows(engine, database.settings).links  # A mistake in database.dependents shows now, not at the end.
-            engine.alter([f"CREATE TABLE {JOURNAL} (entry {engine.long_text} NOT NULL)"])
+            rows = Rows(engine, database.settings)
+            _ = rows.links  # A mistake in database.dependents shows now, not at the end.
+            notices = engine.obstacles(rows.tables.values()) if alone else []
+            save_image(database, image_of(engine, rows) if alone else b"")
+            Journal.make_table(engine)
         try:
+            digests = {}
             if alone:  # Others' transactions could hold up the making and dropping of triggers.
-                start_log(database)
-            with database.door(steady=True) as engine, ExitStack() as on_failure:
+                notices += start_log(database)
+                digests = _note_all(database)
+            with database.door(steady=True) as engine:
                 before = Snapshot.take(database)
-                if alone and database.location.on_mysql:  # MyISAM tables know no rollback.
-                    on_failure.callback(before.restore)
                 before.without(database.settings.expected_changes)  # So does one in database.expected_changes.
-                counts = {name: before.rows.count(name) for name in before.followed.values()}
                 cast.insert(engine)
                 differences = before.differences().items()
-                added = {name: before.rows.added(name, one.missing, one.extra) for name, one in differences}
+                added = {name: before.rows.added(name, change.missing, change.extra) for name, change in differences}
                 added = {name: held for name, held in added.items() if held and not before.is_index(name)}
                 for name in added:
                     engine.raise_counters(name)
-                _Journal.of(before, added, counts, alone).write(engine)
-                yield cls(before, Snapshot.take(database), added, alone)
-                on_failure.pop_all()
+                if not alone:
+                    Journal.of(before, alone=False, cast=added).write(engine)
+                yield cls(before, Snapshot.take(database), added, alone, notices, digests)
         except BaseException:
-            clear_leftovers(database, alone=alone)
+            clean_up(database)
             raise
 
     def casts(self, username: str) -> bool:
@@ -93,75 +96,19 @@ class InstalledRows:
         return entries
 
     def end(self) -> list[Entry]:
-        clear_leftovers(self.before.database, alone=self.alone)
+        entries = clean_up(self.before.database)
         reason = "changed during the run and left so: others may be writing through a server that the run did not start"
-        return [] if self.alone else [Skipped(f"table {name}", reason) for name in self.before.changed()]
+        return entries if self.alone else [Skipped(f"table {name}", reason) for name in self.before.changed()]
 
 
-@dataclass(frozen=True)
-class _Journal:
-    """`before` holds the tables that the log does not follow, and `counts` the sizes of those that it does."""
-
-    before: Contents
-    columns: dict[str, list[str]]
-    cast: Contents
-    alone: bool
-    counts: dict[str, int]
-    views: dict[str, str]
-
-    @classmethod
-    def of(cls, before: Snapshot, cast: Contents, counts: dict[str, int], alone: bool) -> Self:
-        columns = {name: list(table.columns) for name, table in before.rows.tables.items()}
-        return cls(before.contents, columns, cast, alone, counts, before.views)
-
-    @classmethod
-    def read(cls, entry: str) -> Self:
-        said = {"counts": {}, "views": {}} | json.loads(entry, object_hook=_to_bytes)
-        for part in ("before", "cast"):
-            said[part] = {name: [tuple(row) for row in held] for name, held in said[part].items()}
-        return cls(**said)
-
-    def write(self, engine: Engine) -> None:
-        engine.run(f"INSERT INTO {JOURNAL} VALUES (:entry)", {"entry": json.dumps(vars(self), default=_from_bytes)})
-
-
-def clear_leftovers(database: SuiteDatabase, *, alone: bool) -> None:
-    """Undo what this run, or a killed one, left."""
-    with database.door() as engine:
-        rows = Rows(engine, database.settings)
-        if JOURNAL not in rows.ours:
-            return
-        for (entry,) in engine.run(f"SELECT entry FROM {JOURNAL}").rows:
-            _vacate(database, engine, rows, _Journal.read(entry), alone=alone)
-        engine.run(f"DELETE FROM {JOURNAL}")
-    end_log(database)
-    with database.door() as engine:
-        engine.alter([f"DROP TABLE {JOURNAL}"])
-
-
-def _vacate(database: SuiteDatabase, engine: Engine, rows: Rows, journal: _Journal, *, alone: bool) -> None:
-    for name, columns in journal.columns.items():
-        if name not in rows.tables or list(rows.table(name).columns) != columns:
-            raise cannot_restore(f"the columns of '{name}' have changed")
-    before = Snapshot(database, rows, journal.before, followed_tables(engine, rows), 0, journal.views)
-    if not (alone and journal.alone):
-        differences = before.differences().items()
-        is_new = rows.among({name: rows.added(name, one.missing, one.extra) for name, one in differences})
-        rows.remove(journal.cast, lambda name, row: name in journal.columns and not is_new(name, row))
-        return
-    before.restore()
-    for name, count in journal.counts.items():
-        if rows.count(name) != count:
-            raise cannot_restore(f"rows of '{name}' changed without firing a trigger")
+def _note_all(database: SuiteDatabase) -> dict[str, str]:
+    """Committed before the cast, which a table without transactions would keep. Gives the tables' digests."""
+    with database.door(steady=True) as engine:
+        found = Snapshot.take(database)
+        digests = found.rows.digests()
+        Journal.of(found, alone=True, digests=digests, counters=engine.counters()).write(engine)
+    return digests
 
 
 def _describe(table: Table, row: Row) -> str:
     return f"{table.name} {'/'.join(map(str, table.identify(row)))}" if table.key else f"a row of {table.name}"
-
-
-def _from_bytes(value: bytes) -> dict[str, str]:
-    return {"": value.hex()}
-
-
-def _to_bytes(value: dict[str, Any]) -> Any:
-    return bytes.fromhex(value[""]) if "" in value else value

@@ -6,7 +6,7 @@ from functools import cached_property, partial
 
 from FeatureCrawl.config.stage import Database
 from FeatureCrawl.environment.database.engine import DatabaseError, Engine, Link, Row, Table
-from FeatureCrawl.environment.database.triggers.base import LOG
+from FeatureCrawl.environment.database.triggers.base import LOG, SAVED
 from FeatureCrawl.model.database import MARKER, Params
 from FeatureCrawl.model.errors import CrawlError, suggest
 
@@ -22,8 +22,9 @@ class Rows:
 
     def __init__(self, engine: Engine, settings: Database) -> None:
         self._engine, self._settings = engine, settings
-        found = engine.tables()
-        self.ours = {table.name for table in found} & {MARKER, JOURNAL, LOG, FOLLOWED}
+        self.stand_ins = engine.stand_ins()
+        found = engine.tables() + self.stand_ins
+        self.ours = {table.name for table in found} & {MARKER, JOURNAL, LOG, FOLLOWED, SAVED}
         self.tables = {table.name: table for table in found if table.name not in self.ours}
 
     def named(self, name: str) -> list[str]:
@@ -59,8 +60,8 @@ class Rows:
         sql = f"SELECT {columns} FROM {engine.own_rows(table)} WHERE {condition}"
         return engine.run(sql + (f" LIMIT {limit}" if limit else ""), params).rows
 
-    def count(self, name: str) -> int:
-        return int(self._engine.run(f"SELECT count(*) FROM {self._engine.own_rows(self.table(name))}").rows[0][0])
+    def digests(self) -> dict[str, str]:
+        return {name: self._engine.digest(table) for name, table in self.tables.items()}
 
     def read_all(self, names: Iterable[str]) -> Contents:
         """Whole tables, unless they hold more than `database.max_rows`."""
@@ -93,25 +94,44 @@ class Rows:
 
     def insert(self, name: str, row: Row) -> None:
         table, engine = self.table(name), self._engine
+        if table in self.stand_ins:
+            engine.replace(table, None, row)
+            return
         columns = ", ".join(map(engine.quote, table.columns))
-        values = ", ".join(engine.revived(table, column, f":v{place}") for place, column in enumerate(table.columns))
+        values = ", ".join(self._revived(table, row, place) for place in range(len(row)))
         params = {f"v{place}": value for place, value in enumerate(row)}
         engine.run(f"INSERT INTO {engine.table_name(name)} ({columns}) {engine.overriding} VALUES ({values})", params)
 
     def update(self, name: str, old: Row, new: Row) -> None:
         table, engine = self.table(name), self._engine
+        if table in self.stand_ins:
+            engine.replace(table, old, new)
+            return
         differing = {place: column for place, column in enumerate(table.columns) if old[place] != new[place]}
         changes = ", ".join(
-            f"{engine.quote(column)} = {engine.revived(table, column, f':v{place}')}"
-            for place, column in differing.items()
+            f"{engine.quote(column)} = {self._revived(table, new, place)}" for place, column in differing.items()
         )
         condition, params = self._only(table, old)
         params |= {f"v{place}": new[place] for place in differing}
         engine.run(f"UPDATE {engine.own_rows(table)} SET {changes} WHERE {condition}", params)
 
     def delete(self, name: str, row: Row) -> None:
-        condition, params = self._only(self.table(name), row)
-        self._engine.run(f"DELETE FROM {self._engine.own_rows(self.table(name))} WHERE {condition}", params)
+        table, engine = self.table(name), self._engine
+        if table in self.stand_ins:
+            engine.replace(table, row, None)
+            return
+        condition, params = self._only(table, row)
+        engine.run(f"DELETE FROM {engine.own_rows(table)} WHERE {condition}", params)
+
+    def holding(self, text: str) -> Contents:
+        """The rows of all tables in which a value is this text, in any case."""
+        found, engine = {}, self._engine
+        for name, table in self.tables.items():
+            values = [engine.stored(table, column, engine.table_name(name)) for column in table.columns]
+            sql = f"SELECT {', '.join(values)} FROM {engine.own_rows(table)} WHERE lower(:text) IN "
+            if rows := engine.run(sql + f"({', '.join(f'lower({value})' for value in values)})", {"text": text}).rows:
+                found[name] = rows
+        return found
 
     def referring(self, name: str, row: Row, among: Container[str]) -> list[tuple[Link, list[Row]]]:
         """The rows of these tables that name this one, for each link."""
@@ -157,6 +177,9 @@ class Rows:
             steps = [step for step, _ in reversed(failed)]
         return None
 
+    def _revived(self, table: Table, row: Row, place: int) -> str:
+        return self._engine.revived(table, table.columns[place], f":v{place}", row[place])
+
     def _only(self, table: Table, row: Row) -> tuple[str, dict[str, object]]:
         if table.key:
             return self._matching(table, dict(zip(table.key, table.identify(row), strict=True)))
@@ -167,10 +190,11 @@ class Rows:
         """Compared `as_stored`, no index helps, but every type can be compared."""
         engine, name, tests = self._engine, self._engine.table_name(table.name), []
         for place, (column, value) in enumerate(values.items()):
+            wanted = f":w{place}"
             if value is None:
                 tests.append(f"{name}.{engine.quote(column)} IS NULL")
             elif as_stored:
-                tests.append(f"{engine.stored(table, column, name)} = :w{place}")
+                tests.append(engine.is_stored_as(table, column, wanted, value))
             else:
-                tests.append(f"{name}.{engine.quote(column)} = {engine.revived(table, column, f':w{place}')}")
+                tests.append(f"{name}.{engine.quote(column)} = {engine.revived(table, column, wanted, value)}")
         return " AND ".join(tests) or "1 = 1", {f"w{place}": value for place, value in enumerate(values.values())}

@@ -1,26 +1,26 @@
 """A moment in the suite database, to compare with and to go back to."""
 
-import secrets
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from functools import partial
-from typing import Self
+from typing import Any, Self
 
-from FeatureCrawl.environment.database.change_log import Difference, followed_tables, last_place, read_log
+from FeatureCrawl.environment.database.change_log import Difference, followed_tables, read_log, seal
 from FeatureCrawl.environment.database.engine import Engine, Row, Table
-from FeatureCrawl.environment.database.rows import Contents, Rows, Step
+from FeatureCrawl.environment.database.file_image import image_of, rewind
+from FeatureCrawl.environment.database.rows import Contents, Rows
 from FeatureCrawl.environment.database.suite import SuiteDatabase
+from FeatureCrawl.environment.database.triggers import triggers_for
+from FeatureCrawl.environment.database.triggers.base import OPEN
+from FeatureCrawl.environment.database.undo import Undo
 from FeatureCrawl.model.database import Change
-from FeatureCrawl.model.errors import CrawlError
-
-_PASSES = 6
 
 
 @dataclass
 class Snapshot:
-    """A `place` in the change log for the tables that it has `followed`, and the `contents` of the others.
+    """A `batch` of the change log for the tables that it has `followed`, and the `contents` of the others.
 
+    Snapshots nest: restoring a later one keeps what was written before it. Restoring an earlier one ends the later.
     A change to an `unwatched` column is undone but not reported.
     """
 
@@ -28,8 +28,10 @@ class Snapshot:
     rows: Rows = field(repr=False)
     contents: Contents = field(repr=False)
     followed: dict[int, str]
-    place: int
-    views: dict[str, str]
+    batch: int = 0
+    views: dict[str, str] = field(default_factory=dict)
+    files: dict[str, str] = field(default_factory=dict, repr=False)
+    image: bytes = field(default=b"", repr=False)
     unwatched: frozenset[tuple[str, str]] = frozenset()
 
     @classmethod
@@ -40,16 +42,12 @@ class Snapshot:
             rows = Rows(engine, database.settings)
             followed = followed_tables(engine, rows)
             copied: Contents = {name: [] for name in rows.tables if name not in followed.values()}
-            place = last_place(engine) if followed else 0
-            taken = cls(database, rows, copied, followed, place, engine.view_digests()).without(leave_out)
-            taken.contents = rows.read_all(taken.contents)
-            return taken
+            return cls(database, rows, copied, followed).without(leave_out)._now(engine)
 
     def again(self) -> Self:
         """A snapshot of the same tables as they are now. It spares reading the schema."""
         with self.database.door(steady=True) as engine:
-            place = last_place(engine) if self.followed else 0
-            return replace(self, contents=self.rows.read_all(self.contents), place=place)
+            return self._now(engine)
 
     def without(self, leave_out: Iterable[str]) -> Self:
         named = {entry: self.rows.named(entry) for entry in leave_out}
@@ -76,90 +74,84 @@ class Snapshot:
         return sorted({change.table for change in self.changes()})
 
     def differences(self) -> dict[str, Difference]:
-        with self.database.door(steady=True) as engine:
-            return self._compare(engine)[0]
+        with self.database.door(steady=True, reading=True) as engine:
+            return self._compare(engine, OPEN)
 
     def restore(self) -> None:
-        """Put every row back, in one transaction. Id counters stay where they are."""
-        with self.database.door() as engine:
-            engine.quieten()
-            place = self._settle(engine, indexes=False)
-            # The application's triggers write to a full-text index while its rows go back, so the index goes last.
-            if any(self.is_index(name) for name in self.contents):
-                place = self._settle(engine, indexes=True)
-            engine.refresh_views(self.views)
-        self.place = place
-
-    def _settle(self, engine: Engine, *, indexes: bool) -> int:
-        """A trigger or a cascade can undo a step, so look again after each pass. Gives the log's place."""
-        error = None
-        for done in range(_PASSES):
-            differences, place = self._compare(engine)
-            if not (differing := [name for name in differences if self.is_index(name) == indexes]):
-                return place
-            error = self.rows.attempt(
-                [step for name in differing for step in self._steps(name, differences[name], done)]
-            )
-        raise cannot_restore(error.cause if error else f"'{differing[0]}' keeps changing")
+        """Put every row back, in one transaction, and then the stored files. Id counters stay where they are."""
+        if self.image and not all(self.rows.table(name).writable for name in self.differences()):
+            self._rewind()
+        else:
+            self._undo()
+        self.database.files.put_back(self.files)
 
     def is_index(self, name: str) -> bool:
         """Whether the table holds a part of one of SQLite's virtual tables."""
         return bool(self.database.location.path and self.rows.table(name).aliases)
 
-    def _compare(self, engine: Engine) -> tuple[dict[str, Difference], int]:
-        found, place = read_log(engine, self.rows, self.followed, self.place) if self.followed else ({}, 0)
+    @property
+    def _left_out(self) -> set[str]:
+        return self.rows.tables.keys() - self.contents.keys() - set(self.followed.values())
+
+    def _now(self, engine: Engine) -> Self:
+        return replace(
+            self,
+            batch=self._seal(engine),
+            contents=self.rows.read_all(self.contents),
+            views=engine.view_digests(),
+            files=self.database.files.keep(),
+            image=image_of(engine, self.rows),
+        )
+
+    def _seal(self, engine: Engine) -> int:
+        return seal(self.database, engine) if self.followed else 0
+
+    def _undo(self) -> None:
+        batch = self.batch
+
+        def compare() -> dict[str, Difference]:
+            nonlocal batch
+            batch = self._seal(engine)
+            return self._compare(engine, batch)
+
+        with self.database.door() as engine:
+            Undo(engine, self.rows, triggers_for(self.database.location, engine), compare, self._left_out).run()
+            engine.refresh_views(self.views)
+        self.batch = batch  # What lies before it cancels out, and need not be read again.
+
+    def _rewind(self) -> None:
+        """The tables that were left out go back with the file's pages, and so are written again."""
+        with self.database.door(steady=True):
+            kept = self.rows.read_all(name for name in self._left_out if self.rows.table(name).writable)
+        rewind(self.database, self.image)
+        Snapshot(self.database, self.rows, kept, {})._undo()
+        with self.database.door() as engine:
+            self.batch = self._seal(engine)
+
+    def _compare(self, engine: Engine, until: int) -> dict[str, Difference]:
+        found = read_log(engine, self.rows, self.followed, self.batch, until) if self.followed else {}
         for name, then in self.contents.items():
             found[name] = Difference.between(Counter(then), Counter(self.rows.read(name)))
-        return {name: difference for name, difference in found.items() if difference}, place
+        return {name: difference for name, difference in found.items() if difference}
 
     def _as_changes(self, table: Table, difference: Difference) -> list[Change]:
         watched = tuple(column for column in table.columns if (table.name, column) not in self.unwatched)
+        then, now = ([tuple(map(_printable, row)) for row in rows] for rows in (difference.missing, difference.extra))
 
         def named(row: Row | None) -> dict[str, object] | None:
             return None if row is None else dict(zip(watched, table.pick(row, watched), strict=True))
 
         if not table.key:
-            then, now = (
-                Counter(table.pick(row, watched) for row in one) for one in (difference.missing, difference.extra)
-            )
-            return [
-                Change(table.name, (), dict(zip(watched, row, strict=True)), None) for row in (then - now).elements()
-            ] + [Change(table.name, (), None, dict(zip(watched, row, strict=True))) for row in (now - then).elements()]
-        before, after = ({table.identify(row): row for row in one} for one in (difference.missing, difference.extra))
+            net = Difference.between(*(Counter(table.pick(row, watched) for row in rows) for rows in (then, now)))
+            gone = [Change(table.name, (), dict(zip(watched, row, strict=True)), None) for row in net.missing]
+            return gone + [Change(table.name, (), None, dict(zip(watched, row, strict=True))) for row in net.extra]
+        before, after = ({table.identify(row): row for row in rows} for rows in (then, now))
         changes = (Change(table.name, key, named(before.get(key)), named(after.get(key))) for key in before | after)
         return [change for change in changes if change.before != change.after]
 
-    def _steps(self, name: str, difference: Difference, done: int) -> list[Step]:
-        """An altered row is updated. If passes are `done` and it still differs, it is deleted and added again."""
-        rows, table, missing, extra = self.rows, self.rows.table(name), difference.missing, difference.extra
-        wanted = {table.identify(row): row for row in missing}
-        altered = {row: wanted[key] for row in extra if (key := table.identify(row)) in wanted}
-        steps: list[Step] = [partial(self._delete, name, row) for row in extra if row not in altered]
-        if done == 1:
-            steps += [partial(_step_aside, rows, name, old, new) for old, new in altered.items()]
-        if done < 3:
-            steps += [partial(rows.update, name, old, new) for old, new in altered.items()]
-            missing = rows.added(name, altered, missing)
-        else:
-            steps += [partial(rows.delete, name, old) for old in altered]
-        return steps + [partial(rows.insert, name, row) for row in missing]
 
-    def _delete(self, name: str, row: Row) -> None:
-        """A row of a table that was left out cannot stay without the row that it names."""
-        if left_out := self.rows.tables.keys() - self.contents.keys() - set(self.followed.values()):
-            for link, children in self.rows.referring(name, row, among=left_out):
-                if children:
-                    self.rows.remove({link.child: children}, lambda *_: False)
-        self.rows.delete(name, row)
-
-
-def _step_aside(rows: Rows, name: str, old: Row, new: Row) -> None:
-    """Free the row's wrong values, as far as its columns allow: two rows may have swapped a unique one."""
-    for place in (place for place in range(len(old)) if old[place] != new[place]):
-        for spare in (str(secrets.randbelow(10**9)), None):
-            if spare != old[place]:
-                rows.attempt([partial(rows.update, name, old, (*old[:place], spare, *old[place + 1 :]))])
-
-
-def cannot_restore(cause: str) -> CrawlError:
-    return CrawlError(f"The suite database cannot be put back ({cause}): rebuild it with 'featurecrawl db setup'.")
+def _printable(value: Any) -> Any:
+    """SQLite may hold text that is not UTF-8."""
+    if isinstance(value, str) and not value.isascii():
+        return value.encode(errors="surrogateescape").decode(errors="backslashreplace")
+    return value

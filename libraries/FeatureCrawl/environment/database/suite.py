@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, Self
 
 from FeatureCrawl.config import Config
 from FeatureCrawl.config.stage import Database
 from FeatureCrawl.environment.database.engine import DatabaseError, Engine
 from FeatureCrawl.environment.database.location import locate, settings_of
+from FeatureCrawl.environment.database.stored_files import StoredFiles
 from FeatureCrawl.model.database import MARKER, Location, Params
 from FeatureCrawl.model.errors import CrawlError
 
@@ -15,9 +17,10 @@ from FeatureCrawl.model.errors import CrawlError
 class SuiteDatabase:
     """A marked database. SQL takes `:name` parameters, and no transaction outlasts a call."""
 
-    def __init__(self, location: Location, settings: Database, engine: Engine, token: str) -> None:
+    def __init__(self, location: Location, settings: Database, engine: Engine, token: str, folder: Path) -> None:
         self.location, self.settings, self.token = location, settings, token
         self.url = location.url
+        self.files = StoredFiles(folder, settings.files, token)
         self._engine = engine
 
     def __enter__(self) -> Self:
@@ -56,9 +59,9 @@ class SuiteDatabase:
             engine.raise_counters(table)
 
     @contextmanager
-    def door(self, *, steady: bool = False) -> Iterator[Engine]:
+    def door(self, *, steady: bool = False, reading: bool = False) -> Iterator[Engine]:
         """One transaction, which opens only while the marker is the one that this run began with."""
-        with self._engine.transaction(steady=steady):
+        with self._engine.transaction(steady=steady, reading=reading):
             if read_token(self._engine, self.location) != self.token:
                 raise _unmarked(self.location)
             yield self._engine
@@ -76,7 +79,7 @@ def open_suite_database(config: Config) -> SuiteDatabase:
     if not (token := read_token(engine, location)):
         engine.close()
         raise _unmarked(location)
-    return SuiteDatabase(location, settings_of(config), engine, token)
+    return SuiteDatabase(location, settings_of(config), engine, token, config.folder)
 
 
 def connect(location: Location) -> Engine:
