@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 import click
@@ -13,6 +14,7 @@ from FeatureCrawl.cli.scaffold import PASSWORD_VARIABLE, User
 from FeatureCrawl.cli.suggestions import Suggestion, blocked_rules, ignore_rules, suggestions
 from FeatureCrawl.config import Options, load_config
 from FeatureCrawl.model.entries import Run
+from FeatureCrawl.model.redaction import secret_from_env
 from FeatureCrawl.reports.console import plain
 from FeatureCrawl.verdict.files import write_files
 from FeatureCrawl.verdict.measures import counted
@@ -27,9 +29,7 @@ def ask_for_users() -> list[User]:
         if any(username.casefold() == user.username.casefold() for user in users):
             click.echo("That user is named already.")
             continue
-        name = re.sub(r"[^a-z0-9]+", "_", username.partition("@")[0].lower()).strip("_") or "user"
-        while name in ("stage", "anonymous", *(user.persona for user in users)):
-            name += "_2"
+        name = _persona_name(username, users)
         usual = os.environ.get(PASSWORD_VARIABLE) or None
         hint = f" (Enter for that in {PASSWORD_VARIABLE})" if usual else ""
         password = click.prompt(f"Password{hint}", default=usual, hide_input=True, show_default=False)
@@ -40,13 +40,29 @@ def ask_for_users() -> list[User]:
     return users
 
 
-def examine_and_mend(path: Path) -> Run:
+def named_users(usernames: Iterable[str]) -> list[User]:
+    """They share the password in CRAWL_PASSWORD."""
+    users: list[User] = []
+    for username in dict.fromkeys(usernames):
+        secret_from_env(PASSWORD_VARIABLE, "the users' password")
+        users.append(User(_persona_name(username, users), username))
+    return users
+
+
+def _persona_name(username: str, others: list[User]) -> str:
+    name = re.sub(r"[^a-z0-9]+", "_", username.partition("@")[0].lower()).strip("_") or "user"
+    while name in ("stage", "anonymous", *(user.persona for user in others)):
+        name += "_2"
+    return name
+
+
+def examine_and_mend(path: Path, asks: bool) -> Run:
     """A page that gets its data shows more, so the examination is repeated after the user lets requests pass."""
     while True:
         click.echo("Logging in, and opening each user's menu…")
         run = examination(config := load_config(path), Options(max=MOST_SECTIONS))
         found = list(suggestions(config, run))
-        allowed = _may_pass([rule for rule in blocked_rules(run) if rule not in config.walk.reads], run)
+        allowed = asks and _may_pass([rule for rule in blocked_rules(run) if rule not in config.walk.reads], run)
         _write(path, [one for one in found if one.safe or allowed])
         if not allowed:
             break

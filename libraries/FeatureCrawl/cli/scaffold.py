@@ -1,10 +1,13 @@
 """The files that `featurecrawl init` writes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from string import Template
+from typing import Any
 from urllib.parse import urlsplit
+
+import tomlkit
 
 from FeatureCrawl.cli.first_look import FirstLook
 from FeatureCrawl.config import FILE_NAME
@@ -14,6 +17,7 @@ from FeatureCrawl.model.errors import CrawlError, quoted
 from FeatureCrawl.runner.packaged_files import generic_files
 
 _TEMPLATES = Path(__file__).with_name("templates")
+_EXPECTED = '# What changes when someone only logs in or looks.\n# expected_changes = ["sessions"]\n'
 
 
 PASSWORD_VARIABLE = "CRAWL_PASSWORD"
@@ -28,8 +32,10 @@ class User:
     variable: str = PASSWORD_VARIABLE
 
 
-def project_files(look: FirstLook, users: Sequence[User] = (), trusted: bool = False) -> dict[str, str]:
-    """Each file's text, by its path in the project. The first user has the widest rights."""
+def project_files(
+    look: FirstLook, users: Sequence[User] = (), trusted: bool = False, stage: Mapping[str, Any] | None = None
+) -> dict[str, str]:
+    """Each file's text, by its path in the project. The first user has the widest rights. A `stage` is for writes."""
     users = users or (User("admin", "admin"), User("member", "member"))
     widest, *others = (
         f'[personas.{one.persona}]\nusername = {quoted([one.username])}\npassword_env = "{one.variable}"'
@@ -42,6 +48,8 @@ def project_files(look: FirstLook, users: Sequence[User] = (), trusted: bool = F
         "url": quoted([look.url]),
         "home": quoted([look.home]),
         "trusted": f"{'' if trusted else '# '}trusted_hosts = [{quoted([urlsplit(look.url).hostname or ''])}]",
+        "reach": 'reach = "writes"' if stage else '# reach = "controls"',
+        "stage": f"\n{tomlkit.dumps(stage)}{_EXPECTED}" if stage else "",
         "widest": widest,
         "others": "\n\n".join(others),
         "secrets": "\n          ".join(f"{name}: ${{{{ secrets.{name} }}}}" for name in variables),

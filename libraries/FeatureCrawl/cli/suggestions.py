@@ -36,12 +36,21 @@ def suggestions(config: Config, run: Run) -> Iterator[Suggestion]:
         yield Suggestion("walk", "skip", [*config.walk.skip, *creating], why)
     if described := next((seen.description for seen in run.examined if seen.description), ""):
         yield Suggestion("walk", "routes", [described], "This OpenAPI description lists routes to try as each persona.")
+    if config.database and (changed := _changed_by_looking(run, config.database.expected_changes)):
+        why = "Logging in and opening the menu changed these."
+        yield Suggestion("database", "expected_changes", [*config.database.expected_changes, *changed], why)
     if rules := blocked_rules(run):
         why = "Keep only the requests that change nothing."
         yield Suggestion("walk", "reads", list(dict.fromkeys([*config.walk.reads, *rules])), why, safe=False)
     if selectors := sorted({seen.refusal for seen in run.examined if seen.refusal}):
         why = "Forbidden pages answer with a server error and this notice. Narrow it if a real crash shows it too."
         yield Suggestion("signals", "refusal", ", ".join(filter(None, [config.signals.refusal, *selectors])), why)
+
+
+def _changed_by_looking(run: Run, expected: list[str]) -> list[str]:
+    """A table stands for its columns."""
+    names = {entry.key for entry in run.changed_by_looking}
+    return sorted(name for name in names - set(expected) if name.rpartition(".")[0] not in {*names, *expected})
 
 
 def blocked_rules(run: Run, named: bool = True) -> list[str]:

@@ -43,3 +43,7 @@ class Database(Table):
     """How long after its answer a background job may write. If it is set, each write that is expected is awaited."""
     max_rows: int = Field(default=200_000, ge=1)
     """The most rows that a run copies, from the tables that its change log does not follow."""
+
+    @property
+    def has_jobs(self) -> bool:
+        return "job_seconds" in self.model_fields_set

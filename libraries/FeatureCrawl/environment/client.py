@@ -6,7 +6,7 @@ import sys
 import tempfile
 import time
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,14 +14,20 @@ from filelock import FileLock
 
 from FeatureCrawl.adapters import Minted
 from FeatureCrawl.config import Config, Options
+from FeatureCrawl.config.stage import Database
 from FeatureCrawl.environment import messages
+from FeatureCrawl.environment.database.late_writes import LateWrites
+from FeatureCrawl.environment.database.snapshot import Snapshot, names_of
 from FeatureCrawl.environment.database.suite import open_suite_database
+from FeatureCrawl.environment.database.uploads import only_creates
 from FeatureCrawl.environment.leftovers import PREFIX
 from FeatureCrawl.environment.lock import CLEAN_UP_SECONDS
 from FeatureCrawl.environment.messages import Ended, Order, Ready, Started, mailbox, receive, send, user_folder
 from FeatureCrawl.environment.processes import APART, POLL_SECONDS, RUNNER_VARIABLE, Identity
+from FeatureCrawl.environment.proof import LogIn, LoginProof, witness
 from FeatureCrawl.environment.server import end_server
-from FeatureCrawl.model.entries import Problem
+from FeatureCrawl.model.database import Change
+from FeatureCrawl.model.entries import ChangedByLooking, Problem
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.model.redaction import keep_secret
 from FeatureCrawl.store import record
@@ -32,15 +38,55 @@ _DETACH = "import subprocess, sys; print(subprocess.Popen(sys.argv[1:], stdout=s
 
 
 class Stage:
-    """A stage that is up. `proven`: the fingerprint showed that the server uses the marked database."""
+    """A stage that is up. `notices` are what the user should know before the first write."""
 
     def __init__(self, config: Config, run_folder: Path, started: Started, ready: Ready) -> None:
         keep_secret(*ready.passwords.values())
-        self.url, self.passwords, self.proven = ready.url, ready.passwords, ready.proven
+        self.url, self.passwords, self.notices = ready.url, ready.passwords, ready.notices
         self.private = Path(started.private)
         self.owns_server = ready.server is not None
         self.database = open_suite_database(config) if ready.database else None
-        self._run_folder, self._started, self._server = run_folder, started, ready.server
+        self.late_writes = LateWrites(config.database or Database())
+        self._config, self._run_folder, self._started, self._ready = config, run_folder, started, ready
+        self._box, self._server = mailbox(self.private), ready.server
+
+    @property
+    def proven(self) -> bool:
+        """Whether the server is known to use the marked database."""
+        return self._ready.proven or (self._box / messages.PROVEN).exists()
+
+    def prove(self, log_in: LogIn) -> None:
+        """Each worker calls it before it sends anything. One logs in if that is needed, while the others wait."""
+        if not self.database or self.proven:
+            return
+        with FileLock(self._box / "proof.lock"):
+            if self.proven or not (chosen := witness(self._config, self.passwords)):
+                return
+            proof = LoginProof(self.database, self.url, *chosen, log_in, self._ready.alone)
+            (proof.by_cast if proof.username in self.passwords else proof.by_rows)()
+            with record.Record(self._run_folder / record.FILE_NAME) as run_record:
+                run_record.add(*map(ChangedByLooking, names_of(proof.written)))
+            (self._box / messages.PROVEN).touch()
+
+    def begin_writes(self) -> Snapshot | None:
+        """The moment to go back to, of all but `database.expected_changes`. None if there is no database.
+
+        What pages have changed by being opened is judged now, so that a job's late rows are not taken for that.
+        """
+        if not self.database:
+            return None
+        if not self.proven:
+            raise CrawlError("Nothing has shown that the server uses the suite database, so no write is sent.")
+        (self._box / messages.WRITING).touch()
+        while not (self._box / messages.INSPECTED).exists():
+            if not self._started.owner.alive():
+                raise CrawlError(_OWNER_DIED)
+            time.sleep(POLL_SECONDS)
+        return Snapshot.take(self.database, self.database.settings.expected_changes)
+
+    def may_upload(self, without_files: Sequence[Change] = ()) -> bool:
+        """Whether a form's files can be sent, and no stored file be lost. Give what it changed when sent without."""
+        return not self._ready.files_at_risk or only_creates(without_files)
 
     def server_alive(self) -> bool:
         """False once the server that this run started has ended."""

@@ -18,6 +18,7 @@ T = TypeVar("T")
 STARTED, ENDED = "stage_started.json", "stage_ended.json"
 # In the private folder's `stage/`.
 ORDER, OWNER, SERVER, READY, RELEASE = "order", "owner", "server", "ready", "release"
+PROVEN, WRITING, INSPECTED = "proven", "writing", "inspected"
 WATCHED, SESSION = "watched-", "session-"
 
 
@@ -49,6 +50,9 @@ class Ready:
     database: bool
     proven: bool
     passwords: dict[str, str] = field(repr=False)
+    alone: bool = False
+    files_at_risk: bool = False
+    notices: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

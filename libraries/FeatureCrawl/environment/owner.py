@@ -13,17 +13,19 @@ from pathlib import Path
 
 from FeatureCrawl.adapters import Adapter, Minted, load_adapter
 from FeatureCrawl.config import Config, load_config
-from FeatureCrawl.environment import messages
+from FeatureCrawl.environment import messages, notices
 from FeatureCrawl.environment.database.cast import Passwords, read_cast
-from FeatureCrawl.environment.database.clean_up import clean_up
+from FeatureCrawl.environment.database.clean_up import clean_up, digests_of
 from FeatureCrawl.environment.database.installed import InstalledRows
 from FeatureCrawl.environment.database.suite import SuiteDatabase, open_suite_database
+from FeatureCrawl.environment.database.uploads import tables_that_name_files
 from FeatureCrawl.environment.leftovers import clear_dead_runs, end_watched
 from FeatureCrawl.environment.lock import hold_alone, in_use
 from FeatureCrawl.environment.messages import Ended, Order, Ready, mailbox, receive, receive_all, send
 from FeatureCrawl.environment.processes import POLL_SECONDS, STOPPING
+from FeatureCrawl.environment.proof import OTHER_WAYS, witness
 from FeatureCrawl.environment.server import LOG_NAME, OwnServer, ask_health, check_trusted, prove
-from FeatureCrawl.model.entries import Entry, Problem
+from FeatureCrawl.model.entries import Entry, Notice, Problem
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.model.redaction import keep_secret, redact
 from FeatureCrawl.store import record
@@ -48,6 +50,8 @@ class StageOwner:
         self.adapter: Adapter | None = None
         self.server: OwnServer | None = None
         self.installed: InstalledRows | None = None
+        self.notices: list[Notice] = []
+        self.inspected = False
 
     def keep(self, write_report: WriteReport) -> None:
         for number in STOPPING:
@@ -87,12 +91,9 @@ class StageOwner:
             self.held.enter_context(hold_alone(config, f"a crawl of {config.path}", self.order.runner))
             self.held.callback(self.database.close)  # The database's own lock must be free before ours is.
         stale_sessions = clear_dead_runs(self.order.config)
-        if self.database:
-            with self.database.door() as engine:
-                if holder := engine.claim(f"a crawl on {socket.gethostname()} (pid {self.order.runner.pid})"):
-                    raise in_use(self.database.location, holder)
-            self._add(*clean_up(self.database))
+        digests = self._take_over(self.database, starts_server=bool(to_start)) if self.database else {}
         if to_start:
+            self._announce(notices.of_keys(to_start) if self.order.writes else [])
             database_url = self.database.url if self.database else None
             self.server = OwnServer(config, to_start, database_url, self.out, self.private.name)
             send(self.box / messages.SERVER, self.server.identity)
@@ -101,23 +102,46 @@ class StageOwner:
             health = ask_health(config, url)
         server = self.server.identity if self.server else None
         if not self.database:
-            return Ready(url, server, database=False, proven=False, passwords={})
+            return Ready(url, server, database=False, proven=False, passwords={}, notices=self._announced())
         proven = prove(self.database, health, url)
+        with_files = (
+            tables_that_name_files(self.database) if self.order.writes and not self.database.settings.files else []
+        )
+        self._announce(notices.of_start_up(digests, digests_of(self.database)) if to_start else [])
         self._end_sessions(config, stale_sessions)
-        return Ready(url, server, database=True, proven=proven, passwords=self._cast(config, self.database, proven))
+        passwords = self._cast(config, self.database, proven)
+        self._announce(notices.of_files(with_files))
+        return Ready(url, server, True, proven, passwords, self._is_alone, bool(with_files), self._announced())
+
+    @property
+    def _is_alone(self) -> bool:
+        return bool(self.server) or self.order.writes
+
+    def _take_over(self, database: SuiteDatabase, *, starts_server: bool) -> dict[str, str]:
+        """Gives the tables' digests, if a server is about to start on them."""
+        with database.door() as engine:
+            if holder := engine.claim(f"a crawl on {socket.gethostname()} (pid {self.order.runner.pid})"):
+                raise in_use(database.location, holder)
+        self._add(*clean_up(database))
+        return digests_of(database) if starts_server else {}
 
     def _cast(self, config: Config, database: SuiteDatabase, proven: bool) -> dict[str, str]:
         passwords = Passwords(config)
         cast = read_cast(config, self._adapter(config), passwords)
-        with InstalledRows.begin(database, cast, alone=bool(self.server) or self.order.writes) as installed:
+        with InstalledRows.begin(database, cast, alone=self._is_alone) as installed:
             used = {name: password for name, password in passwords.used.items() if installed.casts(name)}
-            if not (proven or used):
-                raise CrawlError(
-                    "Nothing can prove that the server uses the suite database: set database.fingerprint,"
-                    " or put a persona's user in the cast with this run's password."
-                )
+            if not (proven or witness(config, used)):
+                raise CrawlError(f"Nothing can prove that the server uses the suite database: {OTHER_WAYS}.")
         self.installed = installed
+        self._announce([Notice(text) for text in installed.notices])
         return used
+
+    def _announce(self, found: list[Notice]) -> None:
+        self.notices += found
+        self._add(*found)
+
+    def _announced(self) -> tuple[str, ...]:
+        return tuple(notice.text for notice in self.notices)
 
     def _watch(self) -> None:
         watched = self.server
@@ -126,6 +150,16 @@ class StageOwner:
             if watched and (ending := watched.ending()):
                 self._add(Problem(f"The server {ending} in mid-run: see {LOG_NAME}.", fatal=True))
                 watched = None
+            if not self.inspected and (self.box / messages.WRITING).exists():
+                self._inspect(interrupted=False)
+                (self.box / messages.INSPECTED).touch()
+
+    def _inspect(self, *, interrupted: bool) -> None:
+        """Once: what changes after the writing has begun is not the walk's doing."""
+        if self.installed and not self.inspected:
+            with self._step("compare the suite database"):
+                self._add(*self.installed.inspect(interrupted=interrupted))
+        self.inspected = True
 
     def _stop_run(self) -> None:
         end_watched(self.private, self.order.runner)
@@ -135,13 +169,16 @@ class StageOwner:
         if self.config:
             with self._step("end the minted sessions"):
                 self._end_sessions(self.config, receive_all(self.box, messages.SESSION, Minted))
+        # The jobs of a server that the run started end with it, unless the config says that there are others.
+        if self.installed and self.inspected and self.database and (not self.server or self.database.settings.has_jobs):
+            with self._step("wait for the server's jobs"):
+                self.installed.wait_for_jobs()
         if self.server:
             with self._step("stop the server"):
                 interrupted = interrupted or bool(self.server.ending())
                 self.server.stop()
+        self._inspect(interrupted=interrupted)
         if self.installed:
-            with self._step("compare the suite database"):
-                self._add(*self.installed.inspect(interrupted=interrupted))
             with self._step("remove the cast"):
                 self._add(*self.installed.end())
 

@@ -274,6 +274,13 @@ class Notice:
 
 
 @dataclass(frozen=True)
+class ChangedByLooking:
+    """A table or `table.column` that a login or a page changed, for `database.expected_changes`."""
+
+    key: str
+
+
+@dataclass(frozen=True)
 class Canary:
     """The `number`th entry of a persona's `never_sees`. A second entry with `seen` says that someone received it.
 
@@ -369,7 +376,7 @@ class About:
 
 
 Entry = (
-    ForAPerson | AxeRules | Fingerprint | Notice
+    ForAPerson | AxeRules | Fingerprint | Notice | ChangedByLooking
     | Page | Checked | Finding | Posture | Unchecked | Access | Reach | Skipped | Blocked | Ignored
     | Journey | RobotTest | Problem | Canary | Rights | Trace | WrittenTestRan | CutShort | Examined | Tally | About
 )  # fmt: skip
@@ -402,4 +409,5 @@ class Run:
     tallies: tuple[Tally, ...] = ()
     fingerprints: tuple[Fingerprint, ...] = ()
     notices: tuple[Notice, ...] = ()
+    changed_by_looking: tuple[ChangedByLooking, ...] = ()
     unfinished: tuple[str, ...] = ()

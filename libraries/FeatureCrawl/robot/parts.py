@@ -1,10 +1,13 @@
 """Putting one worker's parts together, once the stage is up. Only keywords see the whole."""
 
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
+
+from robot.api import logger
 
 from FeatureCrawl.access.gather import Gatherer
 from FeatureCrawl.access.judge import PageJudge
@@ -172,21 +175,22 @@ class Parts:
         return Plan(subject, offered, Application(self.site, self.config.app.public, named, grants.tool_links), banked)
 
     def prove_server(self) -> None:
-        """Where no fingerprint could, show that the server uses the marked database: only there is this password."""
-        if self.stage.database is None or self.stage.proven or self.done.get("proven"):
-            return
-        name = next(name for name, one in self.accounts.personas.items() if one.username in self.stage.passwords)
-        session = self.logins.new_session(name)
+        if self.stage.notices and self.done.first("notices"):
+            for notice in self.stage.notices:
+                logger.warn(notice)
+        self.stage.prove(self._logged_in_as)
+
+    @contextmanager
+    def _logged_in_as(self, name: str, username: str) -> Iterator[str]:
+        """With the persona's password, under any username. Yields all that the browser stores."""
+        persona = self.accounts[name].model_copy(update={"username": username})
+        logins = replace(self.logins, accounts=Accounts({name: persona}, {username: self.accounts.password(name)}))
+        session = logins.new_session(name)
         try:
-            self.logins.log_in(session, by_form=True)
-        except CrawlError as error:
-            raise CrawlError(
-                f"The server at {self.site.base} refused the cast user '{name}', so it may not use the suite database: "
-                "point it at that database, or mend [login]."
-            ) from error
+            logins.log_in(session, by_form=True)
+            yield str(session.saved())
         finally:
-            self.logins.close(session)
-        self.done.put(True, "proven")
+            logins.close(session)
 
     def close(self) -> None:
         """End the sessions and the browser."""

@@ -2,21 +2,34 @@
 
 import math
 import sqlite3
+import time
 from contextlib import closing, suppress
 from pathlib import Path
 
 from FeatureCrawl.store.record import find_record
 
 _PHASES = "SELECT phase, sum(state = 'ended'), count(*) FROM work GROUP BY phase ORDER BY min(rowid)"
+_NOTICES = "SELECT key FROM entry WHERE kind = 'Notice'"
 
 
 class Progress:
     """The totals grow as the run finds work, so the time left is that of the work found so far."""
 
     def __init__(self, out: Path) -> None:
-        self._out = out
+        self._out, self._began = out, time.time()
+        self._noticed: set[str] = set()
         self._first_seen: dict[str, tuple[float, int]] = {}
         self._reached: dict[tuple[str, int], float] = {}
+
+    def new_notices(self) -> list[str]:
+        """Each is given once."""
+        if not (path := find_record(self._out)) or path.stat().st_mtime < self._began:
+            return []
+        with suppress(sqlite3.Error), closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as record:
+            found = [text for (text,) in record.execute(_NOTICES) if text not in self._noticed]
+            self._noticed.update(found)
+            return found
+        return []
 
     def line(self, now: float) -> str:
         if not (path := find_record(self._out)):

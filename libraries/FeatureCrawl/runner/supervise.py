@@ -13,6 +13,7 @@ from pathlib import Path
 import click
 
 from FeatureCrawl.environment.processes import APART, STOP_SECONDS, Identity, end_strays, handling
+from FeatureCrawl.reports.console import plain
 from FeatureCrawl.runner import child
 from FeatureCrawl.runner.progress import Progress
 
@@ -37,6 +38,8 @@ def supervise(module: str, arguments: Sequence[str], out: Path, quiet: bool) -> 
 
         with handling((signal.SIGINT, signal.SIGTERM), pass_on):
             while not _ends_soon(runner):
+                for notice in [] if quiet else progress.new_notices():
+                    click.echo(plain(notice), err=True)
                 if (now := time.monotonic()) > signalled.get(signal.SIGTERM, math.inf) + STOP_SECONDS:
                     runner.kill()
                 elif not quiet and now > due + PROGRESS_SECONDS:

@@ -35,6 +35,11 @@ def clean_up(database: SuiteDatabase) -> list[Entry]:
     return entries
 
 
+def digests_of(database: SuiteDatabase) -> dict[str, str]:
+    with database.door(steady=True) as engine:
+        return Rows(engine, database.settings).digests()
+
+
 def _remove_cast(database: SuiteDatabase, rows: Rows, journal: Journal) -> None:
     with database.door() as engine:
         differences = journal.snapshot(database, engine, rows).differences().items()

@@ -11,11 +11,14 @@ from FeatureCrawl.environment.database.clean_up import clean_up
 from FeatureCrawl.environment.database.engine import Row, Table
 from FeatureCrawl.environment.database.file_image import image_of, save_image
 from FeatureCrawl.environment.database.journal import Journal
+from FeatureCrawl.environment.database.late_writes import wait_for_quiet
 from FeatureCrawl.environment.database.rows import Contents, Rows
-from FeatureCrawl.environment.database.snapshot import Snapshot
+from FeatureCrawl.environment.database.snapshot import Snapshot, names_of
 from FeatureCrawl.environment.database.suite import SuiteDatabase
-from FeatureCrawl.model.entries import Entry, Finding, Skipped, Unchecked
+from FeatureCrawl.model.entries import ChangedByLooking, Entry, Finding, Skipped, Unchecked
 from FeatureCrawl.model.errors import quoted
+
+_SETTING = "database.expected_changes"
 
 
 @dataclass(frozen=True)
@@ -27,7 +30,6 @@ class InstalledRows:
     cast: Contents
     alone: bool
     notices: list[str]
-    digests: dict[str, str]
 
     @classmethod
     @contextmanager
@@ -42,10 +44,9 @@ class InstalledRows:
             save_image(database, image_of(engine, rows) if alone else b"")
             Journal.make_table(engine)
         try:
-            digests = {}
             if alone:  # Others' transactions could hold up the making and dropping of triggers.
                 notices += start_log(database)
-                digests = _note_all(database)
+                _note_all(database)
             with database.door(steady=True) as engine:
                 before = Snapshot.take(database)
                 before.without(database.settings.expected_changes)  # So does one in database.expected_changes.
@@ -57,7 +58,7 @@ class InstalledRows:
                     engine.raise_counters(name)
                 if not alone:
                     Journal.of(before, alone=False, cast=added).write(engine)
-                yield cls(before, Snapshot.take(database), added, alone, notices, digests)
+                yield cls(before, Snapshot.take(database), added, alone, notices)
         except BaseException:
             clean_up(database)
             raise
@@ -89,11 +90,16 @@ class InstalledRows:
         changes = self.with_cast.without(database.settings.expected_changes).changes()
         for name in sorted({one.table for one in changes if one.after or (one.table, one.key) not in told}):
             of_table = [one for one in changes if one.table == name]
-            columns = sorted({f"{name}.{column}" for one in of_table for column in one.columns})
-            what = quoted(columns if all(one.columns for one in of_table) else [name])
-            detail = f"{what} changed while the run only looked; if that is meant, add it to database.expected_changes"
+            names = names_of(of_table)
+            entries += map(ChangedByLooking, names)
+            detail = f"{quoted(names)} changed while the run only looked; if that is meant, add it to {_SETTING}"
             entries.append(Finding("stage", name.replace(":", "%3A"), "teardown", "walk_wrote", detail))
         return entries
+
+    def wait_for_jobs(self) -> None:
+        settings = self.before.database.settings
+        now = self.with_cast.without(settings.expected_changes).again()
+        wait_for_quiet(now, settings.job_seconds, 2 * settings.job_seconds)
 
     def end(self) -> list[Entry]:
         entries = clean_up(self.before.database)
@@ -101,13 +107,12 @@ class InstalledRows:
         return entries if self.alone else [Skipped(f"table {name}", reason) for name in self.before.changed()]
 
 
-def _note_all(database: SuiteDatabase) -> dict[str, str]:
-    """Committed before the cast, which a table without transactions would keep. Gives the tables' digests."""
+def _note_all(database: SuiteDatabase) -> None:
+    """Committed before the cast, which a table without transactions would keep."""
     with database.door(steady=True) as engine:
         found = Snapshot.take(database)
         digests = found.rows.digests()
         Journal.of(found, alone=True, digests=digests, counters=engine.counters()).write(engine)
-    return digests
 
 
 def _describe(table: Table, row: Row) -> str:

@@ -150,6 +150,14 @@ class Snapshot:
         return [change for change in changes if change.before != change.after]
 
 
+def names_of(changes: Iterable[Change]) -> list[str]:
+    """As `leave_out` takes them: a table in which rows came or went, and otherwise its changed columns."""
+    changes = list(changes)
+    whole = {change.table for change in changes if not change.columns}
+    parts = {f"{change.table}.{name}" for change in changes if change.table not in whole for name in change.columns}
+    return sorted(whole | parts)
+
+
 def _printable(value: Any) -> Any:
     """SQLite may hold text that is not UTF-8."""
     if isinstance(value, str) and not value.isascii():

@@ -8,7 +8,6 @@ from functools import partial
 from robot.api import logger
 
 from FeatureCrawl.discovery.choice import MAY_WRITE
-from FeatureCrawl.environment.database.snapshot import Snapshot
 from FeatureCrawl.forms.attempts import Attempts
 from FeatureCrawl.forms.ledger import Ledger
 from FeatureCrawl.forms.phase import Writes
@@ -107,9 +106,9 @@ class FormKeywords(Keywords):
 
 
 def _writes(parts: Parts, probes: tuple[Access, ...]) -> Writes:
-    config, database, rules = parts.config, parts.stage.database, parts.visitor.rules
+    config, rules = parts.config, parts.visitor.rules
     rules.kept_out = config.forms.skip
-    ledger = Ledger(Snapshot.take(database, database.settings.expected_changes) if database else None)
+    ledger = Ledger(parts.stage.begin_writes())
     sender = Sender(rules, config.signals.api_error)
     saver = Saver(Places(parts.visitor), sender, ledger, parts.checks, config.forms.values, parts.subjects)
     return Writes(saver, parts.adapter.may_write, forbidden_pages(probes), config.limits)
