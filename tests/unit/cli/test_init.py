@@ -66,3 +66,18 @@ def test_it_overwrites_nothing(command, site, tmp_path):
 def test_a_bad_address_writes_nothing(command, site, tmp_path, url, words):
     done = command("init", url.replace("SITE", site.url))
     assert (done.exit_code, words in done.output, list(tmp_path.iterdir())) == (2, True, [])
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        (["--start", "serve"], "go together"),
+        (["--start", "serve '", "--seed", "fill"], "mend its quotes"),
+        (["--start", "serve", "--seed", "false"], "exited with code 1"),
+        (["--user", "root"], "CRAWL_PASSWORD is not set"),
+    ],
+)
+def test_commands_or_users_that_cannot_work_write_no_config(command, site, tmp_path, monkeypatch, options, words):
+    monkeypatch.delenv("CRAWL_PASSWORD", raising=False)
+    done = command("init", site.url, *options)
+    assert (done.exit_code, words in done.output, list(tmp_path.glob("*.toml"))) == (2, True, [])

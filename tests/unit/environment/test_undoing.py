@@ -245,3 +245,40 @@ def test_snapshots_nest(project, own_collation):
         outer.restore()
         assert (outer.changes(), project.sql("SELECT * FROM tags")) == ([], at_first)
         assert project.sql("SELECT count(*) FROM notes UNION ALL SELECT count(*) FROM sessions") == [(1,), (2,)]
+
+
+@on("postgresql")
+def test_what_stays_changed_is_reported(project):
+    project.sql("CREATE MATERIALIZED VIEW names AS SELECT name FROM users", "DELETE FROM users WHERE id = 2")
+    with pytest.raises(AssertionError), project.staying():
+        project.sql("CREATE TABLE cache (line TEXT)", "REFRESH MATERIALIZED VIEW names")
+    made, refreshed = (notice.text for notice in project.ending)
+    assert '"cache", which stay' in made and '"names" were out of date' in refreshed
+
+
+@on("postgresql")
+def test_tables_of_another_owner_are_announced(project):
+    superuser = project.url
+    project.as_plain_owner()
+    project.sql("CREATE TABLE theirs (line TEXT)", "GRANT SELECT ON theirs TO PUBLIC", url=superuser)
+    with project.staying():
+        project.sql("DELETE FROM notes")
+    not_owned, no_log = project.installed.notices
+    assert 'does not own "theirs"' in not_owned and "no change log" in no_log
+
+
+@on("mariadb")
+def test_a_trigger_of_another_user_and_a_huge_row_are_announced(project):
+    half = project.sql("SELECT @@max_allowed_packet DIV 2")[0][0]
+    project.sql(
+        "CREATE TRIGGER theirs BEFORE INSERT ON history FOR EACH ROW SET NEW.note_id = 1",
+        "CREATE TABLE heavy (id INT PRIMARY KEY, content LONGBLOB)",
+        f"INSERT INTO heavy VALUES (1, REPEAT('x', {half + 1}))",
+        "SET GLOBAL log_bin_trust_function_creators = 1",
+    )
+    project.stack.callback(project.sql, "SET GLOBAL log_bin_trust_function_creators = 0", url=project.url)
+    project.as_plain_owner()
+    with project.staying() as database:
+        assert "history" in Snapshot.take(database).followed.values()
+    too_large, not_held = project.installed.notices
+    assert "'heavy' is too large" in too_large and "triggers of 'history' belong to another" in not_held
