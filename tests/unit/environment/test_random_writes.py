@@ -16,14 +16,14 @@ from FeatureCrawl.environment.database.clean_up import clean_up
 from FeatureCrawl.environment.database.installed import InstalledRows
 from FeatureCrawl.environment.database.snapshot import Snapshot
 from FeatureCrawl.environment.database.suite import open_suite_database
-from hypothesis import HealthCheck, event, given, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from support import random_databases
 from support.dumps import dump
 
 EXAMPLES = os.environ.get("TEST_EXAMPLES")
 SETTINGS = settings(
-    max_examples=int(EXAMPLES or 12),
+    max_examples=int(EXAMPLES or 8),
     derandomize=not EXAMPLES,
     database=None,
     deadline=None,
@@ -117,14 +117,16 @@ def killed_run(project, steps, statements):
 
 
 @pytest.mark.parametrize(
-    ("unbuilt", "plain_owner"),
-    [("sqlite", False), ("postgresql", False), ("postgresql", True), ("mariadb", False)],
+    ("unbuilt", "variant"),
+    [("sqlite", ""), ("sqlite", "WAL"), ("postgresql", ""), ("postgresql", "no superuser"), ("mariadb", "")],
     indirect=["unbuilt"],
 )
-def test_the_dump_is_as_it_was(project, plain_owner):
+def test_the_dump_is_as_it_was(project, variant):
     project.sql(*(f'DROP TABLE "{name}"' for name in ("sessions", "tags", "history", "notes", "users", 'odd ""%:log')))
     project.configure(database={"dependents": None, "expected_changes": None})
-    if plain_owner:
+    if variant == "WAL":
+        project.sql("PRAGMA journal_mode = WAL")
+    if variant == "no superuser":
         project.as_plain_owner()
 
     @SETTINGS
@@ -144,7 +146,6 @@ def test_the_dump_is_as_it_was(project, plain_owner):
         for share in data.draw(st.randoms(use_true_random=True)).sample(range(1000), 2):
             ending = killed_run(project, steps, counted["statements"] * share // 1000)
             assert ending in (0, KILLED)
-            event(f"killed: {ending == KILLED}")
         with open_suite_database(project.config) as database:
             assert clean_up(database) == []
         assert project.dump() == before

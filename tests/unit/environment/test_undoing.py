@@ -132,6 +132,15 @@ CASES = {
         ["UPDATE users SET name = 'z' WHERE id = 2", "INSERT INTO words VALUES ('a'), ('b')", "DELETE FROM tags"],
         ["tags", "users", "words"],
     ),
+    "the application's collation in a table that is its own index": (
+        "sqlite",
+        [
+            "CREATE TABLE words (word TEXT PRIMARY KEY COLLATE backwards) WITHOUT ROWID",
+            "INSERT INTO words VALUES ('c')",
+        ],
+        ["INSERT INTO words VALUES ('a'), ('b')"],
+        ["words"],
+    ),
     "the application's function": (
         "sqlite",
         ["CREATE INDEX ends ON notes (mirrored(body))"],

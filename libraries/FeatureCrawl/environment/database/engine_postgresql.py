@@ -158,13 +158,15 @@ class PostgreSQL(Engine):
 
     def raise_counters(self, table: str) -> None:
         name = self.table_name(table)
-        sql = """SELECT attname::text, pg_get_serial_sequence(:table, attname) FROM pg_attribute
-                 WHERE attrelid = to_regclass(:table) AND attnum > 0 AND NOT attisdropped"""
+        sql = """SELECT attname::text, seqrelid::regclass::text FROM pg_depend
+                 JOIN pg_sequence ON classid = 'pg_class'::regclass AND seqrelid = objid
+                 JOIN pg_attribute ON attrelid = refobjid AND attnum = refobjsubid
+                 WHERE refobjid = to_regclass(:table) AND seqincrement > 0
+                   AND atttypid::regtype::text IN ('smallint', 'integer', 'bigint', 'numeric')"""
         for column, counter in self.run(sql, {"table": name}).rows:
-            if counter:
-                highest = f"max({quote(column)})"
-                behind = f"{highest} >= (SELECT last_value FROM {counter})"
-                self.run(f"SELECT setval(:counter, {highest}) FROM {name} HAVING {behind}", {"counter": counter})
+            highest = f"max({quote(column)})::bigint"
+            behind = f"{highest} >= (SELECT last_value + is_called::int FROM {counter})"
+            self.run(f"SELECT setval(:counter, {highest}) FROM {name} HAVING {behind}", {"counter": counter})
 
     def counters(self) -> dict[str, int]:
         sql = """SELECT seqrelid::regclass::text, seqincrement FROM pg_sequence JOIN pg_class ON oid = seqrelid

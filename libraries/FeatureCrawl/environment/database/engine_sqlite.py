@@ -31,7 +31,22 @@ class SQLite(Engine):
         self._reader.set_authorizer(lambda action, *_: sqlite3.SQLITE_DENY if action in _NOT_FOR_READERS else 0)
 
     def run(self, sql: str, params: Params | None = None) -> Result:
-        return _run(self._writer, sql, params)
+        try:
+            return _run(self._writer, sql, params)
+        except DatabaseError as error:
+            if error.cause != "no query solution" or not sql.startswith("SELECT"):
+                raise
+        return self._scan(sql, params)
+
+    def _scan(self, sql: str, params: Params | None) -> Result:
+        """A table WITHOUT ROWID cannot be opened without its key's collation. A stand-in does for reading it whole."""
+        names = "SELECT DISTINCT coll FROM pragma_table_list t, pragma_index_xinfo(t.name) WHERE t.wr"
+        with translated(sqlite3.Error), closing(_connect(self._path, "ro")) as reader:
+            reader.text_factory = self._writer.text_factory
+            for (name,) in reader.execute(names).fetchall():
+                if name.upper() not in ("BINARY", "NOCASE", "RTRIM"):
+                    reader.create_collation(name, lambda left, right: (left > right) - (left < right))
+            return _run(reader, sql, params)
 
     def read(self, sql: str, params: Params | None = None) -> Result:
         return _run(self._reader, sql, params)
@@ -86,17 +101,20 @@ class SQLite(Engine):
         return tables
 
     def can_run(self, sql: str) -> bool:
+        self.run("SAVEPOINT trial")  # Even an INSERT of no row starts a table's counter.
         try:
-            self.run(sql)
+            _run(self._writer, sql, None)
         except DatabaseError:
             return False
+        finally:
+            self.run("ROLLBACK TO trial")
+            self.run("RELEASE trial")
         return True
 
     def digest(self, table: Table) -> str:
+        sql = f"SELECT {', '.join(map(self.quote, table.columns))} FROM {self.own_rows(table)}"
         with translated(sqlite3.Error):
-            rows = self._writer.execute(
-                f"SELECT {', '.join(map(self.quote, table.columns))} FROM {self.own_rows(table)}"
-            )
+            rows = self._writer.execute(sql) if table.writable else self.run(sql).rows
             return str(sum(zlib.crc32(ascii(row).encode()) for row in rows))
 
     def revived(self, table: Table, column: str, parameter: str, value: Any) -> str:

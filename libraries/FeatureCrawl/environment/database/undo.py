@@ -56,8 +56,8 @@ class Undo:
                 ]
                 error = self.rows.attempt(steps)
                 done += 1
-        for name in refilled:  # TRUNCATE may have set the table's counter back.
-            self.engine.raise_counters(name)
+        # TRUNCATE may have set a counter back. A user who may not set it could not have done that.
+        self.rows.attempt([partial(self.engine.raise_counters, name) for name in refilled])
 
     def _steps(self, name: str, difference: Difference, done: int) -> list[Step]:
         """An altered row is updated. If passes are `done` and it still differs, it is deleted and added again."""

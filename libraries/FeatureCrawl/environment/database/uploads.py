@@ -18,7 +18,7 @@ _FILE_COLUMN = re.compile(
 
 def tables_that_name_files(database: SuiteDatabase) -> list[str]:
     """By the first `database.max_rows` rows of each."""
-    with database.door(reading=True) as engine:
+    with database.door() as engine:
         rows = Rows(engine, database.settings)
         return [
             name
