@@ -16,9 +16,8 @@ _ACTS = words.source("acts")
 _CHANGES = words.source("acts", "may_act")
 _TAKES_OVER = words.source("takes_over")
 # Programs run a verb into its object, as in `trashcomment`.
-_RUN_TOGETHER = re.compile(
-    rf"(?:un)?(?:{'|'.join(words.LISTS[name]['en'] for name in ('destroys', 'acts', 'may_act'))})(?!e?[ds]$|ing)[a-z]{{4,}}"
-)
+_ENGLISH_VERBS = "|".join(words.LISTS[name]["en"] for name in ("destroys", "acts", "may_act"))
+_RUN_TOGETHER = re.compile(rf"(?:un)?(?:{_ENGLISH_VERBS})(?!e?[ds]$|ing)[a-z]{{4,}}")
 # `can_delete` and `show-remove` ask about an action, and do not take it.
 _ASKS = re.compile(r"(?:can|may|is|has|allow|show|hide|include|exclude|with|without|no) ")
 _STATIC_FILE = re.compile(r"\.(?:m?js|css|map|svg|png|gif|jpe?g|webp|ico|woff2?|ttf|wasm)$", re.I)

@@ -284,6 +284,24 @@ class Problem:
 
 
 @dataclass(frozen=True)
+class Notice:
+    """What the user should know, in a sentence. It is shown at once, and does not change the verdict."""
+
+    text: str
+
+    @property
+    def key(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True)
+class ChangedByLooking:
+    """A table or `table.column` that a login or a page changed, for `database.expected_changes`."""
+
+    key: str
+
+
+@dataclass(frozen=True)
 class Canary:
     """The `number`th entry of a persona's `never_sees`. A second entry with `seen` says that someone received it.
 
@@ -417,7 +435,7 @@ class About:
 
 
 Entry = (
-    ForAPerson | AxeRules | Fingerprint | Picture | Settings
+    ForAPerson | AxeRules | Fingerprint | Picture | Settings | Notice | ChangedByLooking
     | Page | Checked | Finding | Posture | Unchecked | Access | Reach | Skipped | Blocked | Ignored
     | Journey | RobotTest | Problem | Canary | Rights | Trace | WrittenTestRan | CutShort | Examined | Tally | About
 )  # fmt: skip
@@ -451,5 +469,7 @@ class Run:
     examined: tuple[Examined, ...] = ()
     tallies: tuple[Tally, ...] = ()
     fingerprints: tuple[Fingerprint, ...] = ()
+    notices: tuple[Notice, ...] = ()
+    changed_by_looking: tuple[ChangedByLooking, ...] = ()
     unfinished: tuple[str, ...] = ()
     work: tuple[Work, ...] = ()

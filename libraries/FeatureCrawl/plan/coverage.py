@@ -1,4 +1,4 @@
-"""What the table says of how much was seen: the routes that were offered, and the pages of which only the answer was checked."""
+"""How much was seen: the routes that were offered, and the pages of which only the answer was checked."""
 
 from collections.abc import Callable, Iterator
 

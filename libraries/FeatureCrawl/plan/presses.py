@@ -33,7 +33,7 @@ class Page:
 
 
 class Presses:
-    """`personas` come with the narrowest first. `tried` holds the keys of the controls that reading a menu has tried."""
+    """`personas` come with the narrowest first. `tried` holds the keys of the controls that a menu has."""
 
     def __init__(self, routes: Routes, personas: Sequence[str], tried: Collection[str], presses: bool) -> None:
         self._routes, self._order = routes, {persona: number for number, persona in enumerate(personas)}

@@ -276,7 +276,10 @@ class Probes:
                     why,
                 )
         for section, (url, called, why) in gone.items():
-            detail = f"{section} was refused when refusals were last saved, and can no longer be tried: {why}; if it is gone, take it out of crawl_access.json"
+            detail = (
+                f"{section} was refused when refusals were last saved, and can no longer be tried: {why};"
+                " if it is gone, take it out of crawl_access.json"
+            )
             yield Result(
                 name, called, section, url, "undecided", detail, faults=[Fault("undecided", detail)], is_own=True
             )

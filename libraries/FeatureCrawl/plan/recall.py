@@ -1,4 +1,4 @@
-"""Taking a job's result from an earlier run: any with `--resume`, and with `--since` one whose pages are as they were."""
+"""Taking a job's result from an earlier run: any with `--resume`, and with `--since` one whose pages are unchanged."""
 
 import zlib
 from collections.abc import Iterator

@@ -21,6 +21,7 @@ _AFTER_A_SURPRISE = {
 
 def notices(run: Run, verdict: Verdict, banked_axe: str) -> Iterator[str]:
     about = run.about
+    yield from (notice.text for notice in run.notices)
     yield from _surprises(run)
     yield from _kind_of_run(about)
     if about.reach == "menu" and run.pages:

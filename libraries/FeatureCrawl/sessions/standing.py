@@ -1,4 +1,4 @@
-"""Noticing that a request has changed who a persona is, their tenant, their language, or a filter that is remembered."""
+"""Noticing that a request has changed who a persona is, their tenant, their language, or a remembered filter."""
 
 import re
 from collections import Counter

@@ -17,7 +17,7 @@ from FeatureCrawl.environment.processes import Identity
 from FeatureCrawl.environment.server import check_trusted
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.robot.workers import STAGE_OWNER
-from support.crawling import run
+from support.crawling import ROOT, run
 
 on_sqlite = pytest.mark.parametrize("unbuilt", ["sqlite"], indirect=True)
 
@@ -59,7 +59,7 @@ def test_workers_share_one_stage_and_leave_the_database_as_it_was(project):
     assert (run.findings, run.problems, project.dump()) == ((), (), before)
     assert not server.alive() and not Path(first["private"]).exists()
     assert "password=***" in log and (project.url.startswith("sqlite") or "featurecrawl:***@" in log)
-    assert project.sql("INSERT INTO users (name) VALUES ('next') RETURNING id") == [(9002,)]
+    assert project.sql("INSERT INTO users (name) VALUES ('next')", "SELECT max(id) FROM users") == [(9002,)]
 
 
 def test_a_lost_cast_row_and_a_write_by_the_walk_are_each_found_once(project):
@@ -103,7 +103,8 @@ def test_on_a_running_server_only_the_cast_and_minted_sessions_go(project):
     stage.release()
     run = project.recorded()
     assert (run.findings, run.problems, [one.url for one in run.skipped]) == ((), (), ["table tags"])
-    assert project.sql("DELETE FROM tags WHERE id = 'theirs' RETURNING id") == [("theirs",)]
+    assert project.dump() != before
+    project.sql("DELETE FROM tags WHERE id = 'theirs'")
     assert project.dump() == before
 
 
@@ -112,7 +113,7 @@ def test_a_server_on_another_database_is_refused_before_any_write(project):
     with pytest.raises(CrawlError, match="does not use the suite database"):
         project.join(url=project.serve("another token"))
     assert project.dump() == before
-    assert project.sql("INSERT INTO users (name) VALUES ('next') RETURNING id") == [(3,)]
+    assert project.sql("INSERT INTO users (name) VALUES ('next')", "SELECT max(id) FROM users") == [(3,)]
 
 
 @on_sqlite
@@ -293,11 +294,11 @@ def test_a_reused_pid_is_not_the_same_process():
 
 def test_a_private_cluster_stops_on_sigterm():
     code = (
-        "import psutil, time; from FeatureCrawl.environment.database.private_cluster import private_cluster\n"
+        "import psutil, time; from support.private_cluster import private_cluster\n"
         "with private_cluster():\n print(psutil.Process().children()[0].pid, flush=True)\n"
         " while True: time.sleep(0.05)"  # signal.pause() would miss a signal that comes just before it.
     )
-    with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE) as owner:
+    with subprocess.Popen([sys.executable, "-c", code], cwd=ROOT / "tests", stdout=subprocess.PIPE) as owner:
         cluster = Identity.of(int(owner.stdout.readline()))
         assert cluster.process().name() == "postgres"
         owner.terminate()
