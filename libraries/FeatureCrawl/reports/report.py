@@ -139,10 +139,9 @@ class Report:
         run, caveats = self.run, []
         if tolerated := sum(each.status != "red" for each in self.findings):
             causes = len(self.causes) - len(self.red_causes)
-            of_causes = f", of {counted(causes, 'cause')}," if 0 < causes < tolerated else ""
-            caveats.append(
-                f"{counted(tolerated, 'known finding')}{of_causes} {_is(tolerated)} tolerated, and not mended."
-            )
+            shared = f" They have {counted(causes, 'cause')}." if 0 < causes < tolerated else ""
+            said = f"{counted(tolerated, 'known finding')} {_is(tolerated)} tolerated, and not mended."
+            caveats.append(said + shared)
         if poor := count_pages(run.posture):
             extent = f"{poor:,} of {counted(pages_seen(run), 'page')}"
             caveats.append(f"Accessibility, keyboard, phone or console rules are broken on {extent}.")

@@ -52,6 +52,8 @@ def _causes(item: Any) -> Iterator[str]:
     """The messages of the innermost steps that failed."""
     fixtures = [getattr(item, name) for name in ("setup", "teardown") if getattr(item, f"has_{name}", False)]
     failed = [step for step in (*item.body, *fixtures) if getattr(step, "failed", False)]
+    # After its last round a WHILE holds one more, which never ran and yet has the status FAIL.
+    failed = [step for step in failed if step.type != "ITERATION" or step.body]
     if not failed:
         yield item.message
     for step in failed:

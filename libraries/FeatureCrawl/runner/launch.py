@@ -127,7 +127,8 @@ def _runner(options: Options) -> Iterator[tuple[str, list[str]]]:
     selects = any(robot_options().get(name) for name in _SELECTING)
     module, *own = ["pabot.pabot"] if selects else ["FeatureCrawl.runner.pool", str(workers)]
     try:
-        yield module, [*own, *command, "--no-pabotlib", *spread]
+        # pabot keeps what its workers print, where a key that is learned later cannot be masked.
+        yield module, [*own, *command, "--no-pabotlib", *spread, "--console", "quiet"]
     finally:
         cache.unlink(missing_ok=True)
 

@@ -13,7 +13,8 @@ from FeatureCrawl.model.urls import address, family, identity, route
 
 _LONGEST_TEXT = 160
 _OF_A_REQUEST = ("http", "api", "request_failed", "crash", "offered_refused")
-_OF_A_PAGE = {"load": "does not load", "bounced": "leads elsewhere", "dead_link": "does not exist"}
+_NO_ANSWER = "does not load"
+_OF_A_PAGE = {"load": _NO_ANSWER, "bounced": "leads elsewhere", "dead_link": "does not exist"}
 _OF_ACCESS = {
     "project_filter": "lists other users' records",
     "api_write": "accepts a forbidden write",
@@ -33,7 +34,7 @@ def cause_of(finding: Finding) -> str:
     if name in _OF_A_REQUEST and (finding.proof or finding.failed_url):
         return f"{_request(finding, by_family=True)} {_failure(finding, name)}"
     if name in _OF_A_PAGE and finding.url:
-        return f"{family(finding.failed_url or finding.url)} {_OF_A_PAGE[name]}"
+        return f"{_request(finding, by_family=True)} {_OF_A_PAGE[name]}"
     if _is_of_a_route(finding):
         return f"{_request(finding, by_family=False)} {_exposure(finding, name)}"
     text = _steady(finding.detail)
@@ -71,7 +72,7 @@ def _request(finding: Finding, by_family: bool) -> str:
     """A request fails alike whatever its filter is. But a parameter may choose what is served."""
     proof = finding.proof
     method, url = (proof.method, proof.url) if proof else ("GET", finding.failed_url or finding.url)
-    name = proof.route if proof and proof.route else family(url) if by_family else route(identity(url))
+    name = proof.route if proof and proof.route else (family(url) or "/") if by_family else route(identity(url))
     operation = re.match(rf"{re.escape(f'{method} {address(url)}')} (\S+) (?:answered|serves) ", finding.detail)
     return f"{method} {name} {operation[1]}" if operation else f"{method} {name}"
 
@@ -81,7 +82,7 @@ def _failure(finding: Finding, name: str) -> str:
     if name == "offered_refused":
         return f"is offered, and refused with {status}"
     if name == "request_failed":
-        return "gets no answer"
+        return _NO_ANSWER
     if name == "api" and status < 400:
         return f"answers {finding.check.removeprefix('api:')}"
     return f"answers {status}" if status >= 400 else "crashes"

@@ -58,6 +58,27 @@ def test_a_filter_survives_sending_reload_and_back(reader, red):
     assert reader.open(red.out, "#findings?text=page").findings == []
 
 
+def test_a_link_keeps_the_filters_and_back_keeps_what_was_open(reader, red):
+    other = "viewer:/team:area:leak"
+    reader.open(red.out, "#findings?persona=viewer").click(f'[data-id="{other}"] summary')
+    reader.click(f'[data-id="{other}"] >> text=Link to this finding')
+    assert reader.place.startswith("#findings?persona=viewer&id=viewer")
+    reader.click(f'[data-id="{REFUSAL}"] summary')
+    reader.click(f'[data-id="{REFUSAL}"] >> text=Its test in the log')
+    reader.browser.go_back()
+    assert sorted(reader.each(".finding[open]", "each.dataset.id")) == [REFUSAL, other]
+    reader.browser.go_back()
+    assert reader.each(".finding[open]", "each.dataset.id") == [other]
+
+
+def test_a_picture_enlarges(reader, red):
+    reader.open(red.out, at(REFUSAL)).click(".named .picture")
+    small, large = reader.each(".named img, #enlarged img", "each.offsetWidth")
+    assert large > 1.5 * small
+    reader.press("Escape")
+    assert reader.each("dialog[open]") == []
+
+
 def test_the_grid_shows_findings(reader, red):
     reader.open(red.out)
     assert reader.each(".grid thead th")[1:] == ["root", "agent", "viewer", "logged out"]
@@ -199,7 +220,7 @@ def test_a_green_run_says_what_it_tolerates_and_what_it_did_not_test(reader, sit
     done = crawl(helpdesk_config(tmp_path, site), *narrowing, only_tag="walk")
     assert done.code == 0, done.said
     for said in (reader.open(done.out).text(".banner"), done.said, (done.out / "crawl_summary.md").read_text()):
-        for part in ("no permission was tested", "2 known findings are tolerated", "broken on 1 of 2 pages"):
+        for part in ("no permission was tested", "2 known findings are tolerated", "broken on 2 of 4 pages"):
             assert part in said
     assert reader.each(".kind h3")[0] == "Tolerated for now"
     assert "Only on Mondays" in reader.text("id=findings")

@@ -24,7 +24,7 @@ def large(tmp_path_factory):
 
 
 def test_500_findings_and_1000_routes_are_searched(reader, large):
-    assert reader.open(large).text("id=shown") == "500 of 500 shown"
+    assert reader.open(large).text("id=shown") == "500 of 500 causes shown"
     reader.type("[name=text]", "route998x")
     assert reader.findings == ["user6:/route998x:oracle:no_grant"]
     reader.click("[name=problems]")
@@ -75,11 +75,11 @@ def test_each_figure_and_bar_follows_the_run(reader, tmp_path, done, poor):
         for n, state in enumerate(states)
     ]
     measured = [Checked("editor", f"s{number}", "list", "a11y") for number in range(5)]
-    broken = [Posture(user, f"s{number}", "list", "keyboard", "stuck") for number in range(poor) for user in USERS]
+    broken = [Posture(user, f"s{number}", "list", "keyboard", "stuck") for number in range(poor) for user in ["root"]]
     concluded(tmp_path, *walked(done), *walked(10 - done, "root"), *tallies, *probes, *measured, *broken)
     reader.open(tmp_path / "out")
     assert reader.bar(".covered") == [10 * done] * 4
-    assert reader.bar("#posture") == [20 * poor]
+    assert reader.bar("#posture") == [10 * poor]
     assert reader.bar(".even")[::2] == [10 * done, 100 - 10 * done]
     assert f"{done} of 10 controls pressed" in reader.text(".banner")
     assert f"{done} refused" in reader.text(".totals")

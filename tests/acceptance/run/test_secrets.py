@@ -30,6 +30,7 @@ Library    FeatureCrawl
 *** Test Cases ***
 Learns A Key
     [Tags]    walk
+    Pick Section    root    /name
     Evaluate    FeatureCrawl.model.redaction.keep_secret(os.environ["LATE"])
 """
 

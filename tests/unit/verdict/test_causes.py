@@ -49,7 +49,7 @@ SAME = {
         of_request("other_project_record", "GET /shops/dairy", 200, route="/shops/{id}"),
     ),
     "a page that fails, from any link": (
-        on_page("load", "no answer came", failed_url=f"{SITE}/slow"),
+        on_page("request_failed", "no answer came", failed_url=f"{SITE}/slow"),
         on_page("load", "waiting for /x", "/slow"),
     ),
 }
