@@ -40,9 +40,8 @@ class Selection:
         return named and (self._failed is None or any(persona == who for who, _ in self._failed))
 
     def wants(self, persona: str, section: str, url: str = "", title: str = "") -> bool:
-        if not self.wants_persona(persona) or (
-            self._failed is not None and (persona, redact_url(section)) not in self._failed
-        ):
+        printed = {(persona, section), (persona, redact_url(section))}
+        if not self.wants_persona(persona) or (self._failed is not None and not printed & self._failed):
             return False
         return not self._options.only or any(_names(word, section, url, title) for word in self._options.only)
 
@@ -52,7 +51,7 @@ class Selection:
 
     def has_all(self, persona: str, sections: list[tuple[str, str, str]]) -> bool:
         """Whether a narrowed run need look no further than these (name, address, title) for a persona's work."""
-        options, names = self._options, {redact_url(name) for name, _, _ in sections}
+        options, names = self._options, {printed for name, _, _ in sections for printed in (name, redact_url(name))}
         if self._failed is not None:
             return all(work in names or work.startswith("journey:") for who, work in self._failed if who == persona)
         named = all("*" not in word and any(_names(word, *one) for one in sections) for word in options.only)

@@ -363,6 +363,17 @@ class Settings:
 
 
 @dataclass(frozen=True)
+class Readable:
+    """A value that names a record, although it may look like a key."""
+
+    value: str
+
+    @property
+    def key(self) -> str:
+        return self.value
+
+
+@dataclass(frozen=True)
 class CutShort:
     """Robot's `--exitonfailure` left tests out."""
 
@@ -405,7 +416,7 @@ class About:
 
 
 Entry = (
-    ForAPerson | AxeRules | Fingerprint | Picture | Settings
+    ForAPerson | AxeRules | Fingerprint | Picture | Settings | Readable
     | Page | Checked | Finding | Posture | Unchecked | Access | Reach | Skipped | Blocked | Ignored
     | Journey | RobotTest | Problem | Canary | Rights | Trace | WrittenTestRan | CutShort | Examined | Tally | About
 )  # fmt: skip

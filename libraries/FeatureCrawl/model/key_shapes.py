@@ -41,7 +41,7 @@ _RECORD_ID = re.compile("|".join((_OBJECT_ID, _ULID, _CUID, _GITHUB_NODE)))
 _DIGEST = re.compile(rf"{_UUID}|(?<![A-Za-z0-9])[0-9a-fA-F]{{12,}}(?![A-Za-z0-9])")
 
 _NEVER_AN_ID = re.compile(
-    r"eyJ[\w-]{6,}\.[\w-]*\.[\w.-]*[\w-]|eyJ[\w-]{6,}\.[\w-]{6,}"  # A JSON web token, whole or cut off.
+    r"(?:(?<![A-Za-z0-9])|(?<=%\w\w))eyJ[\w-]{6,}+\.[\w.-]{5,}[\w-]"  # A JSON web token, whole or cut off.
     r"|(?<=PRIVATE KEY-----)(?:[\w+/=\s]|\\n){16,}"
     r"|(?<=://)[^/\s:@]*:[^/\s@]+(?=@)",
     re.A,

@@ -17,6 +17,7 @@ __all__ = [
     "MASK",
     "keep_readable",
     "keep_secret",
+    "known_readable",
     "known_secrets",
     "looks_random",
     "redact",
@@ -47,6 +48,12 @@ def share_through(private: Path) -> None:
     global _shared
     _shared = Learned(private)
     _catch_up()
+
+
+def known_readable() -> list[str]:
+    """Those that could otherwise be taken for a key."""
+    _catch_up()
+    return [value for value in _known["readable"] if mask_by_shape(f"?token={value}").endswith(MASK)]
 
 
 def known_secrets() -> list[str]:

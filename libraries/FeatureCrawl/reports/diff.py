@@ -80,12 +80,14 @@ def changes_since(old: SavedReport, new: SavedReport, run: Run) -> Changes:
     for change in (change for change in _access_changes(old, new) if change.now != "not seen"):
         was, now = (_PLAINLY.get(state, state) for state in (change.was, change.now))
         lists[change.title].append(f"{who(change.persona)} at {change.target}: {was} → {now}")
-    summary = "no finding and no access changed."
-    if any(lists.values()):
-        summary = (
-            f"{counted(len(came), 'cause')} came and {len(went):,} went;"
-            f" access was gained in {counted(len(lists[GAINED]), 'place')} and lost in {len(lists[LOST]):,}."
-        )
+    parts = {
+        f"{counted(len(came), 'cause')} came": came,
+        f"{counted(len(went), 'cause')} went": went,
+        f"access was gained in {counted(len(lists[GAINED]), 'place')}": lists[GAINED],
+        f"access was lost in {counted(len(lists[LOST]), 'place')}": lists[LOST],
+        f"{counted(len(lists[_OTHER]), 'answer')} changed in another way": lists[_OTHER],
+    }
+    summary = ("; ".join(part for part, items in parts.items() if items) or "no finding and no access changed") + "."
     if unknown:
         summary += f" Not checked again: {counted(unknown, 'cause')} of the earlier run."
     return Changes(summary, {title: items for title, items in lists.items() if items})

@@ -52,7 +52,7 @@ def _way_there(finding: Finding, about: About) -> list[str]:
     """Straight to the page and the state, with no search for either."""
     page, _, presses = finding.mode.partition(">")
     if about.reach == "menu" or page not in ("list", "edit", "area", "menu") or finding.section == "journey":
-        return [] if about.reach == "menu" else ["--reach", about.reach]
+        return ["--reach", about.reach]
     words = ["--reach", "browse" if about.reach == "browse" else "controls"]
     # What was masked cannot be typed. The run then finds the page, or presses each control, by itself.
     if page == "area" and MASK not in address(finding.url):

@@ -71,6 +71,9 @@ def clipped(text: str) -> str:
 
 
 def shorter(place: str) -> str:
+    """A long address loses its query first, and then its middle."""
+    if len(place) > _LONGEST_PLACE and "?" in place:
+        place = place.partition("?")[0] + "?…"
     return place if len(place) <= _LONGEST_PLACE else f"{place[: _LONGEST_PLACE - 30]}…{place[-29:]}"
 
 
@@ -79,7 +82,8 @@ def headline(findings: Iterable[Finding]) -> str:
     first, *others = found = list(findings)
     said = meaning_of(first).removesuffix(".")
     if said.startswith(_SOMEONE) and all(other.persona == first.persona for other in others):
-        said = who(first.persona) + said.removeprefix(_SOMEONE)
+        user = who(first.persona)
+        said = (user.capitalize() if first.persona == ANONYMOUS else user) + said.removeprefix(_SOMEONE)
     subject = at_fault(first)
     if more := len({at_fault(other) for other in others} - {subject}):
         return f"{said}: {subject} and {more:,} more"

@@ -10,7 +10,8 @@ from typing import Any, Self, TypeVar, get_args
 
 from pydantic import TypeAdapter
 
-from FeatureCrawl.model.entries import About, Access, Entry, Run
+from FeatureCrawl.model.entries import About, Access, Entry, Readable, Run
+from FeatureCrawl.model.redaction import MASK, keep_readable, known_readable
 from FeatureCrawl.store.masking import masked
 
 FILE_NAME = "crawl_record.sqlite"
@@ -34,6 +35,7 @@ class Record:
         self.path = path
         self._db = sqlite3.connect(path, timeout=60, isolation_level=None)
         self._db.executescript(_SCHEMA)
+        keep_readable(*(readable.value for readable in self.all(Readable) if MASK not in readable.value))
 
     def __enter__(self) -> Self:
         return self
@@ -114,6 +116,7 @@ class Record:
 
     def mask_again(self) -> None:
         """Take out what was learned to be a credential after it was stored, from the file's free space too."""
+        self.add(*map(Readable, known_readable()))
         changes = self._db.total_changes
         for kind in get_args(Entry):
             changed = [entry for entry in self.all(kind) if masked(entry) != entry]

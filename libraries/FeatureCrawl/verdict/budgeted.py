@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from FeatureCrawl.model.entries import Posture
+from FeatureCrawl.verdict.files import spellings
 
 PageKey = tuple[str, bool]
 """A section, and whether it is the page of a record."""
@@ -16,7 +17,7 @@ class BudgetedPlaces:
     """
 
     def __init__(self, listed: Iterable[str] = ()) -> None:
-        self._listed = set(listed)
+        self._listed = {spelling for place in listed for spelling in spellings(place)}
         self._pages: set[PageKey] = set()
         self._states: dict[PageKey, set[str]] = defaultdict(set)
         for place in self._listed:

@@ -32,23 +32,21 @@ def _well_formed(finding_id: str) -> str:
     return finding_id
 
 
-Name = Annotated[str, AfterValidator(redact_url)]
-"""It is compared with what a run has masked, and may have been saved with its key."""
-FindingId = Annotated[Name, AfterValidator(_well_formed)]
+FindingId = Annotated[str, AfterValidator(_well_formed)]
 
 
 class Listed(Table):
     """A finding, or all findings of a cause, that are tolerated. Each key that is given must fit."""
 
     id: FindingId = ""
-    cause: Name = ""
+    cause: str = ""
     reason: str = ""
     expires: date | None = None
     """The last day on which it is tolerated."""
-    match: Name = ""
+    match: str = ""
     """Text that the finding's detail must contain. `***` stands for any text."""
     personas: tuple[str, ...] | None = None
-    canaries: tuple[Name, ...] | None = None
+    canaries: tuple[str, ...] | None = None
     """The `never_sees` texts that may leak."""
     seen_at: FindingId = ""
     """A finding of the cause. While that one cannot be checked, the entry is not stale."""
@@ -66,14 +64,14 @@ class Listed(Table):
         return self.id or self.cause
 
     def names(self, finding: Finding) -> bool:
-        return self.id == finding.id if self.id else self._has_cause_of(finding)
+        return finding.id in spellings(self.id) if self.id else self._has_cause_of(finding)
 
     def why_not(self, finding: Finding) -> str:
         """Why it does not tolerate a finding that it names, or ""."""
         if self.cause and not self._has_cause_of(finding):
-            return f"Its entry tolerates only the cause '{self.cause}'."
-        if not _holds_in_order(finding.detail, self.match.split(MASK)):
-            return f"Its entry tolerates only a detail that holds '{self.match}'."
+            return f"Its entry tolerates only the cause '{redact_url(self.cause)}'."
+        if not _holds_in_order(finding.detail, redact_url(self.match).split(MASK)):
+            return f"Its entry tolerates only a detail that holds '{redact_url(self.match)}'."
         if self.personas is not None and finding.persona not in self.personas:
             return f"Its entry tolerates it only for {', '.join(self.personas) or 'nobody'}."
         if self.canaries is not None and canary_in(finding) not in ("", *self.canaries):
@@ -84,7 +82,12 @@ class Listed(Table):
         return self.expires is not None and self.expires < today
 
     def _has_cause_of(self, finding: Finding) -> bool:
-        return without_page_text(self.cause) == without_page_text(cause_of(finding))
+        return without_page_text(cause_of(finding)) in map(without_page_text, spellings(self.cause))
+
+
+def spellings(saved: str) -> tuple[str, str]:
+    """A name in these files may hold a key, which a run masks."""
+    return saved, redact_url(saved)
 
 
 def _holds_in_order(text: str, parts: list[str]) -> bool:
@@ -116,7 +119,7 @@ class Inventory(Floors):
     journeys: tuple[str, ...] = ()
     automated_points: NonNegativeInt = 0
     reach: Depth = "menu"
-    routes: dict[str, tuple[Name, ...]] = {}  # noqa: RUF012
+    routes: dict[str, tuple[str, ...]] = {}  # noqa: RUF012
     """What each persona opened, so that a run under a floor can name what went."""
 
 
@@ -124,7 +127,7 @@ class PostureBudget(Table):
     """A rule with no entry in `pages` is judged by its count alone."""
 
     budgets: dict[str, NonNegativeInt] = {}  # noqa: RUF012
-    pages: dict[str, tuple[Name, ...]] = {}  # noqa: RUF012
+    pages: dict[str, tuple[str, ...]] = {}  # noqa: RUF012
     axe: str = ""
     """The version of axe-core that these were measured with."""
 

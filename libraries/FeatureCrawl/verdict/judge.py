@@ -6,6 +6,7 @@ from datetime import date
 from typing import Literal
 
 from FeatureCrawl.model.entries import Finding, RobotTest, Run
+from FeatureCrawl.model.redaction import redact_url
 from FeatureCrawl.verdict import files
 from FeatureCrawl.verdict.files import Listed
 from FeatureCrawl.verdict.floors import under_floors
@@ -41,8 +42,8 @@ def judge(run: Run, ratchet: Ratchet, today: date, also_red: Iterable[str] = ())
     findings = (*run.findings, *(_unseen_canaries(run) if whole else ()))
     judged = tuple(ratchet.weigh(finding, run.about, today) for finding in findings)
     mended = list(_stale(run, ratchet, judged)) if whole and not run.about.strict else []
-    stale = tuple(sorted({entry.id for entry in mended if entry.id}))
-    stale_causes = tuple(sorted({entry.cause for entry in mended if not entry.id}))
+    stale = tuple(sorted({redact_url(entry.id) for entry in mended if entry.id}))
+    stale_causes = tuple(sorted({redact_url(entry.cause) for entry in mended if not entry.id}))
     posture, covered = posture_counts(run, ratchet), coverage(run, ratchet)
 
     red = list(run.about.shard_faults)

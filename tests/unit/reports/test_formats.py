@@ -61,7 +61,7 @@ def test_sarif_fingerprints_depend_on_the_cause_alone(tmp_path):
 )
 def test_reproduce(change, flags):
     words = shlex.split(reproduce(replace(FAULT, **change), About(config="my app.toml")))
-    assert words == ["featurecrawl", "run", "--config", "my app.toml", "--persona", "editor", *flags]
+    assert words == ["featurecrawl", "run", "--config", "my app.toml", "--persona", "editor", *flags, "--reach", "menu"]
 
 
 @pytest.mark.parametrize("private", [False, True])

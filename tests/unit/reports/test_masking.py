@@ -25,6 +25,7 @@ from FeatureCrawl.store.record import Record
 from FeatureCrawl.store.recorder import Recorder
 from hypothesis import given
 from hypothesis import strategies as st
+from support.crawling import run
 from support.recorded import cli, concluded, project, recorded, walked
 
 HEX = "1d38028c0bad0e0f3d43bd69726c19e66013bc0b"
@@ -130,6 +131,20 @@ def test_a_value_that_names_a_record_stays_unless_it_is_a_secret():
     assert redact_url(f"/d/{record}?token={record}") == f"/d/{record}?token={record}"
     keep_secret(record)
     assert redact_url(f"/d/{record}") == "/d/***"
+
+
+def test_other_commands_leave_a_learned_id_readable(tmp_path):
+    record = "Hd8Wq3Zt6Bn1Xk9Rv4Mc7Jp2Ls5G"
+    keep_readable(record)
+    finding = Finding("editor", f"/d/{record}", "area", "blank", "empty")
+    concluded(tmp_path, *walked(1), finding)
+    for words in (["accept", finding.id, "--reason", "Old"], ["bank"]):
+        done = run("featurecrawl", *words, "--out", "out", cwd=tmp_path)
+        assert done.code == 0, done.said
+    merging = "import sys, FeatureCrawl.store.record as store; store.Record(sys.argv[1]).mask_again()"
+    subprocess.run([sys.executable, "-c", merging, path := tmp_path / "out/crawl_record.sqlite"], check=True)
+    with Record(path) as saved:
+        assert saved.read().findings == (finding,)
 
 
 def with_a_key(key):

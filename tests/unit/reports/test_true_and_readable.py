@@ -210,7 +210,7 @@ def test_since_leads_with_what_the_change_did(tmp_path):
     lost = replace(refused, section="/a", url=f"{SITE}/a", address="/a")
     since(tmp_path, before, [*walked(1), served, replace(refused, outcome="served"), lost])
     in_order = [
-        "1 cause came and 1 went; access was gained in 1 place and lost in 1. Not checked again: 1 cause",
+        "1 cause came; 1 cause went; access was gained in 1 place; access was lost in 1 place. Not checked again: 1",
         "GET /pay is open to the wrong user (as editor)",
         "js_error: x is null (as editor)",
         "editor at /pay: refused → got in",

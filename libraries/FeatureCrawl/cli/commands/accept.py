@@ -78,7 +78,8 @@ def _reported(out: Path, config: Config) -> list[Finding]:
             continue
         details = saved.details or (saved.detail,)
         for detail, cause in zip(details, saved.causes or [saved.cause] * len(details), strict=False):
-            findings.append(masked(Finding(persona, section, mode, check, detail, cause=cause)))
+            finding = Finding(persona, section, mode, check, detail, cause=cause)
+            findings.append(finding if cause else masked(finding))
     return findings
 
 
