@@ -393,6 +393,17 @@ class Settings:
 
 
 @dataclass(frozen=True)
+class Readable:
+    """A value that names a record, although it may look like a key."""
+
+    value: str
+
+    @property
+    def key(self) -> str:
+        return self.value
+
+
+@dataclass(frozen=True)
 class CutShort:
     """Robot's `--exitonfailure` left tests out."""
 
@@ -435,7 +446,7 @@ class About:
 
 
 Entry = (
-    ForAPerson | AxeRules | Fingerprint | Picture | Settings | Notice | ChangedByLooking
+    ForAPerson | AxeRules | Fingerprint | Picture | Settings | Notice | ChangedByLooking | Readable
     | Page | Checked | Finding | Posture | Unchecked | Access | Reach | Skipped | Blocked | Ignored
     | Journey | RobotTest | Problem | Canary | Rights | Trace | WrittenTestRan | CutShort | Examined | Tally | About
 )  # fmt: skip

@@ -11,7 +11,8 @@ from typing import Any, Self, TypeVar, get_args
 
 from pydantic import TypeAdapter
 
-from FeatureCrawl.model.entries import About, Access, Entry, Run, Work, WorkKind
+from FeatureCrawl.model.entries import About, Access, Entry, Readable, Run, Work, WorkKind
+from FeatureCrawl.model.redaction import MASK, keep_readable, known_readable
 from FeatureCrawl.store.masking import masked
 
 FILE_NAME = "crawl_record.sqlite"
@@ -37,6 +38,7 @@ class Record:
         """While it is a list, it gets each row that is stored."""
         self._db = sqlite3.connect(path, timeout=60, isolation_level=None)
         self._db.executescript(_SCHEMA)
+        keep_readable(*(readable.value for readable in self.all(Readable) if MASK not in readable.value))
 
     def __enter__(self) -> Self:
         return self
@@ -136,6 +138,7 @@ class Record:
 
     def mask_again(self) -> None:
         """Take out what was learned to be a credential after it was stored, from the file's free space too."""
+        self.add(*map(Readable, known_readable()))
         changes = self._db.total_changes
         for kind in get_args(Entry):
             changed = [entry for entry in self.all(kind) if masked(entry) != entry]
