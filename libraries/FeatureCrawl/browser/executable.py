@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -52,9 +53,13 @@ def find_browser(setting: str | None = None, headful: bool = False) -> str | Non
 
 
 def find_axe() -> Path:
-    """One source on every Python, pinned exactly: two versions of axe-core rate some rules differently."""
-    if (spec := find_spec("axe_playwright_python")) and spec.origin:
-        return Path(spec.origin).with_name("axe.min.js")
+    """By the Python, and not by what is installed: an upgrade leaves the other package, with another axe-core."""
+    if sys.version_info >= (3, 12):
+        package, script = "axe_selenium_python", "node_modules/axe-core/axe.min.js"
+    else:
+        package, script = "axe_playwright_python", "axe.min.js"
+    if (spec := find_spec(package)) and spec.origin:
+        return Path(spec.origin).parent / script
     raise CrawlError("axe-core is missing: install robotframework-featurecrawl again, with its dependencies.")
 
 

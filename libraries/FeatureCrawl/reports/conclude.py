@@ -78,7 +78,8 @@ def _assess(run: Run, config: Config | None, out: Path, today: date) -> Report:
         banked = bank(config.engineering, run, ratchet, verdict, automated) if run.about.update else []
     except CrawlError as error:
         return _stopped(run, str(error), ratchet, today)
-    return Report(run, verdict, tuple(banked), points, ratchet.budget.axe if ratchet.budget else "")
+    new_to_axe = sorted({page.rule for page in run.posture if ratchet.is_new_to_axe(page, run.about)})
+    return Report(run, verdict, tuple(banked), points, ratchet.budget.axe if ratchet.budget else "", tuple(new_to_axe))
 
 
 def _review_points(

@@ -10,6 +10,7 @@ from FeatureCrawl.model.urls import origin
 from FeatureCrawl.reports.faults import SharedFault, shared_faults
 from FeatureCrawl.reports.quality import BrokenRule, broken_rules, count_pages, doubtful_rules, measured_pages
 from FeatureCrawl.reports.wording import OUTCOMES
+from FeatureCrawl.verdict.axe_versions import minor_version
 from FeatureCrawl.verdict.bank import why_not
 from FeatureCrawl.verdict.coverage import Covered, covered
 from FeatureCrawl.verdict.judge import Verdict, not_tolerated
@@ -27,6 +28,8 @@ class Report:
     banked: tuple[str, ...] = ()
     points: tuple[PointState, ...] = ()
     banked_axe: str = ""
+    new_to_axe: tuple[str, ...] = ()
+    """Rules that are broken where the budget's version of axe-core may have found nothing."""
 
     @cached_property
     def findings(self) -> list[Judged]:
@@ -127,10 +130,13 @@ class Report:
                 f"Requests to {', '.join(servers[:5])} failed, and were taken for a third party's:"
                 " add what is yours to app.origins."
             )
-        if about.axe and self.banked_axe not in ("", about.axe):
+        other_axe = about.axe and minor_version(self.banked_axe) not in ("", minor_version(about.axe))
+        if other_axe or self.new_to_axe:
+            unjudged = ", ".join(self.new_to_axe) or "the rules that differ"
             notices.append(
-                f"The budget for page quality was measured with axe-core {self.banked_axe}, and this run uses"
-                f" {about.axe}: a rule may be rated differently."
+                f"The budget for page quality was measured with axe-core {self.banked_axe or 'of no known version'},"
+                f" and this run uses {about.axe}: new places under {unjudged} are only reported,"
+                " until a green run with --update has saved them."
             )
         if about.strict:
             notices.append("This run is strict: no listed finding is tolerated.")

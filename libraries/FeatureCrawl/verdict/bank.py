@@ -5,6 +5,7 @@ from pathlib import Path
 
 from FeatureCrawl.model.entries import About, Run
 from FeatureCrawl.verdict import files
+from FeatureCrawl.verdict.axe_versions import minor_version
 from FeatureCrawl.verdict.files import Floors, Inventory, PostureBudget, Refusal, Refusals
 from FeatureCrawl.verdict.judge import Verdict
 from FeatureCrawl.verdict.measures import Coverage, counted, coverage, journeys_run, posture_counts
@@ -79,7 +80,7 @@ def _budget(run: Run, ratchet: Ratchet) -> PostureBudget:
         if places := kept | {page.page_id for page in count.pages}:
             budgets[count.rule] = len(places) if count.budget is None else min(count.budget, len(places))
             pages[count.rule] = tuple(sorted(places))
-    return PostureBudget(budgets=budgets, pages=pages, axe=run.about.axe)
+    return PostureBudget(budgets=budgets, pages=pages, axe=minor_version(run.about.axe))
 
 
 def _refusals(run: Run, ratchet: Ratchet) -> tuple[Refusal, ...]:

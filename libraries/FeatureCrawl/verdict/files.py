@@ -81,7 +81,7 @@ class PostureBudget(Table):
     budgets: dict[str, NonNegativeInt] = {}  # noqa: RUF012
     pages: dict[str, tuple[str, ...]] = {}  # noqa: RUF012
     axe: str = ""
-    """The version of axe-core that these were measured with."""
+    """The minor version of axe-core that these were measured with."""
 
 
 class Refusal(Table):

@@ -49,7 +49,7 @@ def posture_counts(run: Run, ratchet: Ratchet) -> tuple[RuleCount, ...]:
         pages = tuple(by_rule[rule])
         budget = None if budgets is None else budgets.get(rule, 0)
         if budget is not None:
-            budget += sum(ratchet.is_newly_reached(page, run.about) for page in pages)
+            budget += sum(ratchet.is_unmeasured(page, run.about) for page in pages)
         overruns = tuple(page for page in pages if ratchet.overruns(page, run.about))
         if not overruns and budget is not None and len(pages) > budget:
             overruns = pages

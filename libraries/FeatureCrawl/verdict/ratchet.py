@@ -10,6 +10,7 @@ from FeatureCrawl.config.base import M, read_file
 from FeatureCrawl.model.entries import ANONYMOUS, About, Finding, Posture
 from FeatureCrawl.model.errors import suggest
 from FeatureCrawl.verdict import files
+from FeatureCrawl.verdict.axe_versions import DIFFERING_RULES, minor_version
 from FeatureCrawl.verdict.files import Inventory, KnownFindings, Listed, PostureBudget, Refusal, Refusals
 
 Status = Literal["red", "known", "intermittent"]
@@ -54,9 +55,18 @@ class Ratchet:
         """The budget was banked at `menu`, and says nothing of what lies beyond it."""
         return posture.deep and self.inventory.reach == "menu" != about.reach
 
+    def is_new_to_axe(self, posture: Posture, about: About) -> bool:
+        """The budget's axe-core may have found nothing here. One that names no version may be of another."""
+        if self.budget is None or minor_version(self.budget.axe) == minor_version(about.axe):
+            return False
+        return posture.rule in DIFFERING_RULES and posture.page_id not in self.budget.pages.get(posture.rule, ())
+
+    def is_unmeasured(self, posture: Posture, about: About) -> bool:
+        return self.is_newly_reached(posture, about) or self.is_new_to_axe(posture, about)
+
     def overruns(self, posture: Posture, about: About) -> bool:
         """Whether this page is new under its rule, or the rule has no budget."""
-        if about.audit or self.budget is None or self.is_newly_reached(posture, about):
+        if about.audit or self.budget is None or self.is_unmeasured(posture, about):
             return False
         if not self.budget.budgets.get(posture.rule):
             return True

@@ -34,6 +34,20 @@ function isUsable(element) {
   return onScreen(element) && width >= USABLE_PX && (height >= USABLE_PX || (height >= 16 && width >= 40));
 }
 
+function setUpAxe() {
+  loadAxe.call(globalThis);
+  const imageRoles = axe.utils.getStandards().htmlElms.img.variant.nonEmptyAlt.allowedRoles;
+  axe.configure({
+    // As axe-core 4.12 rates them, with which budgets were banked.
+    rules: [{ id: 'meta-viewport', impact: 'moderate' }, { id: 'landmark-complementary-is-top-level', enabled: false }],
+    // As 4.10.3 has them, so that 4.10.2 agrees with it.
+    standards: {
+      ariaRoles: { tabpanel: { type: 'structure' } },
+      htmlElms: { img: { variant: { nonEmptyAlt: { allowedRoles: [...imageRoles, 'math'] } } } },
+    },
+  });
+}
+
 // Only the rules that can reach the threshold are run.
 probe.accessibility = async (impacts, onlyNew = false) => {
   const context = onlyNew ? appeared().filter((one) => one.ownerDocument === document) : document;
@@ -42,7 +56,7 @@ probe.accessibility = async (impacts, onlyNew = false) => {
   if (!onlyNew) document.activeElement?.blur();
   // axe yields after each rule, and a sandboxed document runs no timers.
   if (matchMedia('(scripting: none)').matches) globalThis.setTimeout = (next, ms) => void (ms || Promise.resolve().then(next));
-  if (!globalThis.axe) loadAxe.call(globalThis);
+  if (!globalThis.axe) setUpAxe();
   const reaches = (rule) => rule.enabled !== false && !rule.tags.includes('experimental') && (!rule.impact || impacts.includes(rule.impact));
   const values = axe._audit.rules.filter(reaches).map((rule) => rule.id);
   const options = { runOnly: { type: 'rule', values }, resultTypes: ['violations', 'incomplete'], iframes: false, preload: false, selectors: false, elementRef: true };
