@@ -1,7 +1,7 @@
 """What a script asked for on one record's page or row, carried over to its siblings and to personas with that page."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from FeatureCrawl.access.likeness import evidence
@@ -114,7 +114,7 @@ class Patterns:
         best: tuple[int, Pattern] | None = None
         for source in (source for source in lists if source is not offer.row):
             for place, items in _lists(source.reading_of(offer.persona)):
-                for item, name in ((item, name) for item in items for name in item if item[name] in wanted):
+                for item, name in _fields_with(items, wanted):
                     part, value = wanted[item[name]], item[name]
                     kinds = kinds_in(name if name not in _IDS else f"{place} {self._routes.name(source.request)}")
                     fits = bool(kind_of(request, part) & kinds)
@@ -168,6 +168,10 @@ def _items(reading: Reading | None, place: str) -> list[Item]:
     return [
         parts_of(Request("GET", link.url)) | {f"text {n}": text for n, text in enumerate(link.texts)} for link in links
     ]
+
+
+def _fields_with(items: Sequence[Item], values: Collection[str]) -> Iterator[tuple[Item, str]]:
+    return ((item, name) for item in items for name in item if item[name] in values)
 
 
 def _filled(request: Request, values: dict[str, str]) -> Request:

@@ -37,7 +37,7 @@ class Routes:
         return _spots(request, self.records_in(request))[part]
 
     def learn_records(self, siblings: Sequence[Request]) -> None:
-        """These stand in the rows of a list, and their answers are built alike. Where they differ, they name records."""
+        """These stand in a list's rows, and their answers are built alike. Where they differ, they name records."""
         parts = [parts_of(request) for request in siblings]
         differing = [name for name in parts[0] if len({each.get(name) for each in parts}) > 1]
         # Beside a part that names the record, a word that differs too is only a page of it, or its title.

@@ -121,7 +121,7 @@ class Tab:
         return acted
 
     def offers(self, links: Literal["all", "new", "none"] = "all") -> Offers:
-        """The controls and forms of the page as it is now. With `new`, the links that the last `use` has shown are counted."""
+        """The page's controls and forms as they are now. `new` counts the links that the last `use` has shown."""
         found = self._probe("controls", links)
         controls, forms = (tuple(map(pressable_from, found[kind])) for kind in ("controls", "forms"))
         return Offers(controls, forms, found["newLinks"])

@@ -87,7 +87,9 @@ def assess(run: Run, config: Config | None, out: Path, today: date) -> Report:
         banked = bank(config.engineering, run, ratchet, verdict, automated) if run.about.update else []
     except CrawlError as error:
         return _stopped(run, str(error), ratchet, today)
-    return Report(run, verdict, tuple(banked), points, ratchet.budget.axe if ratchet.budget else "")
+    new_to_axe = sorted({page.rule for page in run.posture if ratchet.is_new_to_axe(page, run.about)})
+    banked_axe = ratchet.budget.axe if ratchet.budget else ""
+    return Report(run, verdict, tuple(banked), points, banked_axe, new_to_axe=tuple(new_to_axe))
 
 
 def _changes(run: Run, as_json: str, out: Path) -> Changes:

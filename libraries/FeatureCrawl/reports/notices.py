@@ -1,12 +1,13 @@
 """What a reader must know about a run before trusting or sharing its report."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from FeatureCrawl.checks.parties import THIRD_PARTY
 from FeatureCrawl.model.coverage import ACTED, CHANGED_THE_LOGIN, NOT_KNOWN_TO_READ, Kind
 from FeatureCrawl.model.entries import NOT_REPLAYED, About, Run
 from FeatureCrawl.model.urls import address, origin
+from FeatureCrawl.verdict.axe_versions import minor_version
 from FeatureCrawl.verdict.bank import why_not
 from FeatureCrawl.verdict.coverage import Covered
 from FeatureCrawl.verdict.judge import Verdict
@@ -19,7 +20,7 @@ _AFTER_A_SURPRISE = {
 }
 
 
-def notices(run: Run, verdict: Verdict, banked_axe: str) -> Iterator[str]:
+def notices(run: Run, verdict: Verdict, banked_axe: str, new_to_axe: Sequence[str]) -> Iterator[str]:
     about = run.about
     yield from (notice.text for notice in run.notices)
     yield from _surprises(run)
@@ -37,10 +38,11 @@ def notices(run: Run, verdict: Verdict, banked_axe: str) -> Iterator[str]:
             f"Requests to {', '.join(servers[:5])} failed, and were taken for a third party's:"
             " add what is yours to app.origins."
         )
-    if about.axe and banked_axe not in ("", about.axe):
+    if new_to_axe or (about.axe and minor_version(banked_axe) not in ("", minor_version(about.axe))):
         yield (
-            f"The budget for page quality was measured with axe-core {banked_axe}, and this run uses"
-            f" {about.axe}: a rule may be rated differently."
+            f"The budget for page quality was measured with axe-core {banked_axe or 'of no known version'}, and this"
+            f" run uses {about.axe}: new places under {', '.join(new_to_axe) or 'the rules that differ'} are only"
+            " reported, until a green run with --update has saved them."
         )
     saves = about.update and not why_not(about, verdict)
     if not (about.audit or saves) and any(count.budget is None for count in verdict.posture):

@@ -34,6 +34,8 @@ class Report:
     points: tuple[PointState, ...] = ()
     banked_axe: str = ""
     out: str = "."
+    new_to_axe: tuple[str, ...] = ()
+    """Rules that are broken where the budget's version of axe-core may have found nothing."""
 
     @cached_property
     def details(self) -> dict[str, list[Judged]]:
@@ -155,7 +157,7 @@ class Report:
 
     @cached_property
     def notices(self) -> list[str]:
-        return list(notices.notices(self.run, self.verdict, self.banked_axe))
+        return list(notices.notices(self.run, self.verdict, self.banked_axe, self.new_to_axe))
 
     @cached_property
     def totals(self) -> dict[str, str]:
