@@ -84,7 +84,7 @@ def _like(element: Element) -> str:
 def _column_of(link: _Found) -> object:
     """Links in like places, with addresses of one form."""
     segments = path_of(link.url).split("/")
-    return link.like, len(segments), segments[1:2] if len(segments) > 2 and has_id(path_of(link.url)) else ()
+    return link.like, len(segments), segments[1] if len(segments) > 2 and has_id(path_of(link.url)) else ""
 
 
 def _find_rows(links: list[_Found]) -> None:
