@@ -1,6 +1,7 @@
 """A project and its reports, as release 0.1.0 wrote them, work unchanged."""
 
 import shutil
+import tomllib
 
 import pytest
 from support.crawling import Crawled, crawl, run
@@ -49,4 +50,7 @@ def test_accept_takes_the_findings_of_the_old_report(project):
     (known := project / "engineering/known_findings.toml").unlink()
     done = run("featurecrawl", "accept", *RED.ids, "--reason", "Old debt", "--out", RED.out, cwd=project)
     assert done.code == 0, done.said
-    assert known.read_text().strip() in (RELEASED / "project/engineering/known_findings.toml").read_text()
+    released = RELEASED / "project/engineering/known_findings.toml"
+    new, old = (tomllib.loads(path.read_text())["known"] for path in (known, released))
+    # A match leaves out the sample of the page's text, and the advice.
+    assert new == [entry | {"match": entry["match"].partition(", such as")[0]} for entry in old]
