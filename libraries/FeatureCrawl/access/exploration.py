@@ -1,6 +1,6 @@
 """Putting the table's parts together: what goes into it, and the judges that read it."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from FeatureCrawl.access import guesses
@@ -43,6 +43,7 @@ class Exploration:
     def begin(self, persona: str, home: str, sections: Sequence[Section]) -> None:
         self.homes[persona] = self.offer(persona, self.page(persona, home))
         self.homes[persona].is_home = True
+        self.routes.learn_menu([Request("GET", section.url) for section in sections if not section.steps])
         for section in sections:
             row = self.place(persona, section)
             row.is_section, row.section = row.is_section or section.in_menu, row.section or section.name
@@ -68,7 +69,7 @@ class Exploration:
 
     def fill(self, most_steps: int | None = None) -> None:
         steps = 0
-        while steps != most_steps and (self.table.wanted or self._apply_patterns()):
+        while steps != most_steps and (self._has_work() or self._apply_patterns()):
             self.filler.step()
             self._learn_frame()
             self.between_steps()
@@ -111,10 +112,14 @@ class Exploration:
             mixed = guesses.under_their_own(persona, judge, self.records, self.routes)
             searches = ((request, None) for request in guesses.searches(persona, judge, self.records, self.routes))
             self.cells.fill(persona, list(self._made(persona, [*mixed, *searches])))
+            withheld = list(self._made(persona, guesses.about_their_own(persona, judge, self.records, self.routes)))
+            for row in withheld:
+                row.is_about_their_own = True
+            self.cells.fill(persona, withheld)
             self.between_steps()
         self.fill()
 
-    def _made(self, persona: str, requests: Sequence[tuple[Request, Row | None]]) -> Iterator[Row]:
+    def _made(self, persona: str, requests: Iterable[tuple[Request, Row | None]]) -> Iterator[Row]:
         for request, control in requests:
             row = self.table.row(request, "made")
             if row.source == "made" and persona not in row.cells and not self.budget.why_never(row):
@@ -142,7 +147,10 @@ class Exploration:
 
     def _apply_patterns(self) -> bool:
         self.patterns.apply()
-        return bool(self.table.wanted)
+        return self._has_work()
+
+    def _has_work(self) -> bool:
+        return bool(self.table.wanted or self.table.late)
 
     def _learn_frame(self) -> None:
         """What the home pages and the menu's pages are all built of."""

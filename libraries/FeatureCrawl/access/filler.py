@@ -39,9 +39,12 @@ class Filler:
     _asked: dict[Spot, list[tuple[str, Row]]] = field(default_factory=lambda: defaultdict(list))
     _columns: dict[tuple[str, str], dict[Row, None]] = field(default_factory=lambda: defaultdict(dict))
 
-    def step(self) -> bool:
-        """Send what is wanted now. Gives whether there was anything."""
+    def step(self) -> None:
+        """Send what is wanted now."""
         wanted, self.table.wanted = [row for row in self.table.wanted if not row.is_sent], {}
+        for row in wanted:
+            if row.first and row.first.by:
+                self.routes.learn_from_page(row.request, row.first.by.request)
         chosen = self.budget.choose(wanted)
         self._waiting |= {row: None for row in wanted if row.why_not in _MAY_CHANGE}
         if self.cells.is_off:
@@ -56,15 +59,8 @@ class Filler:
             row.is_sent = True
             self._learn_route(row)
         for row in rows:
-            self._take_links(row)
-            self.table.answered(row)
-        return bool(wanted)
-
-    def fill_late(self, persona: str, row: Row) -> None:
-        """A persona has come to be offered a row that was sent without them."""
-        if row.sendable and persona not in row.cells and not row.why_not:
-            self.cells.fill(persona, [row])
-            self._take_links(row, [persona])
+            self._take_links(row, self.table.personas)
+        self._fill_late()
 
     def try_again(self, reason: str) -> None:
         """What kept rows back for this reason may no longer hold."""
@@ -79,6 +75,13 @@ class Filler:
                 offer = Offer(persona, row, page, link, way=way or (), texts=link.texts, leads=link.leads)
                 offer.by_script = way is not None
                 self.table.add(offer)
+
+    def _fill_late(self) -> None:
+        late, self.table.late = self.table.late, {}
+        lacking = {row: [name for name in self.table.personas if name not in row.cells] for row in late}
+        self._send(list(late))
+        for row, personas in lacking.items():
+            self._take_links(row, personas)
 
     def _send(self, rows: Sequence[Row]) -> None:
         personas = self.table.personas
@@ -156,13 +159,14 @@ class Filler:
         homes = (home.reading_of(persona) for home in self._homes())
         return any(home and evidence(reading.texts.prose) <= evidence(home.texts.visible) for home in homes)
 
-    def _take_links(self, row: Row, personas: Sequence[str] = ()) -> None:
-        readings = {name: reading for name in personas or self.table.personas if (reading := row.reading_of(name))}
+    def _take_links(self, row: Row, personas: Sequence[str]) -> None:
+        readings = {name: reading for name in personas if (reading := row.reading_of(name))}
         self.cells.keys.compare({name: reading.links for name, reading in readings.items()})
         for persona, reading in readings.items():
             if not reading.has_code:  # A browser would show no more of its links.
                 self.table.views.known.update(link.like for link in reading.links)
             self.offer_links(persona, row, reading.links)
+        self.table.answered(row, personas)
 
     def _learn_route(self, row: Row) -> None:
         for offer in row.wanted_by:

@@ -157,8 +157,12 @@ class Judge:
         """The first row of the table in docs/permissions.md that fits decides."""
         row, cell = ruling.row, ruling.cell
         got = cell.reading if cell else None
+        if row.is_about_their_own:
+            why = f"'{ruling.owner}' is offered it for each record of theirs, and they for none"
+            return replace(ruling, ground="withheld", claim=Claim(Whose.WITHHELD, why))
         if row.control:
-            return replace(ruling, ground="record") if outcome.tier == "values" else replace(ruling, state="open")
+            is_the_records = evidence(outcome.arrived) & self._records.own_texts(row.control)
+            return replace(ruling, ground="record") if is_the_records else replace(ruling, state="open")
         claim = self.claims.of(row)
         ruling = replace(ruling, claim=claim)
         if expected:

@@ -5,8 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from FeatureCrawl.access.likeness import evidence
-from FeatureCrawl.access.records import is_distinctive
-from FeatureCrawl.access.routes import Routes, kind_of, kinds_in, may_be_bound
+from FeatureCrawl.access.routes import Routes, is_distinctive, kind_of, kinds_in, may_be_bound
 from FeatureCrawl.access.table import Offer, Row, Table
 from FeatureCrawl.model.observation import Request
 from FeatureCrawl.model.parts import parts_of, with_part
@@ -50,7 +49,7 @@ class Patterns:
     def learn(self, offers: Sequence[Offer], lists: Sequence[Row], control: str) -> bool:
         """`offers` came on one page, whose calls for data are `lists`. Gives whether all hold for any persona."""
         general = True
-        for offer in {(offer.link.like if offer.link else offer): offer for offer in reversed(offers)}.values():
+        for offer in {_column_of(offer): offer for offer in reversed(offers)}.values():
             assert offer.by
             pattern = self._from_a_list(offer, [*lists, offer.by], control) or self._from_the_page(offer, control)
             bound = pattern.from_parts.keys() | pattern.from_fields.keys()
@@ -62,7 +61,7 @@ class Patterns:
             route = self._routes.name(offer.row.request)
             opens = not leader or self._routes.name(leader.example.row.request) == route
             pattern.leads = opens and not pattern.place.startswith(_LINKS) and _is_by_its_own_id(pattern)
-            if bound or pattern.is_general:
+            if bound or (pattern.is_general and not offer.by.is_variant):
                 self._patterns.setdefault((offer.persona, listed, route, control, offer.row.key * (not bound)), pattern)
         return general
 
@@ -143,6 +142,13 @@ class Patterns:
             if same:
                 shared[max(same, key=lambda part: (part == name, bool(kind & kind_of(request, part))))] = name
         return shared
+
+
+def _column_of(offer: Offer) -> object:
+    """Equal for the links that each row of a list has."""
+    if not (link := offer.link):
+        return offer
+    return link.like, link.label if link.role != "record" and len(link.texts) < 2 else ""
 
 
 def _is_by_its_own_id(pattern: Pattern) -> bool:

@@ -5,17 +5,12 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from FeatureCrawl.access.likeness import as_evidence, evidence, is_name
-from FeatureCrawl.access.routes import Routes, kind_of, may_be_bound
+from FeatureCrawl.access.routes import Routes, is_distinctive, kind_of, may_be_bound
 from FeatureCrawl.access.table import Offer, Row, Table
 from FeatureCrawl.model.parts import parts_of
 from FeatureCrawl.model.urls import origin, path_of
 
 _ENOUGH_SAMPLES = 3
-
-
-def is_distinctive(value: str) -> bool:
-    """Whether two requests that carry it are likely to mean the same thing. Small numbers meet by chance."""
-    return len(value) >= 5 and not value.isalpha()
 
 
 class Records:
@@ -115,7 +110,7 @@ class Records:
     def _counts(self, route: str) -> Counter[str]:
         if route not in self._text_counts:
             by_record: dict[object, set[str]] = defaultdict(set)
-            for row in self.rows_of[route]:
+            for row in (row for row in self.rows_of[route] if row.source != "made"):
                 by_record[tuple(self._routes.records_in(row.request).values())] |= self._texts(row)
             self._text_counts[route] = Counter(text for texts in by_record.values() for text in texts)
         return self._text_counts[route]

@@ -15,7 +15,7 @@ from FeatureCrawl.checks.reads import call_of
 from FeatureCrawl.model.entries import SavedRequest, TargetKind
 from FeatureCrawl.model.observation import Fault, Site
 from FeatureCrawl.model.proof import Proof
-from FeatureCrawl.model.urls import address, path_of
+from FeatureCrawl.model.urls import address, has_id, path_of
 
 MOST_SAVED = 20
 _WORST_FIRST = ("served", "crash", "undecided", "refused", "open", "left")
@@ -82,8 +82,9 @@ class Results:
             return Name(section or self._route(row), "project_filter", "api", bool(section))
         if name := not row.control and ruling.ground != "question" and self._in_the_menu(row):
             return name
-        has_route = self.judge.claims.has_route(row) or row.control is not None
-        check = "other_project_record" if has_route else "no_grant" if row.source in ("link", "named") else "api_read"
+        is_a_page = (row.control or row).source in ("link", "named")
+        has_route = self.judge.claims.has_route(row) or (row.control and not row.is_about_their_own)
+        check = "other_project_record" if has_route else "no_grant" if is_a_page else "api_read"
         return Name(self._route(row), expected.check if expected else check, "route", of_the_menu=False)
 
     def _route(self, row: Row) -> str:
@@ -162,8 +163,8 @@ class Results:
         expected, claim = self.expected.get(worst.row), worst.claim
         answered = f" answered {result.proof.status}" if result.proof and result.proof.status else ""
         result.detail = f"{call_of(worst.row.request)}{answered}: {worst.detail}"
-        others = [address(ruling.row.request.url) for ruling in like if ruling is not worst]
-        named = [url for url in others if self._route(worst.row) != url and not any(map(str.isdigit, url))]
+        others = [ruling.row.request for ruling in like if ruling is not worst]
+        named = [address(request.url) for request in others if request.method == "GET" and not has_id(request.url)]
         result.detail += f"; so does {', '.join(named[:_ALSO_NAMED])}" if named else ""
         check = result.name.check if worst.state == "served" else worst.state
         is_withheld = claim is not None and claim.whose in (Whose.WITHHELD, Whose.OF_A_REFUSED_RECORD)
@@ -176,8 +177,8 @@ class Results:
             )
             result.detail += f'; {claim.why}; if that is meant, add "{meant}" to {self.mend}'
         check = "leak" if worst.smuggled else check
-        asks = worst.ground == "question"
-        result.faults = [Fault(check, result.detail, evidence="\n".join(others), proof=result.proof, question=asks)]
+        asks, evidence = worst.ground == "question", "\n".join(dict.fromkeys(address(other.url) for other in others))
+        result.faults = [Fault(check, result.detail, evidence=evidence, proof=result.proof, question=asks)]
 
 
 def _one_fault_for_each_id(results: Sequence[Result]) -> Iterator[Result]:

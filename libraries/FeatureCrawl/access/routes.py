@@ -1,6 +1,7 @@
 """The one namer of routes. The look of an id is a first guess; lists and answers tell the rest."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -48,12 +49,32 @@ class Routes:
                 if name in values:
                     self._learn_record(self.spot(request, name), values[name])
 
+    def learn_from_page(self, request: Request, page: Request) -> None:
+        """A value that names the page's record names it in what the page offers too, unless they meet by chance."""
+        named = {value: part for part, value in self.records_in(page).items()}
+        for part, value in parts_of(request).items() if named else ():
+            if value in named and may_be_bound(part) and part not in self.records_in(request):
+                same_name = part == named[value] and not _is_in_a_path(part)
+                if same_name or is_distinctive(value) or kind_of(request, part) & kind_of(page, named[value]):
+                    self._learn_record(self.spot(request, part), value)
+
     def learn_listed(self, request: Request, values: Sequence[str]) -> None:
         """A list of routes says that these values name records."""
         remaining = list(values)
         for name, value in parts_of(request).items():
             if remaining and value == remaining[0] and remaining.pop(0) and name not in self.records_in(request):
                 self._learn_record(self.spot(request, name), value)
+
+    def learn_menu(self, sections: Sequence[Request]) -> None:
+        """A word in which two sections of one route differ chooses the page."""
+        words: dict[tuple[str, Spot], set[str]] = defaultdict(set)
+        for request in sections:
+            for part, value in parts_of(request).items():
+                if "?" in part and value.replace("_", "").replace("-", "").isalpha():
+                    words[self.name(request), self.spot(request, part)].add(value)
+        for (_, spot), values in words.items():
+            if len(values) > 1:
+                self.learn_selector(spot)
 
     def learn_selector(self, spot: Spot) -> bool:
         """This parameter chooses the page. Gives whether that is news."""
@@ -118,6 +139,11 @@ def _may_name_a_record(part: str, value: str) -> bool:
     if not value or value == KEY or _COUNTS.search(part):
         return False
     return part.startswith("@") or bool(_NAMES_AN_ID.search(part)) or (has_id(f"/{value}") and not value.isdecimal())
+
+
+def is_distinctive(value: str) -> bool:
+    """Whether two requests that carry it are likely to mean the same thing. Small numbers meet by chance."""
+    return len(value) >= 5 and not value.isalpha()
 
 
 def may_be_bound(part: str) -> bool:

@@ -60,7 +60,9 @@ class Row:
     why_not: str = ""
     is_sent: bool = False
     is_variant: bool = False
+    is_about_their_own: bool = False
     by_script: bool = False
+    is_drawn: bool = False
     control: "Row | None" = None
     about: "Row | None" = None
     cells: dict[str, Cell] = field(default_factory=dict)
@@ -95,13 +97,17 @@ class Offer:
 
 
 class Table:
-    """`personas` come with the narrowest first. `arrivals` grows by each cell that a persona is offered and has."""
+    """`personas` come with the narrowest first. `arrivals` grows by each cell that a persona is offered and has.
+
+    A row is `late` if it was sent without someone who is offered it now.
+    """
 
     def __init__(self, personas: Sequence[str], views: Views) -> None:
         self.personas, self.views = list(personas), views
         self.rows: dict[str, Row] = {}
         self.roots: list[Offer] = []
         self.wanted: dict[Row, None] = {}
+        self.late: dict[Row, None] = {}
         self.arrivals: list[tuple[str, Row]] = []
         self._hidden: list[Offer] = []
 
@@ -111,6 +117,7 @@ class Table:
         return self.rows[key]
 
     def add(self, offer: Offer) -> None:
+        offer.row.is_drawn |= offer.drawn
         if offer.by is None:
             self.roots.append(offer)
         else:
@@ -118,9 +125,9 @@ class Table:
         if offer.by is None or (offer.persona in offer.by.offered_to and offer.by.serves(offer.persona)):
             self._follow([offer])
 
-    def answered(self, row: Row) -> None:
-        """Its cells have come, and with them what they offer."""
-        for persona in (name for name in self.personas if name in row.offered_to):
+    def answered(self, row: Row, personas: Sequence[str]) -> None:
+        """Their cells have come, and with them what they offer."""
+        for persona in (name for name in personas if name in row.offered_to):
             self._follow(self._arrive(persona, row))
 
     def look_again(self) -> None:
@@ -149,7 +156,7 @@ class Table:
     def calls_of(self, row: Row, persona: str) -> list[Row]:
         """The calls whose data a page draws as it loads."""
         offers = row.offers.get(persona, ())
-        return list({offer.row: None for offer in offers if offer.drawn and not (offer.way or offer.link)})
+        return list({offer.row: None for offer in offers if offer.row.is_drawn and not (offer.way or offer.link)})
 
     def served(self, row: Row) -> Iterator[tuple[str, Reading]]:
         """Those who are offered it and served, the widest first, with what each got."""
@@ -175,6 +182,9 @@ class Table:
                 waiting += self._arrive(offer.persona, row) if row.is_sent else []
 
     def _arrive(self, persona: str, row: Row) -> list[Offer]:
+        if row.sendable and persona not in row.cells:
+            self.late[row] = None
+            return []
         self.arrivals.append((persona, row))
         return row.offers.get(persona, []) if row.serves(persona) else []
 

@@ -77,8 +77,10 @@ def kind_of(url: str) -> str:
 
 
 def _once_each(links: list[Control]) -> list[Control]:
-    seen: dict[object, Control] = {}
+    seen: dict[str, Control] = {}
+    rows: set[int] = set()
     for link in links:
-        if all(link.row < 0 or link.row != other.row for other in seen.values()):
-            seen.setdefault(identity(link.url), link)
+        if (link.row < 0 or link.row not in rows) and identity(link.url) not in seen:
+            seen[identity(link.url)] = link
+            rows.add(link.row)
     return list(seen.values())

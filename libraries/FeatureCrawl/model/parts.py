@@ -9,6 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 from urllib.parse import quote, unquote, unquote_plus
 
@@ -41,18 +42,22 @@ def says_what_is_meant(header: str, value: str) -> bool:
 
 
 def parts_of(request: Request) -> Parts:
-    _, path, query, hash_path, hash_query = _pieces(request.url)
+    return dict(_parts_of(request.url, request.body, tuple(request.headers.items())))
+
+
+@lru_cache(maxsize=65536)
+def _parts_of(url: str, body: str, headers: tuple[tuple[str, str], ...]) -> Parts:
+    _, path, query, hash_path, hash_query = _pieces(url)
     parts = _segments("/", path) | _pairs("?", query)
     if "=" in hash_path and not hash_query:
         parts |= _pairs("#?", hash_path)
     else:
         parts |= _segments("#", hash_path) | _pairs("#?", hash_query)
-    if (body := arguments_of(request)) is not None:
-        parts |= _leaves("$", body)
-    elif "urlencoded" in request.headers.get("content-type", ""):
-        parts |= _pairs("=", request.body)
-    headers = sorted(request.headers.items())
-    return parts | {f"@{name}": value for name, value in headers if says_what_is_meant(name, value)}
+    if (arguments := arguments_of(body)) is not None:
+        parts |= _leaves("$", arguments)
+    elif "urlencoded" in dict(headers).get("content-type", ""):
+        parts |= _pairs("=", body)
+    return parts | {f"@{name}": value for name, value in sorted(headers) if says_what_is_meant(name, value)}
 
 
 def with_part(request: Request, name: str, value: str | None) -> Request:
@@ -95,15 +100,15 @@ def with_keys(request: Request, keys: Mapping[str, str]) -> Request | None:
 
 def key_of(request: Request) -> str:
     """Equal for two sendings of one request."""
-    body = arguments_of(request)
+    body = arguments_of(request.body)
     said = request.body if body is None else json.dumps(body, sort_keys=True)
     headers = [f"{name}:{value}" for name, value in sorted(request.headers.items()) if says_what_is_meant(name, value)]
     return " ".join(filter(None, [request.method, origin(request.url) + identity(request.url), said, *headers]))
 
 
-def arguments_of(request: Request) -> Any:
+def arguments_of(text: str) -> Any:
     """A JSON body, without the number that JSON-RPC gives each call. None for any other."""
-    body = parse_json(request.body) if request.body[:1] in ("{", "[") else None
+    body = parse_json(text) if text[:1] in ("{", "[") else None
     for call in body if isinstance(body, list) else [body]:
         if isinstance(call, dict) and "method" in call:
             call.pop("id", None)

@@ -78,7 +78,7 @@ class Declared:
         for name, _, page, _ in self._lists():
             probes.turn(name, page)
         self.exploration.fill()
-        self._unread = probes.pagers
+        self._unread = probes.visits.pagers
 
     def filters(self) -> Iterator[Result]:
         """A list must hold the records that are named as the persona's, and none that is named as foreign."""

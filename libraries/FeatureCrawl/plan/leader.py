@@ -130,7 +130,7 @@ class Leader:
             self.queue.publish(planned.name, planned.job)
 
     def _take(self, planned: Planned, found: Found | None) -> None:
-        section, persona = planned.job.section, planned.job.persona
+        section = planned.job.section
         self.outcome.names.append((section.name, section.url, section.title))
         self._planner.take(planned, found)
         if not found:
@@ -138,10 +138,6 @@ class Leader:
         self._remember(planned, found)
         self.outcome.spots += found.spots if planned.checked else []
         for sight in found.sights:
-            row = planned.row if sight.url == section.url else self.exploration.page(persona, sight.url)
-            self.probes.visits.seen.add((persona, row))
-            if sight.has_pager and not sight.way:
-                self.probes.pagers.add((persona, row))
             if sight.unlisted_api and self.scope.probes:
                 self.recorder.problem(
                     f"The pages send their user's credentials to {sight.unlisted_api}, whose permissions are not"

@@ -123,6 +123,9 @@ class Planner:
         self._exploration.take(persona, planned.row if sight.opened_from else row, [sight])
         if sight.way:
             return
+        self.visits.seen.add((persona, row))
+        if sight.has_pager or (sight.by_script and any(link.role == "paging" for link in sight.links)):
+            self.visits.pagers.add((persona, row))
         place = self._as_a_record(section, row) if is_a_record else replace(section, mode=sight.mode)
         self.visits.places[persona, row] = place
         if is_a_record or job.rank == MENU:

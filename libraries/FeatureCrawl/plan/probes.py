@@ -49,7 +49,6 @@ class Probes:
     looks: Looks
     scope: Scope
     asked: Mapping[str, Asked]
-    pagers: set[tuple[str, Row]]
     was_checked: Callable[[str, Row], bool]
     _seen: Counter[object] = field(default_factory=Counter)
     _script_errors: dict[tuple[str, Row], list[Fault]] = field(default_factory=dict)
@@ -57,7 +56,7 @@ class Probes:
     def judges(self) -> dict[str, Judge]:
         for name, asked in self.asked.items():
             asked.subject.expected = asked.expected.keys()
-            asked.subject.unread = {row for who, row in self.pagers if who == name}
+            asked.subject.unread = {row for who, row in self.visits.pagers if who == name}
         barred = {name: asked.expected.keys() for name, asked in self.asked.items()}
         return self.exploration.judges([asked.subject for asked in self.asked.values()], barred)
 
@@ -93,12 +92,12 @@ class Probes:
     def turn(self, persona: str, page: Row) -> bool:
         """Turn the pages of a list whose pager is a button. Gives whether there was one to turn."""
         calling = [offer.by for offer in page.wanted_by if offer.by and offer.persona == persona and not offer.link]
-        row = next((row for row in (page, *calling) if (persona, row) in self.pagers), None)
+        row = next((row for row in (page, *calling) if (persona, row) in self.visits.pagers), None)
         if not row or not self._first("turn", persona, row):
             return False
         sights, ended = self.browsing.turned(Job(persona, self._place(persona, row)))
         self.exploration.take(persona, row, sights)
-        self.pagers -= {(persona, row)} if ended else set()
+        self.visits.pagers -= {(persona, row)} if ended else set()
         return True
 
     def results(self, judges: Mapping[str, Judge], finished: bool = True) -> Iterator[Result]:

@@ -30,6 +30,8 @@ class Visits:
         self.places: dict[tuple[str, Row], Section] = {}
         self.copies: dict[tuple[str, Row], tuple[str, Row]] = {}
         self.seen: set[tuple[str, Row]] = set()
+        self.pagers: set[tuple[str, Row]] = set()
+        """The lists whose further pages only a browser can turn to."""
         self._opened: dict[str, list[tuple[str, Row, frozenset[str]]]] = defaultdict(list)
         self._once: Counter[object] = Counter()
         self._homes: dict[str, Reading | None] = {}

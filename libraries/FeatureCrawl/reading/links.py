@@ -14,6 +14,7 @@ from FeatureCrawl.reading.tree import Element, Tree
 _EMBEDDED = {"img": "src", "embed": "src", "iframe": "src", "object": "data"}
 _COMPLETES_IT = ("onclick", "data-remote", "hx-get", "data-fc-listens")
 _HASH_ROUTE = re.compile(r"^!.|[/=]")
+_PLAIN_PATH = re.compile(r"(?:/[\w%-][\w%.-]*)+/?(?:\?\S+)?")
 _MOST_LEVELS_IN_A_ROW = 7
 _MOST_STATUSES = 6
 
@@ -64,12 +65,17 @@ def _destination(element: Element, base: str, anchors: set[str]) -> str:
     else:
         written = element.get(_EMBEDDED[element.tag]).strip() if element.tag in _EMBEDDED else ""
     with suppress(ValueError):
-        url, _, fragment = urljoin(base, written).partition("#") if written else ("", "", "")
+        url, _, fragment = _joined(base, written).partition("#") if written else ("", "", "")
         if "data-fc-route" in element.attributes or (_HASH_ROUTE.search(fragment) and fragment not in anchors):
             return f"{url}#{fragment}"
         if url.startswith("http") and origin(url) and not written.startswith("#"):
             return url
     return ""
+
+
+def _joined(base: str, written: str) -> str:
+    """Most links are plain paths, which need no parsing."""
+    return origin(base) + written if _PLAIN_PATH.fullmatch(written) else urljoin(base, written)
 
 
 def _is_feed(element: Element) -> bool:

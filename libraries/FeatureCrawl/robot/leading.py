@@ -65,7 +65,7 @@ def leader_of(parts: Parts, scope: Scope, kept: Kept, between_steps: Callable[[]
         return persona in menus and ((persona, row) in visits.places or called)
 
     probes = Probes(
-        exploration, visits, parts.browsing, Looks(parts.visitor, parts.checks), scope, asked, set(), was_checked
+        exploration, visits, parts.browsing, Looks(parts.visitor, parts.checks), scope, asked, was_checked
     )
     public = (glob for glob in config.app.public if "*" not in glob and "{id}" not in glob)
     entries = [

@@ -1,0 +1,1 @@
+"""Applications made from a seed: one known policy in many dresses, with any one of its checks dropped."""
