@@ -84,6 +84,8 @@ class Claims:
                     Whose.OF_A_REFUSED_RECORD, f"it is about {address(record.request.url)}, which is not theirs"
                 )
         offers = [offer for offer in self._records.offers_of.get(row, ()) if offer.persona != self._persona]
+        if offers and all(offer.link and offer.link.embedded for offer in offers) and not self._is_guarded(row):
+            return Claim(Whose.THEIRS, "it is a picture of a kind that nobody is refused")
         if row.source == "listed" and not any(offer.leads for offer in offers):
             about_their_own = any(record in self._led_to for record in (*self._records.above(row), row.about))
             return Claim(Whose.THEIRS if about_their_own else Whose.UNCLEAR, "it is listed, and no page offers it")
@@ -93,6 +95,11 @@ class Claims:
         if claims:
             return max(claims, key=lambda claim: (claim.unread is not None, claim.whose))
         return self._behind_refusals(row, offers)
+
+    def _is_guarded(self, row: Row) -> bool:
+        """Whether someone is refused some address of its route."""
+        siblings = self._records.rows_of[self._routes.name(row.request)]
+        return any(cell.failure for sibling in siblings for cell in sibling.cells.values())
 
     def _is_a_view_of_theirs(self, page: Row) -> bool:
         is_a_filter = page.is_variant or not self._routes.records_in(page.request)

@@ -138,6 +138,7 @@ class Exploration:
         if not sight.way:
             page.by_script |= sight.by_script
         known = len(page.offers.get(persona, ()))
+        self.filler.note_records(page, sight.links)
         self.filler.offer_links(persona, page, sight.links, sight.way)
         for call in sight.calls:
             row = table.row(call.request, "call")

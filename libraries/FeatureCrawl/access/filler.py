@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from FeatureCrawl.access.budget import LIKE_OTHERS, NARROWED, NOT_SEEN_YET, Budget
 from FeatureCrawl.access.cells import LEADS_HOME, Cells
@@ -35,6 +35,7 @@ class Filler:
     frame: frozenset[str] = frozenset()
     _waiting: dict[Row, None] = field(default_factory=dict)
     _harmless: set[object] = field(default_factory=set)
+    _of_records: set[tuple[str, str]] = field(default_factory=set)
     _acting: dict[object, str] = field(default_factory=dict)
     _asked: dict[Spot, list[tuple[str, Row]]] = field(default_factory=lambda: defaultdict(list))
     _columns: dict[tuple[str, str], dict[Row, None]] = field(default_factory=lambda: defaultdict(dict))
@@ -69,12 +70,19 @@ class Filler:
 
     def offer_links(self, persona: str, page: Row, links: Iterable[Link], way: tuple[str, ...] | None = None) -> None:
         """With a `way`, even an empty one, a script made them."""
-        for link in links:
-            if self.cells.gate.site.owns(link.url):
-                row = self.table.row(self.cells.keys.without_keys(persona, link), "link")
-                offer = Offer(persona, row, page, link, way=way or (), texts=link.texts, leads=link.leads)
-                offer.by_script = way is not None
-                self.table.add(offer)
+        for link in (link for link in links if self.cells.gate.site.owns(link.url)):
+            if not link.role and link.label and self._column(page, link) in self._of_records:  # a list of one
+                link = replace(link, role="record", leads=True, row=0, texts=link.texts or (link.label,))
+            row = self.table.row(self.cells.keys.without_keys(persona, link), "link")
+            offer = Offer(persona, row, page, link, way=way or (), texts=link.texts, leads=link.leads)
+            offer.by_script = way is not None
+            self.table.add(offer)
+
+    def note_records(self, page: Row, links: Iterable[Link]) -> None:
+        self._of_records.update(self._column(page, link) for link in links if link.titled and link.leads)
+
+    def _column(self, page: Row, link: Link) -> tuple[str, str]:
+        return self.routes.name(page.request), f"{link.like} {path_of(link.url).rpartition('/')[0]}"
 
     def _fill_late(self) -> None:
         late, self.table.late = self.table.late, {}
@@ -162,6 +170,7 @@ class Filler:
     def _take_links(self, row: Row, personas: Sequence[str]) -> None:
         readings = {name: reading for name in personas if (reading := row.reading_of(name))}
         self.cells.keys.compare({name: reading.links for name, reading in readings.items()})
+        self.note_records(row, (link for reading in readings.values() for link in reading.links))
         for persona, reading in readings.items():
             if not reading.has_code:  # A browser would show no more of its links.
                 self.table.views.known.update(link.like for link in reading.links)

@@ -21,10 +21,7 @@ _MOST_WORDS = 8
 
 def under_their_own(persona: str, judge: Judge, records: Records, routes: Routes) -> Iterator[tuple[Request, Row]]:
     """Each refused request that names several records, with one of the persona's own in the place of one of them."""
-    own: dict[Spot, str] = {}
-    for row in (row for rows in records.rows_of.values() for row in rows if row in records.led_to[persona]):
-        for part, value in routes.records_in(row.request).items() if not judge.is_refused(row) else ():
-            own.setdefault(_anywhere(routes.spot(row.request, part)), value)
+    own = _own_values(persona, judge, records, routes)
     for rows in records.rows_of.values():
         nested = [row for row in rows if row.source != "made" and len(routes.records_in(row.request)) > 1]
         refused = [row for row in nested if _can_be_varied(row) and judge.owner_of(row) and judge.is_refused(row)]
@@ -48,6 +45,7 @@ def like_siblings(judge: Judge, records: Records, routes: Routes) -> Iterator[tu
 
 def about_their_own(persona: str, judge: Judge, records: Records, routes: Routes) -> Iterator[tuple[Request, Row]]:
     """What another is offered about each record of theirs, and the persona about none, with the persona's record."""
+    headers = {part: value for (_, part), value in _own_values(persona, judge, records, routes).items() if "@" in part}
     own: dict[str, list[Row]] = defaultdict(list)
     for record in (row for row in records.listed if row in records.led_to[persona] and not judge.is_refused(row)):
         own[routes.name(record.request)].append(record)
@@ -59,7 +57,18 @@ def about_their_own(persona: str, judge: Judge, records: Records, routes: Routes
         theirs = [record for record in records.rows_of[routes.name(sibling.request)] if owner in record.offered_to]
         if not _without_a_row([record for record in theirs if record.serves(owner)], rows, routes):
             for record in _without_a_row(own[routes.name(sibling.request)], rows, routes):
-                yield _moved(row, sibling, record, routes), row
+                request = _moved(row, sibling, record, routes)
+                for part in headers.keys() & parts_of(request).keys():
+                    request = with_part(request, part, headers[part])
+                yield request, row
+
+
+def _own_values(persona: str, judge: Judge, records: Records, routes: Routes) -> dict[Spot, str]:
+    own: dict[Spot, str] = {}
+    for row in (row for rows in records.rows_of.values() for row in rows if row in records.led_to[persona]):
+        for part, value in routes.records_in(row.request).items() if not judge.is_refused(row) else ():
+            own.setdefault(_anywhere(routes.spot(row.request, part)), value)
+    return own
 
 
 def _about_records(
@@ -85,7 +94,7 @@ def _headers(row: Row) -> int:
 
 def _without_a_row(candidates: Sequence[Row], rows: Sequence[Row], routes: Routes) -> list[Row]:
     """A few of the records that none of these rows names."""
-    named = [set(routes.records_in(row.request).values()) for row in rows if row.source != "made"]
+    named = [set(routes.records_in(row.request).values()) for row in rows if row.source in ("link", "call")]
     missing = [
         record
         for record in candidates

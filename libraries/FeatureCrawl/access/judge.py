@@ -95,7 +95,9 @@ class Judge:
         if row in self._led_to and row.is_sent and not row.serves(self._persona):
             return self._persona in row.cells
         if row in self._led_to:
-            calls = self._table.calls_of(row, self._persona)
+            calls, got = self._table.calls_of(row, self._persona), row.reading_of(self._persona)
+            if got and not row.by_script and evidence(got.texts.visible) in self._wording.refusals:
+                return True
             return bool(calls) and all(call.is_sent and not call.serves(self._persona) for call in calls)
         return row.is_sent and self._outcome(row).state == "refused"
 

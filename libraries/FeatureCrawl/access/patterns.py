@@ -107,7 +107,8 @@ class Patterns:
         assert offer.by
         request = offer.row.request
         of_the_page = self._shared_parts(request, offer.by, ())
-        wanted = {value: part for part, value in reversed(parts_of(request).items()) if may_be_bound(part)}
+        parts = reversed(parts_of(request).items())
+        wanted = {value: part for part, value in parts if may_be_bound(part) and not part.startswith("@")}
         answer = offer.row.reading_of(offer.persona)
         shown = evidence([*(answer.texts.visible if answer else ()), *offer.texts])
         best: tuple[int, Pattern] | None = None
@@ -126,7 +127,8 @@ class Patterns:
                         + is_distinctive(value)
                         + (place.startswith(_LINKS) and bool(offer.way))
                     )
-                    stays_the_pages = part in of_the_page and (is_its_id or not fits)
+                    is_listed = "*" in place + name or place.startswith(_LINKS)
+                    stays_the_pages = (is_its_id or not fits) if part in of_the_page else of_the_page and not is_listed
                     if is_a_record and not stays_the_pages and score > (best[0] if best else 0):
                         from_parts = self._shared_parts(request, source, [part])
                         best = score, Pattern(offer, offer.by, control, source, from_parts, place, {part: name})

@@ -20,6 +20,7 @@ class Link(Control):
     """
 
     role: Role = ""
+    embedded: bool = False
     like: str = ""
     dress: str = ""
     leads: bool = False

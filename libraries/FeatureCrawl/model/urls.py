@@ -142,6 +142,10 @@ def has_id(url: str) -> bool:
     return bool(_ANY_ID.search(address(url)))
 
 
+def ids_in(url: str) -> tuple[str, ...]:
+    return tuple(_ANY_ID.findall(address(url)))
+
+
 def is_catalogue(url: str) -> bool:
     """Whether it names the client's own wording in some language, as `/locales/en/admin.json` does."""
     return bool(_CATALOGUE.search(address(url)))

@@ -19,7 +19,7 @@ def route_tallies(table: Table, routes: Routes, counts: Callable[[str], bool], w
     """`counts` says whether a persona's routes do."""
     for row in (row for row in table.rows.values() if row.source == "link"):
         links = [offer.link for offer in row.wanted_by]
-        if row.why_not == "it is the login page" or all(link and link.download and not link.label for link in links):
+        if row.why_not == "it is the login page" or all(link and link.embedded for link in links):
             continue
         for persona in filter(counts, row.offered_to):
             is_done = row.is_sent and not row.why_not

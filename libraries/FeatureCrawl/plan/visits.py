@@ -75,11 +75,10 @@ class Visits:
         cell, route = row.cells.get(persona), self._routes.name(row.request)
         asked = _asked(offer) if row.is_variant else ""
         if cell and (cell.leaks or not cell.is_served):
-            is_embedded = link.download and not link.label
             is_foreign = link.leads and cell.reading and cell.reading.status < 500 and self._serves_others(offer, route)
             return (
                 persona in self.walkers
-                and not (is_embedded or is_foreign)
+                and not (link.embedded or is_foreign)
                 and self._first(persona, route, asked, bool(cell.leaks))
             )
         if cell and cell.reading and (cell.reading.kind != "page" or cell.reading.location):

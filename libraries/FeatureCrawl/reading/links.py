@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from urllib.parse import urljoin
 
 from FeatureCrawl.model.reading import Link
-from FeatureCrawl.model.urls import has_id, origin, path_of
+from FeatureCrawl.model.urls import has_id, ids_in, origin, path_of
 from FeatureCrawl.reading.roles import Column, Surroundings, role_of, surroundings_of
 from FeatureCrawl.reading.tree import Element, Tree
 
@@ -118,6 +118,7 @@ def _facts(links: list[_Found], tree: Tree) -> Column:
     statuses = {text for text, count in texts.most_common(_MOST_STATUSES) if count > 1}
     return Column(
         rows=len(rows),
+        ids=len({ids_in(link.url) for link in rows.values()} - {()}),
         tells_rows_apart=len({link.url for link in rows.values()}) == len(rows),
         labels_differ=len({link.label for link in rows.values()}) == len(rows),
         statuses=frozenset(text for text in statuses if not re.search(r"\d", text)),
@@ -132,6 +133,7 @@ def _described(
     texts = tree.texts_in(row) if row else []
     role = role_of(element, found.url, found.label, page, row, texts, column, leads, around)
     in_a_list = row is not None and role not in ("navigation", "paging", "sorting")
+    is_about_one_record = column.ids == 1 and row is not None and row.tag != "tr"
     verbs = (verb for verb in ("post", "put", "patch", "delete") if f"hx-{verb}" in attributes)
     icon = "" if found.label else " ".join(f"{part.get('class')} {part.get('src')}" for part in element.below())
     return Link(
@@ -149,8 +151,9 @@ def _described(
         pager=role == "paging",
         nameless=is_link and not named,
         scripted=any(name in attributes for name in _COMPLETES_IT),
-        titled=role == "record" and column.rows > 1 and column.labels_differ,
+        titled=role == "record" and column.rows > 1 and column.labels_differ and not is_about_one_record,
         role=role,
+        embedded=not is_link and element.tag != "link",
         like=found.like,
         dress=" ".join([found.like, *(name for part in element.and_above(4) for name in part.classes[1:])]),
         leads=leads and in_a_list,

@@ -5,21 +5,21 @@ from dataclasses import dataclass, replace
 
 from FeatureCrawl.checks.words import pattern
 from FeatureCrawl.model.reading import Role
-from FeatureCrawl.model.urls import address, has_id, identity, path_of
+from FeatureCrawl.model.urls import has_id, identity, path_of
 from FeatureCrawl.reading.tree import Element
 
 _PAGER = re.compile(r"pagina|pager", re.I)
 _CURRENT = re.compile(r"(?:^|[\s_-])(?:active|selected|current)(?:$|\s)", re.I)
 _POPS_UP = re.compile(r"dropdown|popover|actions", re.I)
-_SEPARATORS = re.compile(r"[/?&#;=]")
 _MOST_TABS = 40
 
 
 @dataclass(frozen=True)
 class Column:
-    """Links in like places. `statuses` are the texts that several of their rows have."""
+    """Links in like places. `ids` counts the different ids in them, and `statuses` are texts of several rows."""
 
     rows: int
+    ids: int
     tells_rows_apart: bool
     labels_differ: bool
     statuses: frozenset[str]
@@ -100,27 +100,18 @@ def role_of(
     if around.pops_up or around.dialog or not label:
         return ""
     lies_below = path.rpartition("/")[0] == here != "/" and has_id(f"/{path.rpartition('/')[2]}")
-    opens = row and _opens_its_row(element, _names_a_further_id(url, page), label, row, texts, column, leads)
-    return "record" if lies_below or opens else ""
+    return "record" if lies_below or (row and _opens_its_row(element, label, row, texts, column, leads)) else ""
 
 
-def _names_a_further_id(url: str, page: str) -> bool:
-    """The page's own ids say nothing of where its links lead."""
-    known = set(_SEPARATORS.split(page))
-    return has_id("/".join(["", *(piece for piece in _SEPARATORS.split(address(url)) if piece not in known)]))
-
-
-def _opens_its_row(
-    element: Element, by_id: bool, label: str, row: Element, texts: list[str], column: Column, leads: bool
-) -> bool:
+def _opens_its_row(element: Element, label: str, row: Element, texts: list[str], column: Column, leads: bool) -> bool:
     """Its words are the row's own data, or say that it opens the row. A bare list of words may be of actions."""
     has_more = row.tag == "tr" or row.end - row.start > element.end - element.start
-    if not (has_more or (by_id and column.rows > 1)):
+    if not (has_more or (column.ids == column.rows > 1)):
         return False
     if pattern("opens_a_row").fullmatch(label):
         return column.tells_rows_apart
     if leads and element.start == row.start:
-        return column.labels_differ or (column.rows > 1 and has_more and len(set(texts)) > 1 and by_id)
+        return column.labels_differ or (column.rows > 1 and has_more and len(set(texts)) > 1 and column.ids > 1)
     names_the_row = any(text in label for text in texts if text != label and len(text) > 2 and not text.isdecimal())
     return column.rows > 1 and column.labels_differ and not names_the_row and (leads or column.rows > 2)
 
