@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from hypothesis import strategies as st
 
-ACTIONS = ("CASCADE", "CASCADE", "SET NULL", "RESTRICT", "NO ACTION")
+ACTIONS = ("CASCADE", "CASCADE", "CASCADE", "CASCADE", "SET NULL", "RESTRICT", "NO ACTION")
 TEXTS = ("NULL", "''", "'a'", "'A'", "'a '", "'it''s 5% :é'", "'漢字 🙂'")
 VALUES = {
     "VARCHAR(40)": TEXTS,
@@ -44,7 +44,7 @@ class Shape:
 def shapes(draw, dialect):
     types, made = VALUES | OWN_VALUES[dialect], []
     for number in range(draw(st.integers(2, 4))):
-        name, key = f"t{number}", draw(st.sampled_from(["id", "id", "up, id", ""]))
+        name, key = f"t{number}", draw(st.sampled_from(["id", "id", "up, id", "up, id", ""]))
         parent = draw(
             st.sampled_from([*(shape.name for shape in made[::-1] if shape.key), name if key == "id" else ""])
         )
@@ -118,6 +118,7 @@ def writes(draw, dialect, tables):
     table = draw(st.sampled_from(tables))
     name, where = table.name, draw(st.sampled_from(["", " WHERE id = 1", " WHERE id = 2", " WHERE up > 1"]))
     statements = [
+        f"UPDATE {name} SET id = id + 10{where}",
         f"DELETE FROM {name}{where}",
         f"UPDATE {name} SET id = id + {draw(small)}{where}",
         f"UPDATE {name} SET up = {draw(small)}{where}",
