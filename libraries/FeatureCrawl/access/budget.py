@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from FeatureCrawl.access.routes import Routes
 from FeatureCrawl.access.table import Offer, Row, Table
@@ -28,6 +28,15 @@ _FEW = 3
 _NAMES_A_LANGUAGE = re.compile(r"[?&](?:set)?(?:lang|language|locale)=", re.I)
 
 
+class _Charge(NamedTuple):
+    """An account pays for `most` items, and for each of them once."""
+
+    account: object
+    item: object
+    most: int
+    reason: str = LIKE_OTHERS
+
+
 class Budget:
     """`depth` is `walk.depth`, where the user has set it."""
 
@@ -46,7 +55,9 @@ class Budget:
         self.wants: Callable[[str], bool] = lambda section: True
         """Whether a narrowed run follows what a section of the menu leads to."""
         self._spent: Counter[object] = Counter()
-        self._known: set[object] = set()
+        self._paid: set[tuple[object, object]] = set()
+        self._known: set[str] = set()
+        self._lists: set[tuple[str, ...]] = set()
         self._read_routes: set[str] = set()
 
     def choose(self, rows: Sequence[Row]) -> list[Row]:
@@ -62,12 +73,12 @@ class Budget:
                 if best and best.by and not row.is_section:
                     row.section, row.depth = best.by.section, best.by.depth + _is_a_hop(best.link)
                     row.is_own = all(self._is_found_by_a_browser(offer) for offer in good)
-                allowed[self._routes.name(row.request)].append((row, best))
+                allowed[self._routes.page_of(row.request)].append((row, best))
         crowded = Counter(like for found in allowed.values() for like in {_crowd(offer) for _, offer in found} if like)
         chosen = set()
-        for route, found in allowed.items():
+        for found in allowed.values():
             for row, offer in sorted(ends_first(found), key=lambda pair: _rank(pair[1])):
-                row.why_not = self._pay(route, row, offer, crowded)
+                row.why_not = self._pay(row, offer, crowded)
                 chosen |= set() if row.why_not else {row}
         return [row for row in rows if row in chosen]
 
@@ -91,14 +102,12 @@ class Budget:
         if reason := self._gate.why_not(link) or self._why_no_page(link, page):
             return reason
         if self._reach == "menu":
-            of_a_list = page.is_section or page.source == "call" or _role(page.first) == "paging"
+            of_a_list = page.is_section or page.source == "call" or page.role == "paging"
             is_record = link.role == "record" and offer.leads
             of_a_list = of_a_list and not (page.is_home and not page.is_section)
             return "" if of_a_list and (is_record or link.role == "paging") else BEYOND_THE_MENU
         if self._depth is not None and page.depth + _is_a_hop(link) > self._depth:
             return "it is beyond walk.depth"
-        if page.is_variant and self._is_like_its_page(offer) and (link.role, _role(page.first)) != ("paging",) * 2:
-            return LIKE_OTHERS
         route = self._routes.name(offer.row.request)
         if link.role == "record":
             self._read_routes.add(route)
@@ -111,6 +120,18 @@ class Budget:
         if self._reach == "browse":
             return NOT_KNOWN_TO_READ
         return "" if offer.by_script or link.like in self._table.views.known else NOT_SEEN_YET
+
+    def _turns_a_page(self, offer: Offer, page: Row) -> bool:
+        """A list goes on while each page brings new rows. A calendar has a next month for ever."""
+        before = page.first and page.first.by
+        if not (before and offer.role == page.role == "paging"):
+            return False
+        rows, earlier = (self._records_on(each, offer.persona) for each in (page, before))
+        return bool(rows) and len(rows - earlier) * 2 >= len(rows)
+
+    def _records_on(self, page: Row, persona: str) -> set[Row]:
+        leading = (offer for offer in page.offers.get(persona, ()) if offer.leads)
+        return {offer.row for offer in leading if not self._narrows(offer)}
 
     def _is_found_by_a_browser(self, offer: Offer) -> bool:
         is_revealed = offer.link is not None and self._table.views.is_revealed(offer.link)
@@ -126,42 +147,78 @@ class Budget:
 
     def _is_like_its_page(self, offer: Offer) -> bool:
         """It leads to the same page sorted, filtered or turned, or to one more step of the same."""
-        if not (offer.link and offer.by) or offer.link.role == "record":
+        if not (offer.link and offer.by):
             return False
+        routes, request, page = self._routes, offer.row.request, offer.by.request
+        if routes.page_of(request) == routes.page_of(page):
+            return routes.listed_in(request).items() <= routes.listed_in(page).items()
+        if offer.by.is_variant and path_of(request.url) == path_of(page.url) and routes.filters_in(request):
+            return routes.listed_in(request).items() <= routes.listed_in(page).items()
         led_here = offer.by.first and offer.by.first.link
-        again = bool(offer.by.is_variant and led_here and led_here.like == offer.link.like)
-        return again or self._routes.name(offer.row.request) == self._routes.name(offer.by.request)
+        again = offer.by.is_variant and led_here and led_here.like == offer.link.like
+        return bool(again) and offer.link.role != "record"
 
-    def _pay(self, route: str, row: Row, offer: Offer | None, crowded: Counter[str]) -> str:
+    def _pay(self, row: Row, offer: Offer | None, crowded: Counter[str]) -> str:
         """Why there is no room for the row, or ""."""
         if offer is None or offer.by is None or row.is_section or row.is_named:
             return ""
-        limits, role = self._limits, _role(offer)
-        charges: list[tuple[object, int, str]] = []
-        if ("route", route) not in self._known:
-            charges.append((("routes", offer.persona), limits.routes, "it is cut by limits.routes"))
-            if like := _crowd(offer):
-                most = _MANY_TIMES * limits.like_controls
-                charges.append((("like", like), _FEW if crowded[like] > most else most, LIKE_OTHERS))
-        records = self._routes.records_in(row.request)
-        parts = parts_of(row.request)
-        in_path = tuple(value for name, value in records.items() if name[1:].isdecimal())
-        news = {(route, in_path), *((route, name, value) for name, value in records.items())} - self._known
-        row.is_variant = self._is_like_its_page(offer)
-        if role == "paging":
-            charges.append((("pages", path_of(row.request.url)), limits.list_pages - 1, LONG_LIST))
-        elif row.is_variant and news:
-            charges.append((("beside", route), limits.like_controls, LIKE_OTHERS))
-        elif news or role == "record" or not offer.link:
-            charges.append(((route, frozenset(row.offered_to)), limits.probes_per_list, TOO_MANY_ADDRESSES))
-        elif asked := frozenset(name for name in parts if "?" in name and name not in records):
-            most = limits.like_controls if role == "sorting" else _FEW
-            charges += [((route, asked), most, LIKE_OTHERS), (("asked", route), 2 * limits.like_controls, LIKE_OTHERS)]
-        if reason := next((reason for what, most, reason in charges if self._spent[what] >= most), ""):
+        row.is_variant, row.is_sorted = self._is_like_its_page(offer), offer.role == "sorting"
+        page = self._routes.page_of(row.request)
+        charges = [*self._for_a_new_route(page, offer, crowded), *self._for_an_address(offer, offer.by)]
+        due = [charge for charge in charges if (charge.account, charge.item) not in self._paid]
+        if reason := next((charge.reason for charge in due if self._spent[charge.account] >= charge.most), ""):
             return reason
-        self._spent.update(what for what, _, _ in charges)
-        self._known |= {("route", route), *news}
+        self._spent.update(charge.account for charge in due)
+        self._paid.update((charge.account, charge.item) for charge in due)
+        self._known.add(page)
         return ""
+
+    def _for_a_new_route(self, page: str, offer: Offer, crowded: Counter[str]) -> Iterator[_Charge]:
+        if page not in self._known:
+            yield _Charge(("routes", offer.persona), page, self._limits.routes, "it is cut by limits.routes")
+            if like := _crowd(offer):
+                most = _MANY_TIMES * self._limits.like_controls
+                yield _Charge(("like", like), page, _FEW if crowded[like] > most else most)
+
+    def _narrows(self, offer: Offer) -> bool:
+        """It is a link to a page that is known, with other parameters."""
+        request = offer.row.request
+        if not offer.link or self._opens_a_record(offer):
+            return False
+        asks = self._routes.filters_in(request) or any("?" in part for part in self._routes.records_in(request))
+        return self._is_like_its_page(offer) or (bool(asks) and self._routes.place_of(request) in self._lists)
+
+    def _opens_a_record(self, offer: Offer) -> bool:
+        if offer.role != "record" or not offer.by:
+            return False
+        mine, of_the_page = (self._routes.listed_in(row.request).items() for row in (offer.row, offer.by))
+        return not mine <= of_the_page
+
+    def _for_an_address(self, offer: Offer, offered_on: Row) -> Iterator[_Charge]:
+        """Each record is worth a request. Of the ways to filter or sort a list, a few are."""
+        row, limits, routes = offer.row, self._limits, self._routes
+        place, filters = routes.place_of(row.request), routes.filters_in(row.request)
+        page, owners = place[0], frozenset(row.offered_to)
+        by_parameter = {part: value for part, value in routes.records_in(row.request).items() if "?" in part}
+        row.narrows = self._narrows(offer)
+        if filters or not by_parameter:
+            self._lists.add(place)
+        if row.narrows and (offered_on.is_variant or offered_on.narrows) and not self._turns_a_page(offer, offered_on):
+            yield _Charge("filters of filters", row, 0)
+        elif offer.role == "paging":
+            if offered_on.role != "paging":
+                yield _Charge(("lists", place), offered_on, 1)
+            yield _Charge(("pages", place), row, limits.list_pages - 1, LONG_LIST)
+        elif not row.narrows:
+            address = row if not offer.link else (place, *by_parameter.values())
+            yield _Charge((page, owners), address, limits.probes_per_list, TOO_MANY_ADDRESSES)
+            yield _Charge(("same", address), row, _FEW)
+        elif by_parameter:
+            yield _Charge(("by records", page), row, limits.like_controls)
+            yield _Charge(("by a record", page, owners, *by_parameter), row, _FEW)
+        elif filters:
+            yield _Charge(("ways", page, row.is_sorted), row, limits.like_controls)
+            yield _Charge(("way", page, filters), row, limits.like_controls if row.is_sorted else _FEW)
 
 
 def ends_first(things: Sequence[T]) -> Iterator[T]:
@@ -175,10 +232,6 @@ def _is_a_hop(link: Link | None) -> bool:
     return link is not None and link.role in ("", "navigation")
 
 
-def _role(offer: Offer | None) -> str:
-    return offer.link.role if offer and offer.link else ""
-
-
 def _crowd(offer: Offer | None) -> str:
     """What a link shares with others that may be one of hundreds."""
     return offer.link.like if offer and offer.link and offer.link.role not in ("navigation", "record") else ""
@@ -188,7 +241,9 @@ def _rank(offer: Offer | None) -> int:
     """The better reason to send a row comes first: a bare address before one with a query."""
     if not (offer and offer.link):
         return 0
-    return 1 if offer.link.role == "record" else 2 + ("?" in offer.link.url) + (not offer.link.role) * 2
+    if offer.by and (offer.by.is_variant or offer.by.narrows):
+        return 6 if offer.role == "paging" else 7
+    return 1 if offer.role == "record" else 2 + ("?" in offer.link.url) + (not offer.role) * 2
 
 
 def _most_telling(reasons: dict[Offer, str]) -> str:

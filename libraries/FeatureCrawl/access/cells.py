@@ -10,6 +10,7 @@ from FeatureCrawl.access.table import Cell, Row
 from FeatureCrawl.checks.gate import Gate
 from FeatureCrawl.config.schema import Signals
 from FeatureCrawl.model.observation import BUSY, Exchange, Fault, Request, Sent
+from FeatureCrawl.model.parts import key_of
 from FeatureCrawl.model.reading import Reading
 from FeatureCrawl.model.urls import NO_SUCH_PAGE, identity, path_of
 from FeatureCrawl.reading.answer import read_answer
@@ -49,6 +50,7 @@ class Cells:
     is_login: Callable[[str], bool]
     is_off: bool = False
     """Nothing is sent: the browser's pages are all that the table knows."""
+    _ends: dict[tuple[str, str], Cell] = field(default_factory=dict)
     _missing: dict[str, Reading | None] = field(default_factory=dict)
 
     def fill(self, persona: str, rows: Sequence[Row]) -> None:
@@ -56,14 +58,16 @@ class Cells:
         for start in range(0, len(rows), _READ_AT_ONCE):
             waiting = {row: row.request for row in rows[start : start + _READ_AT_ONCE]}
             for hop in range(MOST_REDIRECTS + 1):
-                answers = self.line.send(persona, list(waiting.values()), self.keys.of[persona])
-                for row, answer in zip(list(waiting), answers, strict=True):
+                answers = self.line.send(persona, list(waiting.values()), self.keys.of[persona]) if waiting else []
+                for (row, request), answer in zip(list(waiting.items()), answers, strict=True):
                     cell = row.cells[persona] = self._cell(persona, row, answer, row.cells[persona] if hop else None)
                     del waiting[row]
-                    if self._goes_on(persona, row, cell):
-                        waiting[row] = replace(row.request, url=cell.landed)
-                if not waiting:
-                    break
+                    if not self._goes_on(persona, row, cell):
+                        self._ends[persona, key_of(request)] = cell
+                    elif known := self._ends.get((persona, key_of(onward := replace(request, url=cell.landed)))):
+                        self._end_as(persona, row, cell, known)
+                    else:
+                        waiting[row] = onward
 
     def missing_page(self, persona: str) -> Reading | None:
         """What a page that does not exist looks like, where it comes with status 200."""
@@ -97,6 +101,12 @@ class Cells:
             cell.landed, cell.in_redirect = reading.location, cell.in_redirect if earlier else reading.texts
         cell.failure = self._failure(persona, row, cell.landed, reading)
         return cell
+
+    def _end_as(self, persona: str, row: Row, cell: Cell, known: Cell) -> None:
+        """The redirect leads to a page that they have had."""
+        cell.reading, cell.doubt, cell.leaks = known.reading, known.doubt, [*cell.leaks, *known.leaks]
+        cell.landed = known.landed or cell.landed
+        cell.failure = self._failure(persona, row, cell.landed, known.reading) if known.reading else ""
 
     def _failure(self, persona: str, row: Row, landed: str, reading: Reading) -> str:
         if reading.refuses:

@@ -53,7 +53,8 @@ class Claims:
         )
         self._led_to = records.led_to[persona]
         self._claims: dict[Row, Claim] = {}
-        self.own_routes = {routes.name(row.request) for row in self._led_to if not (row.is_sent and is_refused(row))}
+        own = [row.request for row in self._led_to if not (row.is_sent and is_refused(row))]
+        self._own_routes, self._own_places = set(map(routes.name, own)), set(map(routes.place_of, own))
         self._also_offered: dict[Row, list[Row]] = {}
         for page in (page for page in table.rows.values() if page not in self._led_to and page.serves(persona)):
             for offer in filter(table.counts, page.offers.get(persona, ())):
@@ -70,7 +71,10 @@ class Claims:
         return self._is_refused(row) or self.of(row).whose in (Whose.WITHHELD, Whose.OF_A_REFUSED_RECORD)
 
     def has_route(self, row: Row) -> bool:
-        return self._routes.name(row.request) in self.own_routes
+        return self._routes.name(row.request) in self._own_routes
+
+    def has_place(self, row: Row) -> bool:
+        return self._routes.place_of(row.request) in self._own_places
 
     def _weigh(self, row: Row) -> Claim:
         if row in self._led_to or self._is_exempt(row):
@@ -83,7 +87,8 @@ class Claims:
                 return Claim(
                     Whose.OF_A_REFUSED_RECORD, f"it is about {address(record.request.url)}, which is not theirs"
                 )
-        offers = [offer for offer in self._records.offers_of.get(row, ()) if offer.persona != self._persona]
+        offers = self._records.offers_of.get(row, [])
+        offers = [offer for offer in offers if offer.persona != self._persona and offer.by is not row]
         if offers and all(offer.link and offer.link.embedded for offer in offers) and not self._is_guarded(row):
             return Claim(Whose.THEIRS, "it is a picture of a kind that nobody is refused")
         if row.source == "listed" and not any(offer.leads for offer in offers):
@@ -126,9 +131,11 @@ class Claims:
         if offer.link is None and page and not offer.drawn and not offer.way:
             return Claim(Whose.UNCLEAR, f"{where} asks for it only as '{offer.persona}'", offer)
         records = filter(None, (page, self._records.leader_of(offer)))
-        about_their_own = any(self._records.carries(offer, record) for record in records)
+        about_their_own = any(record in self._led_to and self._records.carries(offer, record) for record in records)
         # Everyone may have a link to a profile of their own, and be welcome at the others.
-        sure = not self.has_route(row) or about_their_own or self._is_a_holders_list(row, offer)
+        sure = (
+            not (self.has_route(row) or self.has_place(row)) or about_their_own or self._is_a_holders_list(row, offer)
+        )
         return Claim(Whose(sure), f"{where} offers it to '{offer.persona}' and not to them", offer)
 
     def _is_a_holders_list(self, row: Row, offer: Offer) -> bool:

@@ -8,6 +8,7 @@ from FeatureCrawl.access.budget import NOT_SEEN_YET, Budget
 from FeatureCrawl.access.cells import Cells
 from FeatureCrawl.access.filler import Filler
 from FeatureCrawl.access.judge import Judge, Subject
+from FeatureCrawl.access.lessons import Lessons
 from FeatureCrawl.access.listed import Listed
 from FeatureCrawl.access.patterns import Patterns
 from FeatureCrawl.access.records import Records
@@ -36,7 +37,8 @@ class Exploration:
     between_steps: Callable[[], None] = lambda: None
 
     def __post_init__(self) -> None:
-        self.filler = Filler(self.table, self.routes, self.budget, self.cells, self.probes, self.forbid)
+        self.lessons = Lessons(self.table, self.routes)
+        self.filler = Filler(self.table, self.routes, self.budget, self.cells, self.lessons, self.probes, self.forbid)
         self.patterns = Patterns(self.table, self.routes)
         self.homes: dict[str, Row] = {}
 
@@ -71,7 +73,7 @@ class Exploration:
         steps = 0
         while steps != most_steps and (self._has_work() or self._apply_patterns()):
             self.filler.step()
-            self._learn_frame()
+            self.lessons.learn_frame()
             self.between_steps()
             steps += 1
 
@@ -80,19 +82,20 @@ class Exploration:
         seen = [(sight, self._take(persona, page, sight)) for sight in sights]
         self.table.look_again()
         self.filler.try_again(NOT_SEEN_YET)
-        self.fill(most_steps=1)
+        calls = {offer.row for _, offers in seen for offer in offers if not offer.link}
+        self.filler.step(only={page, *calls})
         personal = []
         for sight, offers in seen:
             pages = {offer.by for offer in offers if offer.by}
-            calls = (offer for each in pages for offer in each.offers[persona] if offer.row.source == "call")
-            lists = list({offer.row: None for offer in calls if offer.way == sight.way[: len(offer.way)]})
+            calling = (offer for each in pages for offer in each.offers[persona] if offer.row.source == "call")
+            lists = list({offer.row: None for offer in calling if offer.way == sight.way[: len(offer.way)]})
             if not self.patterns.learn(offers, lists, sight.control):
                 personal.append(sight.control)
         return personal
 
     def judges(self, subjects: Sequence[Subject], barred: Mapping[str, Collection[Row]]) -> dict[str, Judge]:
         self.records = Records(self.table, self.routes)
-        parts = self.table, self.routes, self.records, self.filler.frame, self.unrestricted, barred
+        parts = self.table, self.routes, self.records, self.lessons.frame, self.unrestricted, barred
         return {subject.name: Judge(subject, *parts) for subject in subjects}
 
     def try_listed(self, listed: Listed) -> None:
@@ -152,13 +155,3 @@ class Exploration:
 
     def _has_work(self) -> bool:
         return bool(self.table.wanted or self.table.late)
-
-    def _learn_frame(self) -> None:
-        """What the home pages and the menu's pages are all built of."""
-        if not self.filler.frame:
-            builds = [reading.build for offer in self.table.roots if (reading := offer.row.reading_of(offer.persona))]
-            if len(builds) > 1:
-                kinds = frozenset[str]().union(*builds)
-                self.filler.frame = frozenset(
-                    kind for kind in kinds if sum(kind in build for build in builds) >= 0.9 * len(builds)
-                )

@@ -1,13 +1,13 @@
 """Filling the table: sending the rows that are wanted as everyone, and taking in the links that come back."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from FeatureCrawl.access.budget import LIKE_OTHERS, NARROWED, NOT_SEEN_YET, Budget
 from FeatureCrawl.access.cells import LEADS_HOME, Cells
-from FeatureCrawl.access.likeness import built_alike, evidence
-from FeatureCrawl.access.routes import Routes, Spot
+from FeatureCrawl.access.lessons import Lessons
+from FeatureCrawl.access.likeness import evidence
+from FeatureCrawl.access.routes import Routes
 from FeatureCrawl.access.table import Offer, Row, Table
 from FeatureCrawl.checks.danger import CREATES, made_a_record
 from FeatureCrawl.model.coverage import ACTED, NOT_KNOWN_TO_READ
@@ -21,28 +21,26 @@ _MAY_CHANGE = (NOT_SEEN_YET, NOT_KNOWN_TO_READ, LIKE_OTHERS, NARROWED)
 
 @dataclass
 class Filler:
-    """Without `probes`, a row is sent only as those who are offered it. `forbid` tells the gate of a harmful address.
-
-    `frame` is what every page is built of.
-    """
+    """Without `probes`, a row is sent only as those who are offered it. `forbid` tells the gate of a harmful address."""
 
     table: Table
     routes: Routes
     budget: Budget
     cells: Cells
+    lessons: Lessons
     probes: bool
     forbid: Callable[[str, str], None]
-    frame: frozenset[str] = frozenset()
     _waiting: dict[Row, None] = field(default_factory=dict)
     _harmless: set[object] = field(default_factory=set)
     _of_records: set[tuple[str, str]] = field(default_factory=set)
     _acting: dict[object, str] = field(default_factory=dict)
-    _asked: dict[Spot, list[tuple[str, Row]]] = field(default_factory=lambda: defaultdict(list))
-    _columns: dict[tuple[str, str], dict[Row, None]] = field(default_factory=lambda: defaultdict(dict))
 
-    def step(self) -> None:
-        """Send what is wanted now."""
-        wanted, self.table.wanted = [row for row in self.table.wanted if not row.is_sent], {}
+    def step(self, only: Collection[Row] | None = None) -> None:
+        """Send what is wanted now, or of that `only` some."""
+        wanted = [row for row in self.table.wanted if only is None or row in only]
+        for row in wanted:
+            del self.table.wanted[row]
+        wanted = [row for row in wanted if not row.is_sent]
         for row in wanted:
             if row.first and row.first.by:
                 self.routes.learn_from_page(row.request, row.first.by.request)
@@ -56,16 +54,19 @@ class Filler:
         # A filter may be remembered, and would then show in other answers.
         self._send([row for row in rows if row.sendable and not row.is_variant])
         self._send([row for row in rows if row.sendable and row.is_variant])
+        known = self.routes.progress
         for row in rows:
             row.is_sent = True
-            self._learn_route(row)
+            self.lessons.learn_from(row)
+        if self.routes.progress != known:
+            self.try_again(NOT_KNOWN_TO_READ, LIKE_OTHERS)
         for row in rows:
             self._take_links(row, self.table.personas)
         self._fill_late()
 
-    def try_again(self, reason: str) -> None:
-        """What kept rows back for this reason may no longer hold."""
-        again = [row for row in self._waiting if row.why_not == reason and not row.is_sent]
+    def try_again(self, *reasons: str) -> None:
+        """What kept rows back for these reasons may no longer hold."""
+        again = [row for row in self._waiting if row.why_not in reasons and not row.is_sent]
         self.table.wanted |= dict.fromkeys(again)
 
     def offer_links(self, persona: str, page: Row, links: Iterable[Link], way: tuple[str, ...] | None = None) -> None:
@@ -92,12 +93,14 @@ class Filler:
             self._take_links(row, personas)
 
     def _send(self, rows: Sequence[Row]) -> None:
+        """As those who are offered each, and then as the others. A list is sorted for one of those who have it."""
         personas = self.table.personas
         for persona in personas:
-            self._fill(persona, [row for row in rows if persona in row.offered_to or not row.offered_to])
+            offered = (row for row in rows if persona in row.offered_to or not row.offered_to)
+            self._fill(persona, [row for row in offered if not (row.is_sorted and row.cells)])
         controlled = [row for row in rows if self.probes and any(self.table.served(row))]
         for persona in personas:
-            self._fill(persona, controlled)
+            self._fill(persona, [row for row in controlled if persona not in row.offered_to])
 
     def _fill(self, persona: str, rows: Sequence[Row]) -> None:
         self.cells.fill(persona, rows := [row for row in rows if persona not in row.cells])
@@ -176,72 +179,6 @@ class Filler:
                 self.table.views.known.update(link.like for link in reading.links)
             self.offer_links(persona, row, reading.links)
         self.table.answered(row, personas)
-
-    def _learn_route(self, row: Row) -> None:
-        for offer in row.wanted_by:
-            if offer.by and offer.link and offer.link.row >= 0 and not row.is_section:
-                column = self._columns[
-                    self.routes.name(offer.by.request), f"{offer.link.like} {path_of(row.request.url).count('/')}"
-                ]
-                self._learn_from_siblings(row, offer.link, list(column)[-3:])
-                column[row] = None
-        records = self.routes.records_in(row.request)
-        for name, value in parts_of(row.request).items():
-            if name.startswith("?") and "$" not in name and name not in records and row.source != "made":
-                self._learn_from_values(row, name, value)
-
-    def _learn_from_siblings(self, row: Row, link: Link, siblings: Sequence[Row]) -> None:
-        for sibling in (sibling for sibling in siblings if sibling is not row):
-            pair = self._pair(row, sibling)
-            alike = built_alike(*pair, self.frame) if pair else not (row.sendable or sibling.sendable)
-            if alike and (link.role == "record" or (pair and self._have_like_pages(row, sibling, *pair))):
-                self.routes.learn_records([sibling.request, row.request])
-                self.try_again(NOT_KNOWN_TO_READ)
-
-    def _have_like_pages(self, row: Row, sibling: Row, mine: Reading, theirs: Reading) -> bool:
-        """Each links to the same pages below itself. A bare list of words is otherwise one of pages, not records."""
-
-        def below(page: Row, reading: Reading) -> set[str]:
-            here = f"{path_of(page.request.url)}/"
-            return {
-                path_of(link.url).removeprefix(here) for link in reading.links if path_of(link.url).startswith(here)
-            }
-
-        return bool(below(row, mine) & below(sibling, theirs))
-
-    def _learn_from_values(self, row: Row, name: str, value: str) -> None:
-        """A parameter chooses the page if another value gives another page, and all else is the same."""
-        spot = self.routes.spot(row.request, name)
-        rest = {part: text for part, text in parts_of(row.request).items() if part != name}
-        for other_value, other in self._asked[spot][-8:]:
-            same_rest = rest == {part: text for part, text in parts_of(other.request).items() if part != name}
-            if other_value != value and same_rest and (pair := self._pair(row, other)):
-                is_word = not any(character.isdigit() for character in value + other_value)
-                is_filter = {offer.link.role for offer in row.wanted_by if offer.link} & {"paging", "sorting"}
-                if (
-                    is_word
-                    and not is_filter
-                    and _are_other_pages(*pair, self.frame)
-                    and self.routes.learn_selector(spot)
-                ):
-                    self.try_again(LIKE_OTHERS)
-        self._asked[spot].append((value, row))
-
-    def _pair(self, row: Row, other: Row) -> tuple[Reading, Reading] | None:
-        """What one persona gets for both, or else what their owners get."""
-        for persona in reversed(self.table.personas):
-            if (mine := row.reading_of(persona)) and (theirs := other.reading_of(persona)):
-                return mine, theirs
-        owners = [next(self.table.served(each), None) for each in (row, other)]
-        return (owners[0][1], owners[1][1]) if owners[0] and owners[1] else None
-
-
-def _are_other_pages(first: Reading, second: Reading, frame: frozenset[str]) -> bool:
-    """A filter leaves the title as it is, although it may leave the list empty."""
-    if first.kind != "page":
-        return bool(first.build and second.build) and not built_alike(first, second, frame)
-    nested = first.build <= second.build or second.build <= first.build
-    return first.title != second.title or not (nested or built_alike(first, second, frame))
 
 
 def _asked_for(request: Request) -> str:

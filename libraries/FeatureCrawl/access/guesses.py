@@ -76,6 +76,8 @@ def _about_records(
 ) -> Iterator[tuple[Row, Row]]:
     """Each row that is about a record of one of these routes and names no further one, with that record."""
     for row in (row for row in rows if row.source in ("link", "call") and _can_be_varied(row)):
+        if row.source == "link" and routes.filters_in(row.request):
+            continue
         pages = (row, *records.named_by(row))
         about = (record for page in pages for record in (*records.above(page), *records.named_by(page)))
         record = next((record for record in about if routes.name(record.request) in kinds), None)
@@ -85,7 +87,7 @@ def _about_records(
 
 def _can_be_varied(row: Row) -> bool:
     """Of a page that a script draws, the calls are."""
-    return row.sendable and not (row.by_script or row.is_variant)
+    return row.sendable and not (row.by_script or row.is_variant or row.narrows)
 
 
 def _headers(row: Row) -> int:

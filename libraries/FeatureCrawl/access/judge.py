@@ -1,6 +1,6 @@
 """The one judge of reads. It compares a filled table's cells, and sends nothing."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -103,20 +103,22 @@ class Judge:
 
     @cached_property
     def secrets(self) -> list[Secret]:
-        """The named records that are closed to the persona, who has others of their kind and no other page of these."""
+        """The named records that are closed to the persona, who has others of their kind.
+
+        A name is no secret if it also labels what they may open, or stands on another page of that record.
+        """
         records, found = self._records, []
-        open_values = {
-            records.value_of(row)[1]: row for row in self._led_to if row.is_sent and not self.is_refused(row)
-        }
+        open_rows = [row for row in self._led_to if row.is_sent and not self.is_refused(row)]
+        offers = (offer for row in open_rows for offer in records.offers_of.get(row, ()))
+        labels = {offer.link.label for offer in offers if offer.link and offer.persona == self._persona}
+        pages: dict[str, list[Row]] = defaultdict(list)
+        for row in open_rows:
+            pages[records.value_of(row)[1]].append(row)
         for record in (row for row in records.listed if self.claims.has_route(row) and self.is_refused(row)):
             value, name = records.value_of(record)[1], records.name_of(record)
-            pages = [*records.above(record), *filter(None, [open_values.get(value)])]
-            readings = [page.reading_of(self._persona) for page in pages if page in self._led_to]
             secret = Secret(record, name, value, records.own_texts(record) - {as_evidence(name)})
-            of_its_own = (page for page in pages if records.value_of(page)[1] == value and page in self._led_to)
-            if name and not (
-                any(of_its_own) and any(reading and any(mentioned(reading, [secret])) for reading in readings)
-            ):
+            readings = (page.reading_of(self._persona) for page in pages[value] if page in records.above(record))
+            if name and name not in labels and not any(any(mentioned(page, [secret])) for page in readings if page):
                 found.append(secret)
         return found
 
@@ -169,6 +171,8 @@ class Judge:
         ruling = replace(ruling, claim=claim)
         if expected:
             return replace(ruling, ground="expected")
+        if self._is_their_list_again(row, outcome):
+            claim = Claim(Whose.THEIRS, "it is a list of theirs under another filter")
         if claim.whose is Whose.OF_A_REFUSED_RECORD and outcome.tier:
             return replace(ruling, ground="record")
         secret = got and (held(got, self.secrets) or next(mentioned(got, self._unknown_secrets), None))
@@ -181,6 +185,11 @@ class Judge:
         if not outcome.tier or (row.source == "listed" and not self._is_whole(row, ruling.owner, outcome)):
             return replace(ruling, state="open", detail="it gives them other data than its owner")
         return replace(ruling, state="undecided", ground="question")
+
+    def _is_their_list_again(self, row: Row, outcome: Outcome) -> bool:
+        """A filter may repeat its own name, or that of what it filters by. Rows that they lack are another matter."""
+        has_new_rows = outcome.tier == "values" and len(outcome.arrived) > 1
+        return not has_new_rows and self._records.is_a_filter(row) and self.claims.has_place(row)
 
     def _without_control(self, row: Row, cell: Cell | None) -> Ruling | None:
         if cell and cell.is_served and row in self._subject.expected and not row.by_script:

@@ -34,8 +34,8 @@ def evidence(texts: Iterable[str]) -> frozenset[str]:
 
 @lru_cache(maxsize=200_000)
 def as_evidence(text: str) -> str:
-    """A time of day, or one that is told from now, changes by itself."""
-    if len(text) < 40 and _FROM_NOW.fullmatch(text):
+    """A time of day, or one that is told from now, changes by itself. An address may repeat what was asked."""
+    if (len(text) < 40 and _FROM_NOW.fullmatch(text)) or text.startswith(("http://", "https://")):
         return ""
     lasting = _CLOCK.sub("", text).strip()
     return neutral(lasting) if telling(lasting) else ""

@@ -45,7 +45,11 @@ class Records:
     def listed(self) -> list[Row]:
         """The rows that open an item of some list."""
         rows = (row for row, offers in self.offers_of.items() if any(offer.leads for offer in offers))
-        return [row for row in rows if row.is_sent and not row.is_section and self.value_of(row)[1]]
+        return [
+            row
+            for row in rows
+            if row.is_sent and not (row.is_section or self.is_a_filter(row)) and self.value_of(row)[1]
+        ]
 
     def above(self, row: Row) -> Iterator[Row]:
         """The records below whose address this one lies."""
@@ -59,8 +63,14 @@ class Records:
         yield from [row.about] if row.about else ()
         for offer in self.offers_of.get(row, ()):
             for record in filter(None, (offer.by, self.leader_of(offer))):
-                if record is not row and self.carries(offer, record):
+                if record is not row and not self.is_a_filter(record) and self.carries(offer, record):
                     yield record
+
+    def is_a_filter(self, row: Row) -> bool:
+        """It only narrows a page that is offered without its parameters too."""
+        bare = self._bare.get(self._routes.place_of(row.request), row)
+        opens_a_record = any(offer.role == "record" for offer in row.wanted_by) and not row.is_variant
+        return bare is not row and row.request.method == "GET" and not opens_a_record
 
     def carries(self, offer: Offer, record: Row) -> bool:
         part, value = self.value_of(record)
@@ -124,9 +134,17 @@ class Records:
         found: dict[str, Row] = {}
         for row in (row for rows in self.rows_of.values() for row in rows):
             path, value = path_of(row.request.url), self.value_of(row)[1]
-            if value and path.endswith(f"/{value}") and row.source != "made":
+            if value and path.endswith(f"/{value}") and row.source != "made" and not self.is_a_filter(row):
                 found.setdefault(origin(row.request.url) + path, row)
         return found
+
+    @cached_property
+    def _bare(self) -> dict[tuple[str, ...], Row]:
+        """For each place, the row that asks least, if that names no record by a parameter."""
+        rows = (row for rows in self.rows_of.values() for row in rows if row.offered_to)
+        plain = (row for row in rows if not any("?" in part for part in self._routes.records_in(row.request)))
+        shortest_last = sorted(plain, key=lambda row: -len(row.key))
+        return {self._routes.place_of(row.request): row for row in shortest_last}
 
     @cached_property
     def _kinds(self) -> frozenset[str]:

@@ -16,6 +16,8 @@ Spot = tuple[str, str]
 
 _COUNTS = re.compile(r"(?:^|[\W_])(?:p|page|limit|offset|size|per_?page|count|start|first|last|v|version|depth)$", re.I)
 _NAMES_AN_ID = re.compile(r"(?:^|[\W_])(?:id|pk|uuid|slug)s?(?:[\W\d]*)$|[a-z]Ids?(?:[\W\d]*)$")
+_NUMBERS = re.compile(r"[\d-]+")
+_RECORD_PARAMETER = re.compile(r"[?&][^?&=]+=\{id\}")
 _NAMES_AN_OPERATION = re.compile(r"@.*(?:operation|action|method|command|target)")
 
 
@@ -26,6 +28,11 @@ class Routes:
         self._selectors: set[Spot] = set()
         self._known: dict[tuple[str, str, str], tuple[str, Parts]] = {}
 
+    @property
+    def progress(self) -> tuple[int, ...]:
+        """It changes with all that is learnt."""
+        return len(self._names), len(self._record_parameters), len(self._selectors)
+
     def name(self, request: Request) -> str:
         """Such as `/jobs/{id}/history`. The method is named unless it is GET, and so is the operation in a body."""
         return self._read(request)[0]
@@ -33,6 +40,29 @@ class Routes:
     def records_in(self, request: Request) -> Parts:
         """The parts that name records."""
         return self._read(request)[1]
+
+    def page_of(self, request: Request) -> str:
+        """The route, whatever records its parameters name."""
+        return _RECORD_PARAMETER.sub("", self.name(request)).replace("?", "&")
+
+    def listed_in(self, request: Request) -> Parts:
+        """The parts that name records by more than their looks: those of its path, and those that answers proved."""
+        records = self.records_in(request)
+        spots = _spots(request, records)
+        return {
+            part: value for part, value in records.items() if "?" not in part or spots[part] in self._record_parameters
+        }
+
+    def filters_in(self, request: Request) -> frozenset[str]:
+        """The parameters that neither name a record, nor choose the page, nor carry a credential."""
+        page, records = self.page_of(request), self.records_in(request)
+        asked = (part for part, value in parts_of(request).items() if "?" in part and value != KEY)
+        return frozenset(part for part in asked if part not in records and f"&{part.lstrip('#?')}=" not in page)
+
+    def place_of(self, request: Request) -> tuple[str, ...]:
+        """Equal for a list and each of its filters."""
+        in_path = (value for part, value in self.records_in(request).items() if "?" not in part)
+        return self.page_of(request), *in_path
 
     def spot(self, request: Request, part: str) -> Spot:
         return _spots(request, self.records_in(request))[part]
@@ -44,14 +74,15 @@ class Routes:
         # Beside a part that names the record, a word that differs too is only a page of it, or its title.
         by_id = [name for name in differing if all(name in self.records_in(request) for request in siblings)]
         in_path = [name for name in differing if _is_in_a_path(name)]
-        for name in [name for name in by_id if name not in in_path] if by_id else in_path or differing[:1]:
+        named = [name for name in by_id if name not in in_path] if by_id else in_path
+        for name in named if by_id or in_path else differing * (len(differing) == 1):
             for request, values in zip(siblings, parts, strict=True):
                 if name in values:
                     self._learn_record(self.spot(request, name), values[name])
 
     def learn_from_page(self, request: Request, page: Request) -> None:
         """A value that names the page's record names it in what the page offers too, unless they meet by chance."""
-        named = {value: part for part, value in self.records_in(page).items()}
+        named = {value: part for part, value in self.listed_in(page).items()}
         for part, value in parts_of(request).items() if named else ():
             if value in named and may_be_bound(part) and part not in self.records_in(request):
                 same_name = part == named[value] and not _is_in_a_path(part)
@@ -76,12 +107,11 @@ class Routes:
             if len(values) > 1:
                 self.learn_selector(spot)
 
-    def learn_selector(self, spot: Spot) -> bool:
-        """This parameter chooses the page. Gives whether that is news."""
-        if news := spot not in self._selectors | self._record_parameters:
+    def learn_selector(self, spot: Spot) -> None:
+        """This parameter chooses the page."""
+        if spot not in self._selectors | self._record_parameters:
             self._selectors.add(spot)
             self._known.clear()
-        return news
 
     def _learn_record(self, spot: Spot, value: str) -> None:
         if _is_in_a_path(spot[1]) and (spot, value) not in self._names:
@@ -138,7 +168,11 @@ def _is_in_a_path(part: str) -> bool:
 def _may_name_a_record(part: str, value: str) -> bool:
     if not value or value == KEY or _COUNTS.search(part):
         return False
-    return part.startswith("@") or bool(_NAMES_AN_ID.search(part)) or (has_id(f"/{value}") and not value.isdecimal())
+    return (
+        part.startswith("@")
+        or bool(_NAMES_AN_ID.search(part))
+        or (has_id(f"/{value}") and not _NUMBERS.fullmatch(value))
+    )
 
 
 def is_distinctive(value: str) -> bool:

@@ -7,7 +7,7 @@ from typing import Literal
 from FeatureCrawl.access.views import Views
 from FeatureCrawl.model.observation import Fault, Request, Texts
 from FeatureCrawl.model.parts import key_of
-from FeatureCrawl.model.reading import Link, Reading
+from FeatureCrawl.model.reading import Link, Reading, Role
 
 Source = Literal["link", "call", "named", "listed", "made"]
 """Where a row came from. A `named` one is in the config or was saved, and a `made` one is put together from others."""
@@ -60,6 +60,8 @@ class Row:
     why_not: str = ""
     is_sent: bool = False
     is_variant: bool = False
+    narrows: bool = False
+    is_sorted: bool = False
     is_about_their_own: bool = False
     by_script: bool = False
     is_drawn: bool = False
@@ -69,6 +71,10 @@ class Row:
     offered_to: set[str] = field(default_factory=set)
     wanted_by: list["Offer"] = field(default_factory=list)
     offers: dict[str, list["Offer"]] = field(default_factory=dict)
+
+    @property
+    def role(self) -> Role:
+        return self.first.role if self.first else ""
 
     def serves(self, persona: str) -> bool:
         return not self.sendable or (persona in self.cells and self.cells[persona].is_served)
@@ -94,6 +100,10 @@ class Offer:
     texts: tuple[str, ...] = ()
     leads: bool = False
     by_script: bool = False
+
+    @property
+    def role(self) -> Role:
+        return self.link.role if self.link else ""
 
 
 class Table:
@@ -183,7 +193,7 @@ class Table:
 
     def _arrive(self, persona: str, row: Row) -> list[Offer]:
         if row.sendable and persona not in row.cells:
-            self.late[row] = None
+            self.late |= {} if row.is_sorted else {row: None}
             return []
         self.arrivals.append((persona, row))
         return row.offers.get(persona, []) if row.serves(persona) else []

@@ -27,8 +27,6 @@ from FeatureCrawl.plan.recall import Recall
 from FeatureCrawl.plan.scope import Scope
 from FeatureCrawl.store.recorder import Recorder
 
-_STEPS_BEFORE_THE_MENUS_PAGES = 2
-
 
 @dataclass
 class Outcome:
@@ -115,11 +113,10 @@ class Leader:
         for persona, menu in self.menus.items():
             self._planner.take_home(persona, menu.sights)
         self.check_limits(self._published)
-        exploration.fill(most_steps=_STEPS_BEFORE_THE_MENUS_PAGES - 1)
 
     def _after_a_step(self) -> None:
         self._between()
-        self._planner.plan_visits() if self._published or self._taken else None
+        self._planner.plan_visits()
 
     def _publish(self, planned: Planned) -> None:
         self._published += not planned.job.presses

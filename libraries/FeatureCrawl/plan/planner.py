@@ -47,6 +47,7 @@ class Planner:
         self._waiting: list[tuple[int, int, Planned]] = []
         self._numbers, self._repeats = count(), Counter[str]()
         self._menus_left = 0
+        self._has_begun = False
         self._controls: dict[tuple[str, Row], list[str]] = {}
         self._shared: set[tuple[str, Row]] = set()
 
@@ -59,6 +60,7 @@ class Planner:
                 self.visits.places.setdefault((job.persona, row), job.section)
                 self._add(job, row)
                 self._menus_left += 1
+        self._has_begun = True
 
     def take_home(self, persona: str, sights: Sequence[Sight]) -> None:
         """Reading the menu has seen the home page."""
@@ -74,7 +76,7 @@ class Planner:
 
     def plan_visits(self) -> None:
         """Links wait for the menus' pages, which open records of their own."""
-        if self._follows_links and not self._menus_left:
+        if self._follows_links and self._has_begun and not self._menus_left:
             for job, row in self.visits.for_arrivals():
                 self._add(job, row)
 

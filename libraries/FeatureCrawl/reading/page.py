@@ -5,6 +5,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from urllib.parse import urlencode, urljoin
 
 from selectolax.lexbor import SelectolaxError
@@ -108,17 +109,21 @@ def _workings(tree: Tree) -> Iterator[str]:
         elif tag == "img" and "alt" not in element.attributes:
             yield "a picture with no text"
     yield from (f"asset {source.partition('?')[0]}" for source in _assets(tree.elements))
-    for text, _ in tree.texts:
-        if found := _MAY_BE_TROUBLE.search(text):
-            yield f"says {found[0]}"
-    if says("apologises", "\n".join(text for text, _ in tree.texts if len(text) < 120)[:20_000]):
-        yield "says that it failed"
+    yield from filter(None, (_trouble_in(text) for text, _ in tree.texts))
+
+
+@lru_cache(maxsize=16384)
+def _trouble_in(text: str) -> str:
+    if found := _MAY_BE_TROUBLE.search(text):
+        return f"says {found[0]}"
+    return "says that it failed" if len(text) < 120 and says("apologises", text) else ""
 
 
 def _in_a_row(element: Element) -> bool:
     return any(above.tag in ("tr", "li") for above in element.and_above(5))
 
 
+@lru_cache(maxsize=512)
 def _digest(code: str) -> int:
     return zlib.crc32(_PASSING.sub("", code).encode(errors="replace"))
 

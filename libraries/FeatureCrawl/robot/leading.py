@@ -64,9 +64,7 @@ def leader_of(parts: Parts, scope: Scope, kept: Kept, between_steps: Callable[[]
         called = any(offer.persona == persona and not (offer.link or offer.inferred) for offer in row.wanted_by)
         return persona in menus and ((persona, row) in visits.places or called)
 
-    probes = Probes(
-        exploration, visits, parts.browsing, Looks(parts.visitor, parts.checks), scope, asked, was_checked
-    )
+    probes = Probes(exploration, visits, parts.browsing, Looks(parts.visitor, parts.checks), scope, asked, was_checked)
     public = (glob for glob in config.app.public if "*" not in glob and "{id}" not in glob)
     entries = [
         site.url("/"),

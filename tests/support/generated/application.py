@@ -40,7 +40,9 @@ class Application:
         token = f'<meta name="csrf-token" content="{secrets.token_urlsafe(24)}">' * self.dress.changing
         head = f'<meta charset="utf-8"><meta name="viewport" content="width=device-width">{token}<title>Yard</title>'
         start = f'<!doctype html><html lang="{self.dress.language}">'
-        return start + (head + body if self.dress.minified else f"\n<head>{head}</head>\n<body>\n{body}\n</body></html>")
+        return start + (
+            head + body if self.dress.minified else f"\n<head>{head}</head>\n<body>\n{body}\n</body></html>"
+        )
 
     def _page(self, user, page, values):
         me, status = {"rights": self.policy.rights(user or "bob")}, 200

@@ -138,7 +138,9 @@ def draw(layout, me, page, values, data):
 def _content(layout, me, page, data, link):
     words, spec = layout["words"], layout["pages"][page]
     parts = [f"<h1>{words[page]}</h1>", f"<p>{words['welcome']}</p>" * (page == "home")]
-    shown = [{"label": words[name], "value": data[name]} for name in ("name", "amount", "agent", "margin") if name in data]
+    shown = [
+        {"label": words[name], "value": data[name]} for name in ("name", "amount", "agent", "margin") if name in data
+    ]
     if shown and page == "edit":
         inputs = (fill('<p><label>{label} <input value="{value}"></label></p>', field) for field in shown)
         parts.append(f'<form method="post">{"".join(inputs)}</form>')

@@ -120,7 +120,9 @@ class ScriptedBrowser(Browser):
         headers |= {"x-tenant": me["tenant"]} if me and self._layout["tenants"] else {}
         calls.append(answer := self.line.exchange(persona, Request(method, BASE + address, body, headers)))
         data = json.loads(answer.text)
-        return None if {"error", "errors"} & data.keys() else data.get("result") or data.get("data", {}).get(page) or data
+        return (
+            None if {"error", "errors"} & data.keys() else data.get("result") or data.get("data", {}).get(page) or data
+        )
 
 
 def results_of_generated(application):
@@ -129,7 +131,9 @@ def results_of_generated(application):
         return application.answer(user, address, request.body, request.headers.get("x-tenant", ""))
 
     line = Line(answer)
-    return results_of(ScriptedBrowser(line, application) if application.dress.by_script else Browser(line), application.policy.users)
+    return results_of(
+        ScriptedBrowser(line, application) if application.dress.by_script else Browser(line), application.policy.users
+    )
 
 
 def results_of(browser, users, reach="controls", **limits):
@@ -182,4 +186,6 @@ def _exploration(line, personas, reach, limits):
     gate = Gate(Site(BASE), Walk(reads=READS), Login(), lambda request: None)
     table, routes = Table(personas, Views()), Routes()
     cells = Cells(line, Keys(), gate, Signals(), {"/"}, is_login)
-    return Exploration(table, routes, Budget(table, routes, gate, limits, reach, is_login), cells, True, forbid, ["root"])
+    return Exploration(
+        table, routes, Budget(table, routes, gate, limits, reach, is_login), cells, True, forbid, ["root"]
+    )
