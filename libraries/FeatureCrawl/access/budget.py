@@ -217,8 +217,9 @@ class Budget:
             yield _Charge(("by records", page), row, limits.like_controls)
             yield _Charge(("by a record", page, owners, *by_parameter), row, _FEW)
         elif filters:
-            yield _Charge(("ways", page, row.is_sorted), row, limits.like_controls)
-            yield _Charge(("way", page, filters), row, limits.like_controls if row.is_sorted else _FEW)
+            control = offer.link.like if offer.link and row.is_sorted else ""
+            yield _Charge(("ways", page, control), row, limits.like_controls)
+            yield _Charge(("way", page, control, filters), row, limits.like_controls if row.is_sorted else _FEW)
 
 
 def ends_first(things: Sequence[T]) -> Iterator[T]:

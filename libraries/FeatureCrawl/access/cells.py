@@ -51,6 +51,7 @@ class Cells:
     is_off: bool = False
     """Nothing is sent: the browser's pages are all that the table knows."""
     _ends: dict[tuple[str, str], Cell] = field(default_factory=dict)
+    _latest: dict[tuple[str, Row], Reading] = field(default_factory=dict)
     _missing: dict[str, Reading | None] = field(default_factory=dict)
 
     def fill(self, persona: str, rows: Sequence[Row]) -> None:
@@ -79,10 +80,13 @@ class Cells:
         return self._missing[persona]
 
     def has_changed(self, persona: str, page: Row) -> bool:
-        """Whether a page is now sorted or filtered otherwise."""
+        """Whether a page is now sorted or filtered otherwise than at first, and than the last time."""
         (sent,) = self.line.send(persona, [page.request], self.keys.of[persona])
-        before = page.reading_of(persona)
-        return bool(before and sent.answer and not read_answer(sent.answer, self.signals).is_laid_out_as(before))
+        before = self._latest.get((persona, page)) or page.reading_of(persona)
+        if not (before and sent.answer):
+            return False
+        self._latest[persona, page] = now = read_answer(sent.answer, self.signals)
+        return not now.is_laid_out_as(before) and not (now.is_laid_out_as(page.reading_of(persona) or before))
 
     def _read(self, persona: str, paths: Sequence[str]) -> list[Reading]:
         sent = self.line.send(persona, [Request("GET", self.gate.site.url(path)) for path in paths], {})

@@ -97,14 +97,21 @@ class Claims:
         claims = [
             self._lacked(offer) for offer in offers if self._is_served(offer.by) and not self._in_a_foreign_row(offer)
         ]
-        if claims:
+        own_links = [claim for claim in claims if claim.offer and self._is_their_own_page(claim.offer)]
+        if claims := own_links or claims:
             return max(claims, key=lambda claim: (claim.unread is not None, claim.whose))
         return self._behind_refusals(row, offers)
 
+    def _is_their_own_page(self, offer: Offer) -> bool:
+        """Everyone's menu may lead to a profile of their own. That a list names it too does not make it private."""
+        in_the_frame = offer.by is None or (offer.by.is_home and not offer.leads)
+        return in_the_frame and offer.row.source == "link" and self.has_route(offer.row)
+
     def _is_guarded(self, row: Row) -> bool:
-        """Whether someone is refused some address of its route."""
+        """Whether it holds rows, or someone is refused some address of its route."""
         siblings = self._records.rows_of[self._routes.name(row.request)]
-        return any(cell.failure for sibling in siblings for cell in sibling.cells.values())
+        is_a_feed = any(len(reading.lists.get("*", ())) > 1 for _, reading in self._table.served(row))
+        return is_a_feed or any(cell.failure for sibling in siblings for cell in sibling.cells.values())
 
     def _is_a_view_of_theirs(self, page: Row) -> bool:
         is_a_filter = page.is_variant or not self._routes.records_in(page.request)
@@ -126,7 +133,7 @@ class Claims:
         where = address(page.request.url) if page else "the menu"
         if offer.link and offer.link.role in ("paging", "sorting"):
             return Claim(Whose.THEIRS, "it is a list of theirs")
-        if offer.leads and page:
+        if offer.leads and page and (page.role == "paging" or not self._records.is_a_filter(page)):
             return self._lacked_in_a_list(offer, page)
         if offer.link is None and page and not offer.drawn and not offer.way:
             return Claim(Whose.UNCLEAR, f"{where} asks for it only as '{offer.persona}'", offer)

@@ -147,7 +147,8 @@ class Exploration:
             row = table.row(call.request, "call")
             row.source = "call" if row.source in ("named", "listed") else row.source
             table.add(Offer(persona, row, page, drawn=call.drawn, way=sight.way, by_script=True))
-        return offers + page.offers.get(persona, [])[known:]
+        written = {offer.row for offer in page.offers.get(persona, ()) if not offer.by_script}
+        return offers + [offer for offer in page.offers.get(persona, [])[known:] if offer.row not in written]
 
     def _apply_patterns(self) -> bool:
         self.patterns.apply()

@@ -33,6 +33,7 @@ class Filler:
     _waiting: dict[Row, None] = field(default_factory=dict)
     _harmless: set[object] = field(default_factory=set)
     _of_records: set[tuple[str, str]] = field(default_factory=set)
+    _sorted: dict[tuple[str, ...], Row] = field(default_factory=dict)
     _acting: dict[object, str] = field(default_factory=dict)
 
     def step(self, only: Collection[Row] | None = None) -> None:
@@ -98,9 +99,13 @@ class Filler:
         for persona in personas:
             offered = (row for row in rows if persona in row.offered_to or not row.offered_to)
             self._fill(persona, [row for row in offered if not (row.is_sorted and row.cells)])
-        controlled = [row for row in rows if self.probes and any(self.table.served(row))]
+        controlled = [row for row in rows if self.probes and any(self.table.served(row)) and self._is_probed(row)]
         for persona in personas:
             self._fill(persona, [row for row in controlled if persona not in row.offered_to])
+
+    def _is_probed(self, row: Row) -> bool:
+        """Of the ways to sort or search one list, the first stands for the rest."""
+        return not row.is_sorted or self._sorted.setdefault(self.routes.place_of(row.request), row) is row
 
     def _fill(self, persona: str, rows: Sequence[Row]) -> None:
         self.cells.fill(persona, rows := [row for row in rows if persona not in row.cells])

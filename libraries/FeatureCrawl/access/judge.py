@@ -138,7 +138,7 @@ class Judge:
     def _rule(self, row: Row) -> Ruling | None:
         owner, cell = self.owner_of(row), self._subject.drawn.get(row, (None, row.cells.get(self._persona)))[1]
         expected = row in self._subject.expected
-        if row.source == "made" and not cell:
+        if (row.source == "made" or row.is_sorted) and not cell:
             return None
         if cell and cell.leaks:
             return Ruling(row, "served", owner=owner, ground="canary", cell=cell)

@@ -30,7 +30,7 @@ class Pattern:
     from_fields: dict[str, str] = field(default_factory=dict)
     leads: bool = False
     is_general: bool = True
-    """No part of it names something of its persona's own, such as their account."""
+    """It holds for all who have its control: no part of it is its persona's own, and it is no link of the page."""
 
 
 class Patterns:
@@ -53,15 +53,16 @@ class Patterns:
             assert offer.by
             pattern = self._from_a_list(offer, [*lists, offer.by], control) or self._from_the_page(offer, control)
             bound = pattern.from_parts.keys() | pattern.from_fields.keys()
-            pattern.is_general = self._routes.records_in(offer.row.request).keys() <= bound
-            general &= pattern.is_general or offer.link is not None
+            is_bound = self._routes.records_in(offer.row.request).keys() <= bound
+            pattern.is_general = is_bound and bool(offer.way or not offer.link)
+            general &= is_bound or offer.link is not None
             listed = self._routes.name(pattern.source.request), pattern.place
             others = (other for other in self._patterns.values() if other.leads and other.place == pattern.place)
             leader = next((other for other in others if self._routes.name(other.source.request) == listed[0]), None)
             route = self._routes.name(offer.row.request)
             opens = not leader or self._routes.name(leader.example.row.request) == route
             pattern.leads = opens and not pattern.place.startswith(_LINKS) and _is_by_its_own_id(pattern)
-            if bound or (pattern.is_general and not offer.by.is_variant):
+            if (bound or (is_bound and not offer.by.is_variant)) and offer.role != "sorting":
                 self._patterns.setdefault((offer.persona, listed, route, control, offer.row.key * (not bound)), pattern)
         return general
 

@@ -63,8 +63,9 @@ class Records:
         yield from [row.about] if row.about else ()
         for offer in self.offers_of.get(row, ()):
             for record in filter(None, (offer.by, self.leader_of(offer))):
-                if record is not row and not self.is_a_filter(record) and self.carries(offer, record):
-                    yield record
+                if not self.is_a_filter(record) and self.carries(offer, record):
+                    same = (above for above in self.above(record) if self.value_of(above) == self.value_of(record))
+                    yield from {next(same, record)} - {row}
 
     def is_a_filter(self, row: Row) -> bool:
         """It only narrows a page that is offered without its parameters too."""

@@ -15,6 +15,8 @@ from FeatureCrawl.checks.reads import call_of
 from FeatureCrawl.model.entries import SavedRequest, TargetKind
 from FeatureCrawl.model.observation import Fault, Site
 from FeatureCrawl.model.proof import Proof
+from FeatureCrawl.model.redaction import MASK
+from FeatureCrawl.model.sight import KEY
 from FeatureCrawl.model.urls import address, has_id, path_of
 
 MOST_SAVED = 20
@@ -162,7 +164,7 @@ class Results:
             return
         expected, claim = self.expected.get(worst.row), worst.claim
         answered = f" answered {result.proof.status}" if result.proof and result.proof.status else ""
-        result.detail = f"{call_of(worst.row.request)}{answered}: {worst.detail}"
+        result.detail = f"{call_of(worst.row.request)}{answered}: {worst.detail}".replace(KEY, MASK)
         others = [ruling.row.request for ruling in like if ruling is not worst]
         named = [address(request.url) for request in others if request.method == "GET" and not has_id(request.url)]
         result.detail += f"; so does {', '.join(named[:_ALSO_NAMED])}" if named else ""

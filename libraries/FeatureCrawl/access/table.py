@@ -8,6 +8,7 @@ from FeatureCrawl.access.views import Views
 from FeatureCrawl.model.observation import Fault, Request, Texts
 from FeatureCrawl.model.parts import key_of
 from FeatureCrawl.model.reading import Link, Reading, Role
+from FeatureCrawl.model.sight import KEY
 
 Source = Literal["link", "call", "named", "listed", "made"]
 """Where a row came from. A `named` one is in the config or was saved, and a `made` one is put together from others."""
@@ -124,6 +125,8 @@ class Table:
     def row(self, request: Request, source: Source) -> Row:
         if (key := key_of(request)) not in self.rows:
             self.rows[key] = Row(request, key, source, sendable="#" not in key.split(" ")[1])
+        elif KEY in request.url and not self.rows[key].is_sent:
+            self.rows[key].request = request
         return self.rows[key]
 
     def add(self, offer: Offer) -> None:

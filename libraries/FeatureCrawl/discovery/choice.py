@@ -33,6 +33,11 @@ class Press:
         return self.name + nth + (f" (option {self.step.text})" if self.step.action == "select" else "")
 
     @property
+    def value(self) -> str:
+        """That of the option which it chooses."""
+        return next((value for number, _, value in self.control.options if str(number) == self.step.text), "")
+
+    @property
     def clicks_a_row(self) -> bool:
         return self.control.name == "row" and self.control.gesture in ("click", "dblclick")
 

@@ -1,10 +1,12 @@
 """A state of a page while it is worked through, and where a press has led."""
 
 import re
+import zlib
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
 
+from FeatureCrawl.checks.reads import call_names
 from FeatureCrawl.discovery.choice import Press
 from FeatureCrawl.model.observation import Observation, Request, Site
 from FeatureCrawl.model.place import Place, Step
@@ -54,6 +56,18 @@ class Node:
             view.typed,
             {control.key for control in self.controls},
         )
+
+    @property
+    def effect(self) -> str:
+        """A digest of what the last step asked for, or else of what it showed."""
+        seen, before = self.seen, self.before.seen if self.before else self.seen
+        asked = (exchange.request for exchange in seen.exchanges if exchange.top or exchange.is_api)
+        requests = [*asked, *(stop.request for stop in seen.stopped)]
+        calls = {" ".join([family(request.url), *call_names(request)]) for request in requests}
+        shown = {re.sub(r"\d+", "", text) for text in seen.view.texts.visible - before.view.texts.visible}
+        signs = sorted([*(calls or shown), *(self.keys - self.known if not calls else ())])
+        signs += [error.message for error in seen.errors]
+        return str(zlib.crc32(ascii(signs).encode())) if signs else ""
 
     def write(self, site: Site) -> Request | None:
         """What the guard blocked of the last step. A third party's count of clicks is no part of that."""

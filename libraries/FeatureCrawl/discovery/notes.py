@@ -65,9 +65,17 @@ class Notes:
         if node.offers.new_links and node.seen.loaded and not node.passing:
             written = links_in_the_markup(node.seen)[0] if node.seen.document else self._written
             note_links(sight, written, self.session.tab.as_markup(), node.seen.url)
+        opens = not node.seen.document and not any(step.action in ("ask", "select") for step in node.place.steps)
+        new = any(control.key not in node.known for control in node.controls)
+        sight.brings_controls = opens and (new or bool(sight.links))
         sight.links += led_to
-        sight.brings_controls = any(control.key not in node.known for control in node.controls)
+        sight.effect = node.effect
         self._keep(sight, None if node.passing else node.seen)
+
+    def option(self, node: Node, press: Press, link: Link) -> None:
+        """Choosing it would ask for this address."""
+        way, first = (*node.mode.split(">")[1:], press.name), node.first_step or press.step
+        self.survey.sights.append(Sight(node.page, f"{node.mode}>{press.name}", way, first.key, links=[link]))
 
     def choose(self, controls: Iterable[Pressable], seen: Observation) -> Choice:
         word = word_from(seen.view.texts, self.visitor.canaries.every)

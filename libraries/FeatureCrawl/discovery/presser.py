@@ -1,7 +1,7 @@
 """Pressing each control of a page, and those that it brings."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from FeatureCrawl.browser.link import PageTrouble
 from FeatureCrawl.browser.storage import Preferences
@@ -10,7 +10,8 @@ from FeatureCrawl.discovery.choice import Choice, Press, afford
 from FeatureCrawl.discovery.node import Landing, Node, landing
 from FeatureCrawl.discovery.notes import Notes
 from FeatureCrawl.discovery.trail import Trail
-from FeatureCrawl.model.observation import Observation
+from FeatureCrawl.model.observation import Observation, Request
+from FeatureCrawl.model.parts import parts_of, with_part
 from FeatureCrawl.model.reading import Link
 from FeatureCrawl.model.survey import Offers
 from FeatureCrawl.model.urls import in_other_languages
@@ -34,6 +35,7 @@ class Presser:
         self._tab, self._budget = self._session.tab, self._limits.presses
         self._met: set[tuple[str, str, str]] = set()
         self._preferences: Preferences | None = None
+        self._by_address: dict[tuple[str, str], tuple[Link, str]] = {}
         self._trail = Trail(self._tab)
 
     def work_through(self, node: Node, keys: Collection[str] | None) -> None:
@@ -55,11 +57,22 @@ class Presser:
         pressed, why_not = self._within_limits(node, presses)
         forms = {form.target: form for form in node.offers.forms if not form.method}
         for press in presses:
-            reason = self._try(node, press) if press in pressed else why_not
+            reason = (
+                why_not if press not in pressed else "" if self._ask_by_address(node, press) else self._try(node, press)
+            )
             state = "found" if press not in pressed else "left" if reason else "done"
             self.notes.count_press(node, press, state, reason)
             if press.control.sends and (form := forms.get(press.control.target)):
                 self.notes.count("forms", node, form.name, state, reason)
+
+    def _ask_by_address(self, node: Node, press: Press) -> bool:
+        """Where one option has put its value into an address, the others are sent over HTTP."""
+        if not (known := self._by_address.get((node.mode, press.control.key))) or self.only:
+            return False
+        link, parameter = known
+        url = with_part(Request("GET", link.url), parameter, press.value).url
+        self.notes.option(node, press, replace(link, url=url, label=press.said))
+        return True
 
     def _choose(self, node: Node) -> Choice:
         """What comes after a blocked write is the guard's doing, and what an earlier press brought has been pressed."""
@@ -136,7 +149,13 @@ class Presser:
             child.offers = self._tab.offers("new") if seen.loaded else Offers()
         child.passing = landed is Landing.ELSEWHERE and not is_record
         leads = url and not acted and not in_other_languages(node.seen.url, [url])
-        link = Link(url, press.control.label, role="sorting" if press.control.sends else "navigation", like=press.name)
+        asks = press.control.sends or (press.control.options and landed is Landing.HERE)
+        link = Link(
+            url, press.said if asks else press.control.label, role="sorting" if asks else "navigation", like=press.name
+        )
+        asked = parts_of(Request("GET", url)) if leads and asks and press.value else {}
+        if len(holding := [part for part, value in asked.items() if "?" in part and value == press.value]) == 1:
+            self._by_address[node.mode, press.control.key] = link, holding[0]
         self.notes.state(child, [link] if leads and not is_record else [])
         return child
 

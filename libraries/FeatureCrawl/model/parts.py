@@ -21,6 +21,7 @@ Parts = dict[str, str]
 
 MOST_LEAVES = 300
 _ADDRESS = re.compile(r"(\w+://[^/?#]*)?([^?#]*)(?:\?([^#]*))?(?:#([^?]*)(?:\?(.*))?)?", re.S)
+_KEYED = re.compile(rf"([?&])[^?&=#]+={KEY}(?:&|$)")
 _SEGMENT = re.compile(r"(.*?)((?:\.[a-z][a-z0-9]{1,4})?(?:;.*)?)", re.S)
 _OF_THE_BROWSER = re.compile(
     r"accept.*|content-.*|cookie|host|origin|referer|user-agent|if-.*|range|sec-.*|hx-.*|turbo-.*|cache-control"
@@ -99,11 +100,21 @@ def with_keys(request: Request, keys: Mapping[str, str]) -> Request | None:
 
 
 def key_of(request: Request) -> str:
-    """Equal for two sendings of one request."""
+    """Equal for two sendings of one request, and for a link with its owner's key and without."""
     body = arguments_of(request.body)
     said = request.body if body is None else json.dumps(body, sort_keys=True)
     headers = [f"{name}:{value}" for name, value in sorted(request.headers.items()) if says_what_is_meant(name, value)]
-    return " ".join(filter(None, [request.method, origin(request.url) + identity(request.url), said, *headers]))
+    return " ".join(
+        filter(
+            None,
+            [
+                request.method,
+                origin(request.url) + identity(_KEYED.sub(r"\1", request.url).rstrip("?&")),
+                said,
+                *headers,
+            ],
+        )
+    )
 
 
 def arguments_of(text: str) -> Any:

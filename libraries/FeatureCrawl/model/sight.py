@@ -49,6 +49,8 @@ class Sight:
     """A script drew texts that the markup lacks."""
     has_pager: bool = False
     brings_controls: bool = False
+    effect: str = ""
+    """Equal for two presses that did the same, and empty for one that did nothing."""
     opened_from: str = ""
     """The list whose row was clicked to get here."""
     keys: dict[str, str] = field(default_factory=dict, repr=False)

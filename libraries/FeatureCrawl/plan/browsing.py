@@ -42,7 +42,7 @@ class Browsing:
         session = self.visitor.session(job.persona)
         if self.has_table:
             self.sender.watch(job.persona)
-            is_filtered = job.section.linked and job.section.said and "?" in job.section.mode
+            is_filtered = job.section.linked and job.section.said and "?" in job.section.url
             self._unfiltered = (
                 self.sender.send(job.persona, [Request("GET", job.section.offered_on)], {})[0].answer
                 if is_filtered

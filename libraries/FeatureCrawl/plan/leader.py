@@ -97,6 +97,7 @@ class Leader:
         for planned in self._planner.waiting():
             if planned.checked and (found := self._recalled.get(planned) or self.queue.result(planned.job)):
                 self._remember(planned, found)
+        self._planner.count_what_is_left()
         self._leave(self.probes.judges() if self.scope.probes else {}, finished=False)
 
     def _begin(self) -> None:

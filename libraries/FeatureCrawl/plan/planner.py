@@ -10,6 +10,7 @@ from FeatureCrawl.access.budget import NOT_SEEN_YET
 from FeatureCrawl.access.exploration import Exploration
 from FeatureCrawl.access.table import Row
 from FeatureCrawl.checks.records import lies_below
+from FeatureCrawl.model.coverage import Tally
 from FeatureCrawl.model.place import Section
 from FeatureCrawl.model.sight import Sight
 from FeatureCrawl.model.urls import path_of, section_names
@@ -108,8 +109,9 @@ class Planner:
         self._menus_left -= job.rank == MENU
         sights = found.sights if found else []
         if job.presses:
+            self._presses.shared.pressed(job.keys or (), sights)
             personal = self._exploration.take(persona, planned.row, sights)
-            bringing = {sight.control: False for sight in sights if sight.brings_controls or sight.links}
+            bringing = {sight.control: False for sight in sights if sight.brings_controls}
             for again, row in self._presses.again(job, planned.row, bringing | dict.fromkeys(personal, True)):
                 self._add(again, row)
             return
@@ -166,8 +168,7 @@ class Planner:
 
     def _plan_presses(self) -> None:
         for page, job, tallies in self._presses.plan():
-            if self._scope.checks(replace(page.job, rank=CONTROLS)) and self._scope.has(page.job):
-                self._count(*tallies)
+            self._count_controls(page, tallies)
             if job and self._scope.has(job):
                 self._add(replace(job, way=self._scope.way, keys=None if self._scope.way else job.keys), page.row)
         for (persona, row), twin in self.visits.copies.items():
@@ -175,10 +176,19 @@ class Planner:
                 self._shared.add((persona, row))
                 self._exploration.patterns.share(persona, row, ["", *self._controls[twin]])
 
+    def count_what_is_left(self) -> None:
+        for page, tallies in self._presses.unplanned():
+            self._count_controls(page, tallies)
+
+    def _count_controls(self, page: Page, tallies: Sequence[Tally]) -> None:
+        if self._scope.checks(replace(page.job, rank=CONTROLS)) and self._scope.has(page.job):
+            self._count(*tallies)
+
     def _add(self, job: Job, row: Row) -> None:
         self._repeats[job.title] += 1
         name = job.title if self._repeats[job.title] == 1 else f"{job.title} ({self._repeats[job.title]})"
         planned = Planned(name, job, row, self._scope.checks(job) and self._scope.has(job))
+        self._presses.shared.planned(job.keys or ())
         heapq.heappush(self._waiting, (job.rank, next(self._numbers), planned))
         if planned.checked:
             self._publish(planned)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from FeatureCrawl.access.routes import Routes
 from FeatureCrawl.access.table import Row
@@ -10,8 +11,7 @@ from FeatureCrawl.model.coverage import Tally
 from FeatureCrawl.model.place import Section
 from FeatureCrawl.model.sight import SeenControl
 from FeatureCrawl.plan.jobs import CONTROLS, Job
-
-_FRAME = "the frame"
+from FeatureCrawl.plan.shared_controls import SharedControls
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,11 +22,11 @@ class Page:
     row: Row
     controls: Sequence[SeenControl]
 
-    @property
+    @cached_property
     def keys(self) -> frozenset[str]:
         return frozenset(control.key for control in self.controls if not control.around)
 
-    @property
+    @cached_property
     def workings(self) -> frozenset[str]:
         reading = self.row.reading_of(self.job.persona)
         return frozenset(mark for mark in (reading.workings if reading else ()) if not mark.startswith("link"))
@@ -40,7 +40,9 @@ class Presses:
         self._presses = presses
         self._waiting: list[Page] = []
         self._pages: dict[str, list[Page]] = defaultdict(list)
-        self._taken: dict[str, set[str]] = defaultdict(set, {_FRAME: set(tried)})
+        self._taken: dict[str, set[str]] = defaultdict(set)
+        self._frame, self._marks = set(tried), set[str]()
+        self.shared = SharedControls()
         self._builds: set[tuple[frozenset[str], frozenset[str]]] = set()
         self._again: set[tuple[str, str, str]] = set()
 
@@ -48,54 +50,64 @@ class Presses:
         self._waiting.append(page)
 
     def plan(self) -> Iterator[tuple[Page, Job | None, list[Tally]]]:
-        """For each page that has come since the last call: the job for its new controls, and how they count."""
+        """For each page whose turn has come: the job for its new controls, and how they count."""
         waiting, self._waiting = self._waiting, []
         for page in sorted(waiting, key=lambda page: (not page.row.is_home, self._order[page.job.persona])):
             new = self._new_controls(page)
-            keys = tuple(dict.fromkeys(control.key for control in new if not control.why_not))
-            job = replace(page.job, rank=CONTROLS, keys=keys) if keys and self._presses else None
+            keys = tuple(dict.fromkeys(control.key for control in new if not control.why_not and self._presses))
+            if self.shared.must_wait(keys) or any(self._group(other) == self._group(page) for other in self._waiting):
+                self._waiting.append(page)
+                continue
+            self._take(page)
+            job = replace(page.job, rank=CONTROLS, keys=keys) if keys else None
             yield page, job, [self._tally(page.job.persona, page.job.section, control) for control in new]
 
+    def unplanned(self) -> Iterator[tuple[Page, list[Tally]]]:
+        """Of a run that is cut."""
+        for page in self._waiting:
+            yield page, [self._tally(page.job.persona, page.job.section, new) for new in self._new_controls(page)]
+
     def again(self, job: Job, row: Row, controls: Mapping[str, bool]) -> Iterator[tuple[Job, Row]]:
-        """These controls may do otherwise for other personas: always, or else where their page is built otherwise."""
-        group = self._group(job.section, row)
-        first = next((page for page in self._pages[group] if page.job.persona == job.persona), None)
-        for key in controls:
-            self._again.add((group, key, job.persona))
-        for page in self._pages[group] if first else ():
-            differs = first is not None and page.keys != first.keys
-            persona = page.job.persona
-            keys = [key for key, always in controls.items() if key in page.keys and (always or differs)]
-            if keys := [key for key in keys if (group, key, persona) not in self._again]:
-                self._again |= {(group, key, persona) for key in keys}
-                yield replace(page.job, rank=CONTROLS, keys=tuple(keys)), page.row
+        """These controls may do otherwise for others: for each of them, or else open more for the widest."""
+        group = self._group_of(job.section, row)
+        pages = sorted(self._pages[group], key=lambda page: -self._order[page.job.persona])
+        self._again |= {(group, key, job.persona) for key in controls}
+        again: dict[Page, list[str]] = defaultdict(list)
+        for key, for_each in controls.items():
+            having = [page for page in pages if key in page.keys]
+            for page in having if for_each else having[:1]:
+                if (group, key, page.job.persona) not in self._again:
+                    self._again.add((group, key, page.job.persona))
+                    again[page].append(key)
+        return ((replace(page.job, rank=CONTROLS, keys=tuple(keys)), page.row) for page, keys in again.items())
 
     def _new_controls(self, page: Page) -> list[SeenControl]:
-        group = self._group(page.job.section, page.row)
-        earlier, build = self._pages[group], (page.keys, page.workings)
-        is_like_another_route = (
-            not page.row.is_section and not earlier and bool(page.workings) and build in self._builds
-        )
+        earlier, is_a_known_build = self._pages[self._group(page)], (page.keys, page.workings) in self._builds
         # The same controls with other code behind them are other controls.
-        same_persona = [other for other in earlier if other.job.persona == page.job.persona and other.keys == page.keys]
-        has_other_code = (
-            any(_code(other) and _code(page) - _code(other) for other in same_persona) and build not in self._builds
-        )
-        taken = page.keys if is_like_another_route else set() if has_other_code else self._taken[group]
-        new = [
-            control
-            for control in page.controls
-            if control.key not in (self._taken[_FRAME] if control.around else taken)
-        ]
-        earlier.append(page)
-        self._builds.add(build)
-        self._taken[group] |= page.keys
-        self._taken[_FRAME] |= {control.key for control in page.controls if control.around}
-        return new
+        alike = (other for other in earlier if other.job.persona == page.job.persona and other.keys == page.keys)
+        if is_a_known_build and page.workings and not (earlier or page.row.is_section):
+            taken: Collection[str] = page.keys
+        elif not is_a_known_build and any(_handlers(other) and _handlers(page) - _handlers(other) for other in alike):
+            taken = ()
+        else:
+            taken = self._taken[self._group(page)]
+        new = (control for control in page.controls if control.key not in (self._frame if control.around else taken))
+        has_new_code = any(mark.startswith(("handler", "code")) for mark in page.workings - self._marks)
+        return [control for control in new if not self.shared.is_known(control.key, has_new_code)]
 
-    def _group(self, section: Section, row: Row) -> str:
-        is_a_section = section.in_menu or section.steps
-        return f"section {section.name}" if is_a_section else self._routes.name(row.request)
+    def _take(self, page: Page) -> None:
+        self._pages[self._group(page)].append(page)
+        self._builds.add((page.keys, page.workings))
+        self._marks |= page.workings
+        self._taken[self._group(page)] |= page.keys
+        self._frame |= {control.key for control in page.controls if control.around}
+
+    def _group(self, page: Page) -> str:
+        return self._group_of(page.job.section, page.row)
+
+    def _group_of(self, section: Section, row: Row) -> str:
+        is_by_its_address = not section.steps and (not section.in_menu or (row.sendable and not row.by_script))
+        return self._routes.name(row.request) if is_by_its_address else f"section {section.name}"
 
     def _tally(self, persona: str, section: Section, control: SeenControl) -> Tally:
         name = f"{section.name} {section.mode or 'area'}>{control.name}"
@@ -105,5 +117,5 @@ class Presses:
         return Tally("controls", persona, name, "found", section.url, why)
 
 
-def _code(page: Page) -> set[str]:
+def _handlers(page: Page) -> set[str]:
     return {mark for mark in page.workings if mark.startswith("handler")}

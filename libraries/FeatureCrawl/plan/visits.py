@@ -33,17 +33,20 @@ class Visits:
         self.pagers: set[tuple[str, Row]] = set()
         """The lists whose further pages only a browser can turn to."""
         self._opened: dict[str, list[tuple[str, Row, frozenset[str]]]] = defaultdict(list)
+        self._links: set[str] = set()
         self._once: Counter[object] = Counter()
         self._homes: dict[str, Reading | None] = {}
         self._taken = 0
 
     def know_home(self, persona: str, row: Row) -> None:
         self._homes[persona] = row.reading_of(persona)
+        self._links |= self._kinds_of_link(persona, row)
         self.seen.add((persona, row))
 
     def opens(self, persona: str, row: Row, section: Section) -> None:
         self.places.setdefault((persona, row), section)
         self._opened[self._routes.name(row.request)].append((persona, row, self._marks(persona, row)))
+        self._links |= self._kinds_of_link(persona, row)
 
     def is_drawn_by_script(self, persona: str, row: Row) -> bool:
         reading, home = row.reading_of(persona), self._homes.get(persona) or next(iter(self._homes.values()), None)
@@ -78,24 +81,26 @@ class Visits:
             is_foreign = link.leads and cell.reading and cell.reading.status < 500 and self._serves_others(offer, route)
             return (
                 persona in self.walkers
-                and not (link.embedded or is_foreign)
+                and not (link.embedded or is_foreign or (offer.inferred and offer.way))
                 and self._first(persona, route, asked, bool(cell.leaks))
             )
         if cell and cell.reading and (cell.reading.kind != "page" or cell.reading.location):
+            return False
+        if offer.role == "sorting" and (offer.way or not cell):
             return False
         row.by_script = self.is_drawn_by_script(persona, row)
         if persona not in self.walkers and not row.by_script:
             return False
         marks, opened = self._marks(persona, row, link), self._opened[route]
-        if row.is_variant and offer.by and not row.by_script:
+        if (row.is_variant or (row.narrows and opened)) and offer.by and not row.by_script:
             news = marks - self._marks(persona, offer.by).union(*(known for _, _, known in opened))
-            return any(not mark.startswith(("link", "trait")) for mark in news) and self._first(route, asked)
+            return any(not mark.startswith("trait") for mark in news) and self._first(route, asked)
         if row.is_variant and asked:
             return self._first(route, asked)
         mine = [known for who, _, known in opened if who == persona]
         if len(mine) >= self._most:
             return False
-        if mine and not self._by_shape:
+        if (mine and not self._by_shape) or self._kinds_of_link(persona, row) - self._links:
             return True
         twins = [(who, page) for who, page, known in opened if _without_traits(known) == _without_traits(marks)]
         if twins and not row.by_script:
@@ -114,8 +119,14 @@ class Visits:
         """What a browser would find to check in it, beyond the frame."""
         reading, home = row.reading_of(persona), self._homes.get(persona)
         workings = reading.workings - (home.workings if home else frozenset()) if reading else frozenset()
+        workings = frozenset(mark for mark in workings if not mark.startswith("link"))
         link = link or next((offer.link for offer in row.wanted_by if offer.leads and offer.persona == persona), None)
         return workings | {f"trait {trait}" for trait in (link.traits if link else ())}
+
+    def _kinds_of_link(self, persona: str, row: Row) -> set[str]:
+        """Only a browser can tell whether links of a new kind show, and whether a script completes them."""
+        reading = row.reading_of(persona)
+        return {mark for mark in reading.workings if mark.startswith("link")} if reading else set()
 
     def _first(self, *key: object) -> bool:
         self._once[key] += 1
@@ -130,6 +141,8 @@ class Visits:
         if not page or page.said:
             return found
         mode = page.mode or "area"
+        if offer.way and offer.role == "sorting":
+            return replace(found, name=page.name, mode=">".join([mode, *offer.way]), said=link.label)
         if row.is_variant and (asked := _asked(offer)):
             return replace(found, name=page.name, mode=f"{mode}>{control_name(asked)}", said=f"follow '{link.label}'")
         if link.row < 0 and (link.download or _NAMES_A_FILE.search(address(url))):

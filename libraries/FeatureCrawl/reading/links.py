@@ -153,7 +153,7 @@ def _described(
         scripted=any(name in attributes for name in _COMPLETES_IT),
         titled=role == "record" and column.rows > 1 and column.labels_differ and not is_about_one_record,
         role=role,
-        embedded=not is_link and element.tag != "link",
+        embedded=not is_link,
         like=found.like,
         dress=" ".join([found.like, *(name for part in element.and_above(4) for name in part.classes[1:])]),
         leads=leads and in_a_list,

@@ -106,6 +106,8 @@ def _workings(tree: Tree) -> Iterator[str]:
             words = tree.label_of(element) if tag in ("button", "summary") and not _in_a_row(element) else ""
             name = _PASSING.sub("", f"{element.get('name')} {element.get('type')} {words}" if tag != "form" else "")
             yield f"handler {name} {_digest(' '.join(handlers))}" if handlers else f"{element.kind} {name}"
+        elif tag in ("html", "body"):
+            yield " ".join([tag, *element.classes])
         elif tag == "img" and "alt" not in element.attributes:
             yield "a picture with no text"
     yield from (f"asset {source.partition('?')[0]}" for source in _assets(tree.elements))
