@@ -1,7 +1,7 @@
 """Putting the table's parts together: what goes into it, and the judges that read it."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from FeatureCrawl.access import guesses
 from FeatureCrawl.access.budget import NOT_SEEN_YET, Budget
@@ -18,7 +18,7 @@ from FeatureCrawl.model.entries import ANONYMOUS
 from FeatureCrawl.model.observation import Request
 from FeatureCrawl.model.place import Section
 from FeatureCrawl.model.reading import Link
-from FeatureCrawl.model.sight import Sight
+from FeatureCrawl.model.sight import KEY, Sight
 
 _ROUNDS_OF_LISTED_ROUTES = 4
 
@@ -40,6 +40,7 @@ class Exploration:
         self.lessons = Lessons(self.table, self.routes)
         self.filler = Filler(self.table, self.routes, self.budget, self.cells, self.lessons, self.probes, self.forbid)
         self.patterns = Patterns(self.table, self.routes)
+        self._calls_of_sections: dict[Row, None] = {}
         self.homes: dict[str, Row] = {}
 
     def begin(self, persona: str, home: str, sections: Sequence[Section]) -> None:
@@ -69,6 +70,16 @@ class Exploration:
         row.is_named = True
         return row
 
+    def retry_as_calls(self, rows: Iterable[Row]) -> None:
+        """An address that nobody was served may need the tokens that the pages' scripts send."""
+        headers = {part[1:]: KEY for part in self.cells.line.spots if part.startswith("@")}
+        for row in rows if headers else ():
+            if row.cells and not row.request.headers and not any(map(row.serves, self.table.personas)):
+                row.request, row.is_sent = replace(row.request, headers=headers), False
+                row.cells.clear()
+                self.table.wanted[row] = None
+        self.fill()
+
     def fill(self, most_steps: int | None = None) -> None:
         steps = 0
         while steps != most_steps and (self._has_work() or self._apply_patterns()):
@@ -83,6 +94,9 @@ class Exploration:
         self.table.look_again()
         self.filler.try_again(NOT_SEEN_YET)
         calls = {offer.row for _, offers in seen for offer in offers if not offer.link}
+        if page.is_section:
+            self._calls_of_sections |= dict.fromkeys(self.table.calls_of(page, persona)[:1])
+            self.routes.learn_menu([row.request for row in self._calls_of_sections])
         self.filler.step(only={page, *calls})
         personal = []
         for sight, offers in seen:

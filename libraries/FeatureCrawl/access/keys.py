@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from FeatureCrawl.model.observation import Request
 from FeatureCrawl.model.parts import NAMES_A_CREDENTIAL, parts_of, with_part
 from FeatureCrawl.model.reading import Link
-from FeatureCrawl.model.redaction import keep_secret
+from FeatureCrawl.model.redaction import keep_readable, keep_secret
 from FeatureCrawl.model.sight import KEY
 from FeatureCrawl.model.urls import learn_record_parameters, path_of
 
@@ -38,9 +38,10 @@ class Keys:
                         in_rows[f"{persona} {path_of(link.url)}", name].add(value)
                     elif link.row < 0 and _LONG_RUN.fullmatch(value) and not _IS_AN_ID.fullmatch(value):
                         by_persona[link.like, link.label, name][persona] = value
-        self._records |= {
-            (place.rpartition(" ")[2], name) for (place, name), found in in_rows.items() if len(found) > 1
-        }
+        for (place, name), found in in_rows.items():
+            if len(found) > 1:
+                self._records.add((place.rpartition(" ")[2], name))
+                keep_readable(*found)
         for (like, _, name), values in by_persona.items():
             if len(set(values.values())) == len(values) > 1:
                 self._carriers.add((like, name))

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from FeatureCrawl.access.likeness import built_alike, evidence
-from FeatureCrawl.access.routes import Routes, Spot
+from FeatureCrawl.access.routes import Routes, Spot, is_distinctive
 from FeatureCrawl.access.table import Offer, Row, Table
 from FeatureCrawl.model.parts import parts_of
 from FeatureCrawl.model.reading import Reading
@@ -79,6 +79,9 @@ class Lessons:
             return False
         if offer.role != "record" and not _pages_below(offer.row, pair[0]) & _pages_below(sibling.row, pair[1]):
             return False  # A bare list of words is one of pages.
+        differing = parts_of(offer.row.request).items() ^ parts_of(sibling.row.request).items()
+        if offer.role == "record" and all(is_distinctive(value) and value.isalnum() for _, value in differing):
+            return True
         return _is_about(offer, *pair) and _is_about(sibling, *reversed(pair))
 
     def _learn_selector(self, row: Row, part: str) -> None:

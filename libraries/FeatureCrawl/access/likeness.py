@@ -11,7 +11,8 @@ from FeatureCrawl.model.urls import NO_SUCH_PAGE
 
 ALIKE = 0.5
 _CLOCK = re.compile(r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?|\b1\d{9}(?:\d{3}|\.\d+)?\b")
-_FROM_NOW = re.compile(rf"(?:\w+ ){{0,4}}(?:\d+ ?)?{words.source('units_of_time')}(?: \w+)?\W*", re.I)
+_UNITS = words.source("units_of_time")
+_FROM_NOW = re.compile(rf"(?:\w+ ){{0,4}}\d+ ?{_UNITS}(?: \w+)?\W*|(?:\w+ ){{0,3}}{_UNITS} ago|{_UNITS}", re.I)
 
 
 def built_alike(first: Reading, second: Reading, frame: frozenset[str] = frozenset()) -> bool:

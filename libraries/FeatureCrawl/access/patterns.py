@@ -110,8 +110,8 @@ class Patterns:
         of_the_page = self._shared_parts(request, offer.by, ())
         parts = reversed(parts_of(request).items())
         wanted = {value: part for part, value in parts if may_be_bound(part) and not part.startswith("@")}
-        answer = offer.row.reading_of(offer.persona)
-        shown = evidence([*(answer.texts.visible if answer else ()), *offer.texts])
+        answers = (row.reading_of(offer.persona) for row in (offer.row, *self._table.calls_of(offer.row, offer.persona)))
+        shown = evidence([*(text for answer in answers if answer for text in answer.texts.visible), *offer.texts])
         best: tuple[int, Pattern] | None = None
         for source in (source for source in lists if source is not offer.row):
             for place, items in _lists(source.reading_of(offer.persona)):

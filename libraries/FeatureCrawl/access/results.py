@@ -82,7 +82,8 @@ class Results:
         if ruling.ground == "holds":
             section = self._section_of(row)
             return Name(section or self._route(row), "project_filter", "api", bool(section))
-        if name := not row.control and ruling.ground != "question" and self._in_the_menu(row):
+        name = None if row.control or expected else self._in_the_menu(row)
+        if name and (ruling.ground != "question" or name.kind != "section"):
             return name
         is_a_page = (row.control or row).source in ("link", "named")
         has_route = self.judge.claims.has_route(row) or (row.control and not row.is_about_their_own)
@@ -108,7 +109,8 @@ class Results:
         return None
 
     def _as_a_record(self, row: Row) -> Name | None:
-        lists = [page for offer in self._offers(row) if offer.leads and offer.by and (page := self._list_of(offer.by))]
+        leading = (offer for offer in self._offers(row) if offer.leads and (not offer.link or offer.role == "record"))
+        lists = [page for offer in leading if offer.by and (page := self._list_of(offer.by))]
         if not lists:
             return None
         page = max(lists, key=lambda page: path_of(row.request.url).startswith(path_of(page.request.url).rstrip("s")))
@@ -193,7 +195,7 @@ def _one_fault_for_each_id(results: Sequence[Result]) -> Iterator[Result]:
             if earlier is not result:
                 evidence = f"{earlier.faults[0].evidence}\n{result.probe}".strip()
                 earlier.faults[:1], result.faults = [replace(earlier.faults[0], evidence=evidence)], []
-            elif fault.check == "api_read" and result.name.section in served:
+            elif result.name.check == "api_read" and result.state == "served" and result.name.section in served:
                 del first[result.name.section, fault.check]
                 result.faults = []
         yield result

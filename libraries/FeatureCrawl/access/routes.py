@@ -16,6 +16,9 @@ Spot = tuple[str, str]
 
 _COUNTS = re.compile(r"(?:^|[\W_])(?:p|page|limit|offset|size|per_?page|count|start|first|last|v|version|depth)$", re.I)
 _NAMES_AN_ID = re.compile(r"(?:^|[\W_])(?:id|pk|uuid|slug)s?(?:[\W\d]*)$|[a-z]Ids?(?:[\W\d]*)$")
+_NAMES_A_PAGE = re.compile(r"[^\W\d][^\W\d]*(?:[.-][^\W\d]+)*")
+_ORDERS = re.compile(r"sort|order_?by|ordering|dir|context|fields|\.\d", re.I)
+_FIRST_FIELD = re.compile(r"\{\s*(?:\w+\s*:\s*)?(\w+)")
 _NUMBERS = re.compile(r"[\d-]+")
 _RECORD_PARAMETER = re.compile(r"[?&][^?&=]+=\{id\}")
 _NAMES_AN_OPERATION = re.compile(r"@.*(?:operation|action|method|command|target)")
@@ -97,14 +100,14 @@ class Routes:
                 self._learn_record(self.spot(request, name), value)
 
     def learn_menu(self, sections: Sequence[Request]) -> None:
-        """A word in which two sections of one route differ chooses the page."""
+        """A word in which the addresses or the calls of two sections differ chooses the page."""
         words: dict[tuple[str, Spot], set[str]] = defaultdict(set)
         for request in sections:
             for part, value in parts_of(request).items():
-                if "?" in part and value.replace("_", "").replace("-", "").isalpha():
+                if not _is_in_a_path(part) and not part.startswith("@") and _NAMES_A_PAGE.fullmatch(value):
                     words[self.name(request), self.spot(request, part)].add(value)
         for (_, spot), values in words.items():
-            if len(values) > 1:
+            if len(values) > 1 and not _ORDERS.search(spot[1]):
                 self.learn_selector(spot)
 
     def learn_selector(self, spot: Spot) -> None:
@@ -139,7 +142,7 @@ class Routes:
                     plain = with_part(plain, name, "0")
                 before += "/{id}" if name in records else f"/{value}"
             elif spot in self._selectors or _NAMES_AN_OPERATION.fullmatch(name):
-                chosen.append(f"{name.lstrip('#?@')}={value}")
+                chosen.append(f"{name.lstrip('#?@$.=')}={value}")
             elif spot in self._record_parameters or _may_name_a_record(name, value):
                 records[name] = value
                 if spot in self._record_parameters and "?" in name and "$" not in name:
@@ -149,7 +152,12 @@ class Routes:
         for pair in (pair for pair in chosen if pair not in route):
             route += f"{'&' if '?' in route else '?'}{pair}"
         method = "" if request.method == "GET" else f"{request.method}@"
-        return as_name(method + "@".join([route, *call_names(request)[:1]])), records
+        return as_name(method + "@".join([route, *_operations(request)[:1]])), records
+
+
+def _operations(request: Request) -> list[str]:
+    """A GraphQL query with no name is known by its first field."""
+    return call_names(request) or _FIRST_FIELD.findall(parts_of(request).get("$.query", ""))
 
 
 def _spots(request: Request, records: Parts) -> dict[str, Spot]:

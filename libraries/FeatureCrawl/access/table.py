@@ -65,7 +65,7 @@ class Row:
     is_sorted: bool = False
     is_about_their_own: bool = False
     by_script: bool = False
-    is_drawn: bool = False
+    drawn_on: set["Row | None"] = field(default_factory=set)
     control: "Row | None" = None
     about: "Row | None" = None
     cells: dict[str, Cell] = field(default_factory=dict)
@@ -130,7 +130,8 @@ class Table:
         return self.rows[key]
 
     def add(self, offer: Offer) -> None:
-        offer.row.is_drawn |= offer.drawn
+        if offer.drawn:
+            offer.row.drawn_on.add(offer.by)
         if offer.by is None:
             self.roots.append(offer)
         else:
@@ -169,7 +170,7 @@ class Table:
     def calls_of(self, row: Row, persona: str) -> list[Row]:
         """The calls whose data a page draws as it loads."""
         offers = row.offers.get(persona, ())
-        return list({offer.row: None for offer in offers if offer.row.is_drawn and not (offer.way or offer.link)})
+        return list({offer.row: None for offer in offers if row in offer.row.drawn_on and not (offer.way or offer.link)})
 
     def served(self, row: Row) -> Iterator[tuple[str, Reading]]:
         """Those who are offered it and served, the widest first, with what each got."""

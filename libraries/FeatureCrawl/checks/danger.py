@@ -138,7 +138,8 @@ def _is_an_order(control: Control) -> bool:
         return bool(control.url) and has_id(control.url) and bool(re.fullmatch(_ACTS, label))
     if re.fullmatch(r"(?:mark|set) (?:\w+ )?as .+", label) or _names(_ACTS, label, 5, anywhere=False):
         return not words.says("only_a_view", label)
-    about_a_record = control.row >= 0 or not control.url or has_id(control.url) or path_of(control.url).count("/") > 2
+    in_a_row = control.row >= 0 and not control.alone
+    about_a_record = in_a_row or not control.url or has_id(control.url) or path_of(control.url).count("/") > 2
     return about_a_record and _names(_CHANGES, label, 1 if control.text else 4, anywhere=False)
 
 

@@ -148,6 +148,8 @@ class Control:
     """It is a picture, and nothing says what it does."""
     titled: bool = False
     """Its label is the name of a record."""
+    alone: bool = False
+    """Its row holds nothing else."""
     scripted: bool = False
     """A script has a hand in where this link leads."""
 

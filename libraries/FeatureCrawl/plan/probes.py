@@ -63,6 +63,7 @@ class Probes:
     def see_named_pages(self) -> None:
         """A page that no menu offers is opened by its owner, if a script draws it: its calls are then the probes."""
         self._expect_saved_routes()
+        self.exploration.retry_as_calls(row for asked in self.asked.values() for row in asked.expected)
         for row in dict.fromkeys(row for asked in self.asked.values() for row in asked.expected):
             entitled = [name for name in self.visits.walkers if row not in self._expected_of(name) and row.serves(name)]
             if (

@@ -149,6 +149,7 @@ def _described(
         menu=role == "navigation",
         row=row.start if row and in_a_list else -1,
         pager=role == "paging",
+        alone=len(texts) < 2 and not (row and row.tag == "tr"),
         nameless=is_link and not named,
         scripted=any(name in attributes for name in _COMPLETES_IT),
         titled=role == "record" and column.rows > 1 and column.labels_differ and not is_about_one_record,

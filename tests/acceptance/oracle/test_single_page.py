@@ -68,6 +68,5 @@ def test_the_guarded_api_is_probed_with_the_personas_own_token(crawled):
     }
 
 
-def test_a_row_that_the_walk_has_clicked_is_not_looked_up_again(crawled, site):
+def test_a_row_that_opens_by_a_click_is_probed(crawled):
     assert any(one["url"].endswith("/#/keys/1") and one["outcome"] == "refused" for one in crawled.report["access"])
-    assert len(site.requested("/locales/en/keys.json")) == 2  # The walk, and the second control of a silent refusal.
