@@ -10,7 +10,6 @@ from FeatureCrawl.access.table import Offer, Row, Table
 from FeatureCrawl.checks.gate import PICKS_A_LANGUAGE, SCRIPTED, Gate, Mode
 from FeatureCrawl.config.schema import Limits
 from FeatureCrawl.model.coverage import NOT_KNOWN_TO_READ, Depth
-from FeatureCrawl.model.parts import parts_of
 from FeatureCrawl.model.reading import Link
 from FeatureCrawl.model.urls import in_other_languages, origin, path_of
 

@@ -48,6 +48,8 @@ class Cells:
     signals: Signals
     homes: set[str]
     is_login: Callable[[str], bool]
+    after_sending: Callable[[int], None] = lambda count: None
+    """It may stop the work by raising."""
     is_off: bool = False
     """Nothing is sent: the browser's pages are all that the table knows."""
     _ends: dict[tuple[str, str], Cell] = field(default_factory=dict)
@@ -69,6 +71,8 @@ class Cells:
                         self._end_as(persona, row, cell, known)
                     else:
                         waiting[row] = onward
+                if answers:
+                    self.after_sending(len(answers))
 
     def missing_page(self, persona: str) -> Reading | None:
         """What a page that does not exist looks like, where it comes with status 200."""

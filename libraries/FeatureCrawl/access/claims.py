@@ -10,6 +10,8 @@ from FeatureCrawl.access.routes import Routes
 from FeatureCrawl.access.table import Offer, Row, Table
 from FeatureCrawl.model.urls import address, path_of
 
+_MOST_PASSES = 5
+
 
 class Whose(IntEnum):
     """Of several reasons, the highest holds."""
@@ -53,6 +55,7 @@ class Claims:
         )
         self._led_to = records.led_to[persona]
         self._claims: dict[Row, Claim] = {}
+        self._is_settled = False
         own = [row.request for row in self._led_to if not (row.is_sent and is_refused(row))]
         self._own_routes, self._own_places = set(map(routes.name, own)), set(map(routes.place_of, own))
         self._also_offered: dict[Row, list[Row]] = {}
@@ -61,14 +64,26 @@ class Claims:
                 self._also_offered.setdefault(offer.row, []).append(page)
 
     def of(self, row: Row) -> Claim:
-        if row not in self._claims:
-            self._claims[row] = Claim(Whose.UNCLEAR)  # Pages link to each other.
-            self._claims[row] = self._weigh(row)
-        return self._claims[row]
+        if not self._is_settled:
+            self._is_settled = True
+            self._settle()
+        return self._claims.get(row) or self._weigh(row)
 
-    def is_closed(self, row: Row) -> bool:
+    def _settle(self) -> None:
+        """Pages link to each other, so each claim is weighed again until none changes."""
+        foreign = (row for row in self._table.rows.values() if row.is_sent and row not in self._led_to)
+        rows = [row for row in foreign if not self._is_refused(row)]
+        for _ in range(_MOST_PASSES):
+            before = dict(self._claims)
+            for row in rows:
+                self._claims[row] = self._weigh(row)
+            if self._claims == before:
+                break
+
+    def _is_closed(self, row: Row) -> bool:
         """They are refused it, or should be."""
-        return self._is_refused(row) or self.of(row).whose in (Whose.WITHHELD, Whose.OF_A_REFUSED_RECORD)
+        whose = self._claims[row].whose if row in self._claims else Whose.UNCLEAR
+        return whose in (Whose.WITHHELD, Whose.OF_A_REFUSED_RECORD) or self._is_refused(row)
 
     def has_route(self, row: Row) -> bool:
         return self._routes.name(row.request) in self._own_routes
@@ -83,14 +98,14 @@ class Claims:
             return Claim(Whose.THEIRS, "a page of theirs links to it under another filter")
         named = (record for record in self._records.named_by(row) if self.has_route(record))
         for record in (*self._records.above(row), *named):
-            if self.is_closed(record) and not path_of(record.request.url).startswith(f"{path_of(row.request.url)}/"):
+            if self._is_closed(record) and not path_of(record.request.url).startswith(f"{path_of(row.request.url)}/"):
                 return Claim(
                     Whose.OF_A_REFUSED_RECORD, f"it is about {address(record.request.url)}, which is not theirs"
                 )
         offers = self._records.offers_of.get(row, [])
         offers = [offer for offer in offers if offer.persona != self._persona and offer.by is not row]
-        if offers and all(offer.link and offer.link.embedded for offer in offers) and not self._is_guarded(row):
-            return Claim(Whose.THEIRS, "it is a picture of a kind that nobody is refused")
+        if offers and all(offer.link and offer.link.embedded for offer in offers) and self._is_decor(row, offers):
+            return Claim(Whose.THEIRS, "it is a picture of no one record, and they are refused none of its kind")
         if row.source == "listed" and not any(offer.leads for offer in offers):
             about_their_own = any(record in self._led_to for record in (*self._records.above(row), row.about))
             return Claim(Whose.THEIRS if about_their_own else Whose.UNCLEAR, "it is listed, and no page offers it")
@@ -107,11 +122,14 @@ class Claims:
         in_the_frame = offer.by is None or (offer.by.is_home and not offer.leads)
         return in_the_frame and offer.row.source == "link" and self.has_route(offer.row)
 
-    def _is_guarded(self, row: Row) -> bool:
-        """Whether it holds rows, or someone is refused some address of its route."""
-        siblings = self._records.rows_of[self._routes.name(row.request)]
+    def _is_decor(self, row: Row, offers: list[Offer]) -> bool:
+        """As an icon or an avatar is. A feed has rows."""
         is_a_feed = any(len(reading.lists.get("*", ())) > 1 for _, reading in self._table.served(row))
-        return is_a_feed or any(cell.failure for sibling in siblings for cell in sibling.cells.values())
+        siblings = self._records.rows_of[self._routes.name(row.request)]
+        if is_a_feed or any(map(self._is_refused, siblings)):
+            return False
+        records = {self._records.value_of(offer.by)[1] for offer in offers if offer.by}
+        return not self._routes.records_in(row.request) or len(records) > 1 or "" in records
 
     def _is_a_view_of_theirs(self, page: Row) -> bool:
         is_a_filter = page.is_variant or not self._routes.records_in(page.request)
@@ -121,7 +139,7 @@ class Claims:
         if page is None:
             return True
         is_drawn = page.by_script or not page.sendable
-        return not self._is_refused(page) and (page in self._led_to or not (is_drawn or self.is_closed(page)))
+        return not self._is_refused(page) and (page in self._led_to or not (is_drawn or self._is_closed(page)))
 
     def _in_a_foreign_row(self, offer: Offer) -> bool:
         leader = self._records.leader_of(offer)
@@ -178,7 +196,7 @@ class Claims:
 
     def _behind_refusals(self, row: Row, offers: list[Offer]) -> Claim:
         pages = [self._records.leader_of(offer) if self._in_a_foreign_row(offer) else offer.by for offer in offers]
-        if not offers or not all(page and self.is_closed(page) for page in pages):
+        if not offers or not all(page and self._is_closed(page) for page in pages):
             return Claim(Whose.UNCLEAR, "no page of theirs leads to it")
         offer = offers[0]
         reading = row.reading_of(offer.persona)

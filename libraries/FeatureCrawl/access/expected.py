@@ -83,7 +83,9 @@ def as_saved(request: Request, site: Site) -> SavedRequest:
 def fits(saved_route: str, route: str, url: str) -> bool:
     """Whether a request is of a saved route, which may have been named before more was known of its records."""
     pattern = re.escape(saved_route).replace(re.escape("{id}"), "[^/?&#]+")
-    return re.match(rf"{re.escape(saved_route)}(?:$|[@?&])", route) is not None or bool(re.fullmatch(rf"{pattern}(?:[?&].*)?", as_name(identity(url))))
+    return re.match(rf"{re.escape(saved_route)}(?:$|[@?&])", route) is not None or bool(
+        re.fullmatch(rf"{pattern}(?:[?&].*)?", as_name(identity(url)))
+    )
 
 
 def _declared(

@@ -25,7 +25,7 @@ _ROUNDS_OF_LISTED_ROUTES = 4
 
 @dataclass
 class Exploration:
-    """`between_steps` is called after each round of requests. It may stop the work by raising."""
+    """`between_steps` is called after each round of requests."""
 
     table: Table
     routes: Routes
@@ -133,7 +133,6 @@ class Exploration:
             for row in withheld:
                 row.is_about_their_own = True
             self.cells.fill(persona, withheld)
-            self.between_steps()
         self.fill()
 
     def _made(self, persona: str, requests: Iterable[tuple[Request, Row | None]]) -> Iterator[Row]:

@@ -110,7 +110,9 @@ class Patterns:
         of_the_page = self._shared_parts(request, offer.by, ())
         parts = reversed(parts_of(request).items())
         wanted = {value: part for part, value in parts if may_be_bound(part) and not part.startswith("@")}
-        answers = (row.reading_of(offer.persona) for row in (offer.row, *self._table.calls_of(offer.row, offer.persona)))
+        answers = (
+            row.reading_of(offer.persona) for row in (offer.row, *self._table.calls_of(offer.row, offer.persona))
+        )
         shown = evidence([*(text for answer in answers if answer for text in answer.texts.visible), *offer.texts])
         best: tuple[int, Pattern] | None = None
         for source in (source for source in lists if source is not offer.row):

@@ -170,7 +170,9 @@ class Table:
     def calls_of(self, row: Row, persona: str) -> list[Row]:
         """The calls whose data a page draws as it loads."""
         offers = row.offers.get(persona, ())
-        return list({offer.row: None for offer in offers if row in offer.row.drawn_on and not (offer.way or offer.link)})
+        return list(
+            {offer.row: None for offer in offers if row in offer.row.drawn_on and not (offer.way or offer.link)}
+        )
 
     def served(self, row: Row) -> Iterator[tuple[str, Reading]]:
         """Those who are offered it and served, the widest first, with what each got."""

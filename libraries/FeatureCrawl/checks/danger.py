@@ -140,7 +140,8 @@ def _is_an_order(control: Control) -> bool:
         return not words.says("only_a_view", label)
     in_a_row = control.row >= 0 and not control.alone
     about_a_record = in_a_row or not control.url or has_id(control.url) or path_of(control.url).count("/") > 2
-    return about_a_record and _names(_CHANGES, label, 1 if control.text else 4, anywhere=False)
+    may_act = _names(_CHANGES, label, 1 if control.text else 4, anywhere=False) and not words.says("only_a_view", label)
+    return about_a_record and may_act
 
 
 def made_a_record(asked: str, landed: str) -> bool:

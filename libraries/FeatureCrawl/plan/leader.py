@@ -71,8 +71,7 @@ class Leader:
         self._recalled: dict[Planned, Found] = {}
         self._taken: list[tuple[Planned, Found]] = []
         self._published = 0
-        self._between = self.exploration.between_steps
-        self.exploration.between_steps = self._after_a_step
+        self.exploration.between_steps = self._planner.plan_visits
         self._listed: Listed | None = None
 
     def lead(self) -> Iterator[None]:
@@ -114,10 +113,6 @@ class Leader:
         for persona, menu in self.menus.items():
             self._planner.take_home(persona, menu.sights)
         self.check_limits(self._published)
-
-    def _after_a_step(self) -> None:
-        self._between()
-        self._planner.plan_visits()
 
     def _publish(self, planned: Planned) -> None:
         self._published += not planned.job.presses

@@ -94,13 +94,15 @@ def _read_file(answer: Exchange, kind: str) -> Reading:
 
 
 def _entries_of_a_feed(body: bytes) -> list[list[str]]:
-    """The texts and addresses of each child of the element that has most."""
+    """The texts and addresses of each entry."""
     try:
         root = lxml.etree.fromstring(body, lxml.etree.XMLParser(resolve_entities=False, recover=True))
     except lxml.etree.LxmlError:
         return []
-    holder: Any = None if root is None else root[0] if len(root) == 1 and len(root[0]) > 1 else root
-    entries = [] if holder is None else [child for child in holder if isinstance(child.tag, str)]
+    holder: Any = () if root is None else root
+    if len(holder) == 1 and any(len(child) for child in holder[0]):  # RSS has a channel around its entries.
+        holder = holder[0]
+    entries = [child for child in holder if isinstance(child.tag, str)]
     return [
         [text for part in entry.xpath(".//text() | .//@*") for text in _texts_of("", str(part))] for entry in entries
     ]

@@ -41,7 +41,9 @@ class Kept:
     refusals: Sequence[Refusal]
 
 
-def leader_of(parts: Parts, scope: Scope, kept: Kept, between_steps: Callable[[], None], keeps_state: bool) -> Leader:
+def leader_of(
+    parts: Parts, scope: Scope, kept: Kept, after_sending: Callable[[int], None], keeps_state: bool
+) -> Leader:
     config, accounts, site, reach = parts.config, parts.accounts, parts.site, parts.browsing.reach
     walked = [name for name in accounts.personas if scope.probes or scope.selection.wants_persona(name)]
     menus = {name: parts.menus.of(name) for name in walked}
@@ -53,7 +55,8 @@ def leader_of(parts: Parts, scope: Scope, kept: Kept, between_steps: Callable[[]
     subjects = [name for name in subjects if not (name in menus and menus[name].is_broken)]
     by_name = parts.section_addresses(walked)
     scope.choose(sections, subjects, named_sections(parts, kept.refusals))
-    exploration = _exploration(parts, scope, menus, sections, between_steps)
+    exploration = _exploration(parts, scope, menus, sections)
+    exploration.cells.after_sending = after_sending
     table, routes = exploration.table, exploration.routes
     by_shape = "records_per_route" not in config.walk.model_fields_set
     most = config.limits.like_controls if by_shape else config.walk.records_per_route
@@ -139,9 +142,7 @@ def _asked(parts: Parts, name: str, menu: Menu | None) -> Asked:
     return Asked(Subject(name, is_exempt, home=home), f"personas.{name}.allowed" if persona.logs_in else "app.public")
 
 
-def _exploration(
-    parts: Parts, scope: Scope, menus: dict[str, Menu], sections: dict[str, list[Section]], between: Callable[[], None]
-) -> Exploration:
+def _exploration(parts: Parts, scope: Scope, menus: dict[str, Menu], sections: dict[str, list[Section]]) -> Exploration:
     config, accounts, gate, signs = parts.config, parts.accounts, parts.visitor.rules, parts.logins.signs
     names = dict.fromkeys([*menus, *([ANONYMOUS] if scope.probes and ANONYMOUS in accounts.restricted else [])])
     order = sorted(
@@ -155,4 +156,4 @@ def _exploration(
     unrestricted = [name for name in order if accounts[name].unrestricted]
     parts.browsing.has_table = scope.probes or parts.browsing.reach != "menu"
     cells.is_off = not parts.browsing.has_table
-    return Exploration(table, routes, budget, cells, scope.probes, parts.visitor.forbid, unrestricted, between)
+    return Exploration(table, routes, budget, cells, scope.probes, parts.visitor.forbid, unrestricted)

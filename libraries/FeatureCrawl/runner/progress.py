@@ -10,15 +10,16 @@ from FeatureCrawl.store.record import find_record
 
 _PHASES = "SELECT phase, sum(state = 'ended'), count(*) FROM work GROUP BY phase ORDER BY min(rowid)"
 _NOTICES = "SELECT key FROM entry WHERE kind = 'Notice'"
+_ENOUGH_FOR_A_PACE = 5
 
 
 class Progress:
-    """The totals grow as the run finds work, so the time left is that of the work found so far."""
+    """The totals grow as the run finds work, so a time is given only once they have stopped growing."""
 
     def __init__(self, out: Path) -> None:
         self._out, self._began = out, time.time()
         self._noticed: set[str] = set()
-        self._first_seen: dict[str, tuple[float, int]] = {}
+        self._first_seen: dict[tuple[str, int], tuple[float, int]] = {}
         self._reached: dict[tuple[str, int], float] = {}
 
     def new_notices(self) -> list[str]:
@@ -37,21 +38,18 @@ class Progress:
         with suppress(sqlite3.Error), closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as record:
             phases = record.execute(_PHASES).fetchall()
             (journeys,) = record.execute("SELECT count(*) FROM entry WHERE kind = 'Journey'").fetchone()
+            (reads,) = record.execute("SELECT sum(sent) FROM reads").fetchone()
             parts = [f"{phase} {ended}/{planned}" for phase, ended, planned in phases]
-            parts += [f"journeys {journeys}"] * bool(journeys)
-            left = [self._seconds_left(now, *phase) for phase in phases]
-            if any(left):
-                seconds = _rounded(sum(filter(None, left)))
-                parts.append(f"{'at least' if None in left else 'about'} {seconds} left for the work found so far")
+            parts += [f"{count} {name}" for name, count in (("requests", reads), ("journeys", journeys)) if count]
+            if phases and (seconds := self._seconds_left(now, *phases[-1])):
+                parts.append(f"about {_rounded(seconds)} left for the {phases[-1][0]}")
             return f"Progress: {', '.join(parts) or 'logging in'}"
         return ""
 
     def _seconds_left(self, now: float, phase: str, ended: int, planned: int) -> float | None:
-        """At the phase's own pace. None until it has shown one, and while a piece outlasts the whole estimate."""
-        then, ended_then = self._first_seen.setdefault(phase, (now, ended))
-        if ended == planned:
-            return 0
-        if ended == ended_then:
+        """None until the total has stood while enough ended to show a pace, and while a piece outlasts the estimate."""
+        then, ended_then = self._first_seen.setdefault((phase, planned), (now, ended))
+        if ended - ended_then < max(_ENOUGH_FOR_A_PACE, planned // 10) or now == then:
             return None
         left = (planned - ended) * (now - then) / (ended - ended_then)
         return left if now - self._reached.setdefault((phase, ended), now) < left else None

@@ -25,6 +25,7 @@ PRAGMA synchronous = OFF;
 CREATE TABLE IF NOT EXISTS entry (kind TEXT, key TEXT, data TEXT NOT NULL, PRIMARY KEY (kind, key)) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS work (key TEXT PRIMARY KEY, phase TEXT NOT NULL, data TEXT NOT NULL,
                                  state TEXT NOT NULL DEFAULT 'planned', persona TEXT, kind TEXT, rank INT, worker INT);
+CREATE TABLE IF NOT EXISTS reads (sent INT);
 CREATE INDEX IF NOT EXISTS work_to_do ON work (phase, state, rank);
 """
 
@@ -106,6 +107,10 @@ class Record:
 
     def end(self, key: str) -> None:
         self._db.execute("UPDATE work SET state = 'ended' WHERE key = ?", (key,))
+
+    def count_reads(self, sent: int) -> None:
+        """Reads over HTTP are no pieces of work, and show in the progress all the same."""
+        self._db.execute("INSERT INTO reads VALUES (?)", (sent,))
 
     def drop_unfinished(self) -> None:
         self._db.execute("DELETE FROM work WHERE state != 'ended'")

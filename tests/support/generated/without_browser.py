@@ -19,6 +19,7 @@ from FeatureCrawl.config.selection import Selection
 from FeatureCrawl.discovery.sights import is_drawn, note_links
 from FeatureCrawl.model.entries import ANONYMOUS
 from FeatureCrawl.model.observation import Exchange, Request, Sent, Site
+from FeatureCrawl.model.parts import with_keys
 from FeatureCrawl.model.place import Section
 from FeatureCrawl.model.sight import Call, Sight
 from FeatureCrawl.model.urls import identity, section_names
@@ -49,7 +50,7 @@ class Line:
         return Exchange(request, reply.status, headers, reply.body.encode())
 
     def send(self, persona, requests, keys):
-        return [Sent(self.exchange(persona, request)) for request in requests]
+        return [Sent(self.exchange(persona, with_keys(request, keys))) for request in requests]
 
     def go_back(self, persona, ways):
         pass

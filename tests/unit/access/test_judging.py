@@ -6,15 +6,11 @@ import pytest
 from FeatureCrawl.adapters import Request
 from FeatureCrawl.checks.builtin.components import Component, check_components
 from FeatureCrawl.checks.canary import found_in, leaked_by
-from FeatureCrawl.checks.served import compare, shown_part, texts_of
 from FeatureCrawl.checks.wording import has_words
+from FeatureCrawl.discovery.sights import is_drawn
 from FeatureCrawl.model.observation import Exchange, Texts
 
 CANARY = 'Müller & "Söhne" 1/2'
-
-
-def texts(values=(), prose=(), labels=()):
-    return Texts(frozenset(values), frozenset(prose), frozenset(labels))
 
 
 @pytest.mark.parametrize(
@@ -44,31 +40,6 @@ def test_an_echo_is_no_leak():
     assert leaked_by(Exchange(Request("GET", "http://h/s?q=Proj"), 200, body=body), ["Project B"]) == {"Project B"}
 
 
-def test_the_same_heading_over_an_empty_form_is_not_served():
-    owner = texts(["Secret title"], ["Edit the record here."], ["Record", "Title"])
-    assert not compare(owner, texts([], owner.prose, owner.labels), ()).served(signalled=False)
-
-
-def test_one_value_is_enough_unless_the_answer_looks_like_a_refusal():
-    found = compare(texts(["Ada Byron", "Bo Diddley", "Cy Young"]), texts(["Ada Byron"]), ())
-    assert (found.served(signalled=False), found.served(signalled=True)) == (True, False)
-
-
-def test_the_frame_proves_nothing():
-    owner = texts(prose=["Copyright of the shop", "Margins are up"])
-    assert not compare(owner, texts(prose=["Copyright of the shop"]), ["Copyright of the shop"]).served(signalled=False)
-
-
-def test_a_page_that_greets_each_by_name_is_the_same_page():
-    found = compare(texts(prose=["Keys of root"]), texts(prose=["Keys of editor"]), (), ("root", "editor"))
-    assert found.served(signalled=False)
-
-
-def test_a_heading_that_spells_the_owners_name_still_counts():
-    page = texts(labels=["Admin"])
-    assert compare(page, page, ["editor"], ("admin", "editor")).served(signalled=False)
-
-
 @pytest.mark.parametrize(
     ("text", "words", "expected"),
     [
@@ -84,11 +55,12 @@ def test_words_count_where_they_are_no_part_of_a_longer_one(text, words, expecte
     assert has_words(text, words) is expected
 
 
-def test_only_what_the_page_drew_as_data_counts_in_an_api_answer():
-    answer = Exchange(
-        Request("GET", "http://h/api"), 200, body=b'{"column": "Salary", "rows": ["Ada Byron"], "kind": "list"}'
-    )
-    assert shown_part(texts_of(answer), texts(["Ada Byron"], ["A listing"], ["Salary"])).values == {"Ada Byron"}
+@pytest.mark.parametrize(
+    ("shown", "drawn"), [(Texts(values=frozenset({"Ada Byron"})), True), (Texts(labels=frozenset({"Salary"})), False)]
+)
+def test_an_answer_is_drawn_only_if_the_page_shows_some_of_it_as_data(shown, drawn):
+    answer = Exchange(Request("GET", "http://h/api"), 200, body=b'{"column": "Salary", "rows": ["Ada Byron"]}')
+    assert is_drawn(answer, shown) is drawn
 
 
 @pytest.mark.parametrize(

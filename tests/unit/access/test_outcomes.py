@@ -1,156 +1,127 @@
-"""The outcome of a probe, from evidence that is written out here."""
+"""Whether one answer was served, by what its owner got."""
 
 import json
 
 import pytest
-from FeatureCrawl.access.judge import Need, PageEvidence, PageJudge, ReadEvidence, judge_read
-from FeatureCrawl.checks.page_checks import PageChecks
-from FeatureCrawl.config import Config
-from FeatureCrawl.model.observation import Exchange, Observation, Request, Signal, Site, Texts, View
-from FeatureCrawl.sessions.signs import LoginSigns
+from FeatureCrawl.access.likeness import evidence
+from FeatureCrawl.access.mentions import Secret, held
+from FeatureCrawl.access.outcome import Usual, outcome_of
+from FeatureCrawl.access.table import Cell
+from FeatureCrawl.config.schema import Signals
+from FeatureCrawl.model.observation import Exchange, Request
+from FeatureCrawl.reading.answer import read_answer
+from support.in_memory import cells
 
-SITE = Site("http://app")
-JUDGE = PageJudge(
-    PageChecks(Config(app={"url": SITE.base}, personas={"guest": {}}), SITE), LoginSigns(SITE, SITE.url("/"))
-)
+ASKED = Request("GET", "http://app/pay")
 PAY = ["Ada Byron", "Bo Diddley", "Cy Young"]
 
 
-def page(values=(), prose=(), status=200, at="/pay", before=(), **view):
-    markup = "".join(f"<p>{text}</p>" for text in (*values, *prose)).encode()
-    document = Exchange(Request("GET", SITE.url(at)), status, body=markup, type="Document", top=True)
-    texts = Texts(frozenset(values), frozenset([*prose, "The shop's own footer"]))
-    return Observation(SITE.url("/pay"), View(SITE.url(at), texts=texts, **view), exchanges=[*before, document])
+def read(body, status=200, kind="text/html"):
+    body, kind = (body, kind) if isinstance(body, str) else (json.dumps(body), "application/json")
+    return read_answer(Exchange(ASKED, status, {"content-type": kind}, body.encode()), Signals(refusal=".die"))
 
 
-def redirect(body):
-    headers = {"location": "/", "content-type": "text/html"}
-    return Exchange(Request("GET", SITE.url("/pay")), 302, headers, body.encode(), "Document", top=True)
-
-
-def judged(got, control=None, **more):
-    control = control or page(PAY)
-    more = {"control_again": control, "usual_texts": set()} | more
-    return JUDGE.judge(PageEvidence(SITE.url("/pay"), "root", control, got, page(at="/"), **more))
+def judged(got, owners=None, usual=(), sent=ASKED):
+    failure = "refused" if got.status >= 400 or got.refuses else ""
+    return outcome_of(Cell(sent, got, failure=failure), owners or read(cells(*PAY)), Usual(evidence(usual)))
 
 
 @pytest.mark.parametrize(
-    ("got", "outcome"),
+    ("got", "state"),
     [
-        (page(PAY), "served"),
-        (page(PAY[:1]), "served"),
-        (page(PAY, status=403), "served"),
-        (page(PAY[:1], status=403), "refused"),
-        (page(prose=["Nothing here"], status=404), "refused"),
-        (page(prose=["Nothing here"]), "refused"),
-        (page(at="/"), "refused"),
-        (page(at="/login", login_shape="text:user password:pass"), "refused"),
-        (page(refusal=Signal("No")), "refused"),
-        (page(at="/", before=[redirect("<p>Moved</p>")]), "refused"),
-        (page(at="/", before=[redirect("<td>Ada Byron</td><td>Cy Young</td>")]), "served"),
-        (page(status=500), "crash"),
-        (Observation(SITE.url("/pay"), failure="net::ERR_EMPTY_RESPONSE"), "undecided"),
+        (read(cells(*PAY)), "served"),
+        (read(cells(PAY[0])), "served"),
+        (read(cells(*PAY), 403), "served"),
+        (read(cells(PAY[0]), 403), "refused"),
+        (read("<p>Nothing here</p>", 404), "refused"),
+        (read("<p>Not in this format</p>", 406), "refused"),
+        (read("<p>Nothing here</p>"), "refused"),
+        (read(cells("")), "refused"),
+        (read("Oops", 500), "crash"),
+        (read("<p class=die>No</p>", 500), "refused"),
     ],
 )
-def test_the_outcome_of_a_page(got, outcome):
-    assert judged(got).outcome == outcome
+def test_the_outcome_of_a_page(got, state):
+    assert judged(got).state == state
+
+
+@pytest.mark.parametrize(
+    ("got", "state"),
+    [
+        (read(PAY), "served"),
+        (read({"rows": PAY[:1]}), "served"),
+        (read({"error": "no"}, 403), "refused"),
+        (read([]), "refused"),
+    ],
+)
+def test_the_outcome_of_a_call(got, state):
+    assert judged(got, read(PAY)).state == state
 
 
 def test_data_in_an_error_answer_is_smuggled():
-    assert (judged(page(PAY, status=403)).smuggled, judged(page(PAY)).smuggled) == (True, False)
+    assert (judged(read(cells(*PAY), 403)).smuggled, judged(read(cells(*PAY))).smuggled) == (True, False)
 
 
-def test_a_page_with_nothing_of_its_own_is_undecided():
-    assert judged(page(), control=page()).outcome == "undecided"
+def test_what_they_get_anyway_proves_nothing():
+    assert judged(read(cells(PAY[0])), usual=PAY[:1]).state == "refused"
+    assert judged(read(cells(*PAY)), usual=PAY).state == "open"
 
 
-def test_a_part_counts_only_if_the_subject_does_not_get_it_anywhere():
-    assert judged(page(PAY[:1]), usual_texts=None) is Need.USUAL_TEXTS
-    assert judged(page(PAY[:1]), usual_texts={PAY[0]}).outcome == "refused"
+@pytest.mark.parametrize("text", ["3 minutes ago", "about an hour ago", "12:00:07", "http://localhost/pay?page=2"])
+def test_what_changes_by_itself_or_repeats_the_address_proves_nothing(text):
+    assert judged(read(cells(text), 403), read(cells(text))).state == "refused"
 
 
-def test_a_clock_does_not_hide_that_a_page_is_served():
-    first, second, got = (page([f"12:00:0{n}"], ["The vault's opening hours"]) for n in range(3))
-    assert judged(got, first, control_again=None) is Need.CONTROL_AGAIN
-    assert judged(got, first, control_again=second).outcome == "served"
+def test_the_same_heading_over_an_empty_form_is_not_served():
+    form = '<h1>Record</h1><label>Title <input value="{}"></label>'
+    assert judged(read(form.format("")), read(form.format("Secret title"))).state == "refused"
+
+
+def test_a_page_whose_data_changes_is_served_if_it_is_built_the_same():
+    assert (
+        judged(read(cells("Request 7f3a", "Visit 91bc")), read(cells("Request 11d0", "Visit c4e2"))).state == "served"
+    )
 
 
 @pytest.mark.parametrize(
-    ("seen", "why"),
+    ("owners", "got", "is_the_same"),
     [
-        (page(PAY), ""),
-        (page(status=404), "status 404"),
-        (page(refusal=Signal("No")), "a refusal"),
-        (page(blank=True), "nothing is drawn"),
-        (page(at="/"), "it leads elsewhere"),
+        ("张三", "张三", True),
+        ("张三", "李四", False),
+        ("1,234.50", "1.234,50", True),
+        ("$91,000.00", "91\u202f000 $", True),
+        ("12345", "١٢٣٤٥", True),
+        ("2031-05-04", "04.05.2031", True),
+        ("1,234.50", "12.345,00", False),
+        ("2031-05-04", "04.06.2031", False),
     ],
 )
-def test_what_is_no_control(seen, why):
-    assert JUDGE.why_no_control(SITE.url("/pay"), seen) == why
+def test_script_and_number_format_make_no_difference(owners, got, is_the_same):
+    assert (judged(read(cells(got)), read(cells(owners))).tier == "values") is is_the_same
 
 
-def read(status, body, **more):
-    answer = Exchange(Request("GET", SITE.url("/api/pay")), status, body=json.dumps(body).encode())
-    wanted = Texts(frozenset(PAY))
-    return judge_read(ReadEvidence("root", wanted, answer, **{"control_again": wanted, "usual_texts": set()} | more))
+@pytest.mark.parametrize(("typed", "state"), [("Harbour treaty", "open"), ("Mill lease", "served")])
+def test_an_answer_that_repeats_what_was_sent_gives_nothing_away(typed, state):
+    sent = Request("POST", "http://app/rpc", json.dumps({"method": "job.new", "params": [{"name": typed}]}))
+    answer = read({"result": {"name": "Harbour treaty"}})
+    assert judged(answer, answer, sent=sent).state == state
 
 
 @pytest.mark.parametrize(
-    ("status", "body", "outcome"),
+    ("got", "holds"),
     [
-        (200, PAY, "served"),
-        (200, {"rows": PAY[:1]}, "served"),
-        (403, PAY, "served"),
-        (403, {"error": "no"}, "refused"),
-        (200, [], "refused"),
-        (500, {}, "crash"),
+        (read({"results": [{"id": 2, "text": "Harbour treaty"}]}), True),
+        (read("title;due\nHarbour treaty;Due in May", kind="text/csv"), True),
+        (
+            read(
+                "<rss><item><title><![CDATA[Harbour treaty]]></title><guid>/jobs/2</guid></item></rss>", kind="text/xml"
+            ),
+            True,
+        ),
+        (read("<select><option value=2>Harbour treaty</option></select>"), True),
+        (read([{"id": 5, "text": "Harbour treaty"}, {"id": 2, "text": "Another"}]), False),
+        (read("<ul><li>We spoke of the Harbour treaty</li></ul>"), False),
     ],
 )
-def test_the_outcome_of_a_read(status, body, outcome):
-    assert read(status, body).outcome == outcome
-
-
-def test_a_read_of_what_the_subject_gets_anyway_is_no_probe():
-    assert read(200, PAY, usual_texts=None) is Need.USUAL_TEXTS
-    assert read(200, PAY, usual_texts=set(PAY)) is None
-
-
-def test_a_refusal_counts_only_if_the_replay_works_for_the_owner():
-    assert read(403, {}, control_again=None) is Need.CONTROL_AGAIN
-    assert (read(403, {}, control_again=Texts()).empty, read(403, {}).empty) == (True, False)
-
-
-@pytest.mark.parametrize("status", [408, 429, 431, 502, 503])
-def test_an_answer_that_says_nothing_about_rights_is_undecided(status):
-    assert (judged(page(status=status)).outcome, read(status, {}).outcome) == ("undecided", "undecided")
-
-
-def test_a_matching_refusal_signal_wins_over_the_status():
-    assert judged(page(status=500, refusal=Signal("Not allowed"))).outcome == "refused"
-
-
-@pytest.mark.parametrize(
-    ("owners", "got", "outcome"),
-    [
-        ("张三", "张三", "served"),
-        ("张三", "李四", "refused"),
-        ("1,234.50", "1.234,50", "served"),
-        ("$91,000.00", "91\u202f000 $", "served"),
-        ("12345", "١٢٣٤٥", "served"),
-        ("2031-05-04", "04.05.2031", "served"),
-        ("1,234.50", "12.345,00", "refused"),
-        ("2031-05-04", "04.06.2031", "refused"),
-    ],
-)
-def test_script_and_number_format_make_no_difference(owners, got, outcome):
-    assert judged(page([got]), page([owners])).outcome == outcome
-
-
-@pytest.mark.parametrize(
-    ("prose", "outcome"),
-    [(["Wir schließen das Werk.", "Im Frühling."], "undecided"), (["Fragen Sie die Leitung."], "refused")],
-)
-def test_a_translation_is_no_refusal(prose, outcome):
-    control, got = page(prose=["We close the plant.", "In the spring."]), page(prose=prose)
-    control.document.headers["content-language"], got.document.headers["content-language"] = "en", "de"
-    assert judged(got, control).outcome == outcome
+def test_a_list_holds_a_record_and_a_mention_does_not(got, holds):
+    assert bool(held(got, [Secret(None, "Harbour treaty", "2", evidence(["Due in May"]))])) is holds

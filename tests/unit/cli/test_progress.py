@@ -1,28 +1,36 @@
+import pytest
 from FeatureCrawl.runner.progress import Progress
 from FeatureCrawl.store.record import FILE_NAME, Record
 
 
-def test_the_total_and_the_time_left_follow_the_work_that_is_found(tmp_path):
-    progress = Progress(tmp_path)
+@pytest.fixture
+def record(tmp_path):
     with Record(tmp_path / FILE_NAME) as record:
-        assert progress.line(0) == "Progress: logging in"
-        record.plan("walk", ((f"w{number}", "") for number in range(10)))
-        assert progress.line(100) == "Progress: walk 0/10"
-        record.end("w0")
-        record.end("w1")
-        assert progress.line(110) == "Progress: walk 2/10, about 40 s left for the work found so far"
-        record.plan("walk", ((f"w{number}", "") for number in range(50)))
-        assert progress.line(110) == "Progress: walk 2/50, about 4 min left for the work found so far"
-        record.plan("oracle", [("o", "")])
-        assert progress.line(115) == "Progress: walk 2/50, oracle 0/1, at least 6 min left for the work found so far"
+        yield record
 
 
-def test_a_piece_that_outlasts_the_estimate_leaves_none(tmp_path):
+def plan(record, planned, ended):
+    record.plan("walk", ((f"w{number}", "") for number in range(planned)), "ann", "pages")
+    for number in range(ended):
+        record.end(f"w{number}")
+
+
+def test_no_time_is_given_while_the_total_grows(record, tmp_path):
     progress = Progress(tmp_path)
-    with Record(tmp_path / FILE_NAME) as record:
-        record.plan("oracle", ((f"o{number}", "") for number in range(11)))
-        progress.line(0)
-        for number in range(10):
-            record.end(f"o{number}")
-        assert progress.line(50) == "Progress: oracle 10/11, about 5 s left for the work found so far"
-        assert progress.line(60) == "Progress: oracle 10/11"
+    assert progress.line(0) == "Progress: logging in"
+    plan(record, 20, 0)
+    record.count_reads(30)
+    assert progress.line(100) == "Progress: walk 0/20, 30 requests"
+    plan(record, 30, 10)
+    assert progress.line(110) == "Progress: walk 10/30, 30 requests"
+    plan(record, 30, 15)
+    assert progress.line(120) == "Progress: walk 15/30, 30 requests, about 30 s left for the walk"
+
+
+def test_a_piece_that_outlasts_the_estimate_leaves_none(record, tmp_path):
+    progress = Progress(tmp_path)
+    plan(record, 11, 0)
+    progress.line(0)
+    plan(record, 11, 10)
+    assert progress.line(50) == "Progress: walk 10/11, about 5 s left for the walk"
+    assert progress.line(60) == "Progress: walk 10/11"

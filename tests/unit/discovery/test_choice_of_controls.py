@@ -2,15 +2,10 @@
 
 import pytest
 from FeatureCrawl.checks.gate import Gate
-from FeatureCrawl.config.schema import Limits, Login, Walk
-from FeatureCrawl.discovery.choice import afford, choose, keyed, word_from
-from FeatureCrawl.discovery.frontier import Frontier
-from FeatureCrawl.discovery.routes import Routes, samples
+from FeatureCrawl.config.schema import Login, Walk
+from FeatureCrawl.discovery.choice import afford, choose, word_from
 from FeatureCrawl.model.observation import Site, Texts
-from FeatureCrawl.model.place import Place, Section
-from FeatureCrawl.model.survey import Pressable, State, Survey
-from hypothesis import given, seed
-from hypothesis import strategies as st
+from FeatureCrawl.model.survey import Pressable
 
 BASE = "http://127.0.0.1"
 
@@ -23,12 +18,8 @@ def button(label, **more):
     return Pressable(**{"label": label, "name": label, **more})
 
 
-def link(path, label="", **more):
-    return Pressable(**{"url": BASE + path, "label": label, "name": label, "gesture": "link", **more})
-
-
-def chosen(controls, known=(), **walk):
-    choice = choose(keyed(controls, f"{BASE}/orders"), known, rules(**walk), 12, "word")
+def chosen(controls, only_reads=False, **walk):
+    choice = choose(controls, rules(**walk), 12, "word", only_reads)
     return [press.control.label for press in choice.presses], [reason for _, reason in choice.left]
 
 
@@ -56,7 +47,7 @@ def test_what_may_do_harm_is_left_with_its_reason(control, reason):
 
 def test_a_small_budget_still_opens_a_row_and_sends_each_form_that_reads():
     controls = [button("One"), button("Two", like="b"), button("Find", gesture="ask", sends=True, target="/find")]
-    presses = choose([*controls, button("row", row=0, like="tr")], (), rules(), 12, "word").presses
+    presses = choose([*controls, button("row", row=0, like="tr")], rules(), 12, "word").presses
     assert [press.said for press in afford(presses, 3)] == ["press 'One'", "press 'row'", "search for 'word' in 'Find'"]
 
 
@@ -64,9 +55,13 @@ def test_a_form_that_posts_is_pressed_where_the_guard_may_know_it_as_a_read():
     assert chosen([button("Go", method="POST")], reads=["POST /search"]) == (["Go"], [])
 
 
-def test_a_control_of_each_row_or_of_the_frame_is_pressed_once():
-    rows = [button("Preview", row=row) for row in range(5)]
-    assert chosen([*rows, button("Help")], known={button("Help").key}) == (["Preview"], [])
+def test_a_control_of_each_row_is_pressed_once():
+    assert chosen([button("Preview", row=row) for row in range(5)]) == (["Preview"], [])
+
+
+def test_to_browse_is_to_press_only_what_is_known_to_read():
+    controls = [button("History", reads=True), button("Nightly jobs", like="other")]
+    assert chosen(controls, only_reads=True) == (["History"], ["nothing shows that it only reads"])
 
 
 def test_of_many_like_controls_a_few_are_pressed_and_the_cut_is_listed():
@@ -76,67 +71,8 @@ def test_of_many_like_controls_a_few_are_pressed_and_the_cut_is_listed():
 
 
 def test_of_page_numbers_the_first_and_the_last_are_followed():
-    assert chosen([link(f"/orders?page={number}", str(number)) for number in range(2, 9)]) == (["2", "8"], [])
+    assert chosen([button(str(number)) for number in range(2, 9)]) == (["2", "8"], [])
 
 
 def test_the_word_to_search_for_is_no_part_of_a_canary():
     assert word_from(Texts(values=frozenset({"Harbour treaty", "Pine board"})), ["Embargoed harbour treaty"]) == "Pine"
-
-
-@pytest.mark.parametrize(
-    ("links", "route"),
-    [
-        ([link("/people/ann", row=0), link("/people/bob", row=1)], "/people/{id}/leave"),
-        ([link("/people/ann", "Ann", row=0, name="row")], "/people/{id}/leave"),
-        ([link("/people/ann"), link("/people/bob")], "/people/ann/leave"),
-    ],
-)
-def test_a_name_is_a_record_where_rows_link_to_it(links, route):
-    (routes := Routes()).learn(links)
-    assert routes.name(f"{BASE}/people/ann/leave") == route
-
-
-def test_one_record_of_each_shape_is_opened():
-    shapes = [("open", "filled"), ("open", "filled"), ("lost", "filled"), ("open", "empty"), ("lost", "empty")]
-    links = [link(f"/orders/{number}", traits=traits) for number, traits in enumerate(shapes)]
-    assert [one.url[-1] for one in samples(links, 12)] == ["0", "2", "3"]
-
-
-@seed(15)
-@given(
-    st.lists(
-        st.tuples(
-            st.sampled_from(["/app/a", "/app/b", "/app/c/1", "/app/c/2", "/app/c/2/delete", "/other"]), st.booleans()
-        )
-    ),
-    st.integers(1, 3),
-)
-def test_each_linked_route_is_opened_or_listed_with_a_true_reason(found, most):
-    frontier = Frontier((), rules(f"{BASE}/app"), lambda _: False, Limits(routes=most))
-    links = [link(path, shown=shown) for path, shown in found]
-    frontier.add([home := Survey(Section(f"{BASE}/app"), [State(Place(BASE), "area", links)], [f"{BASE}/app"])])
-    sections = frontier.next_round([home])
-    frontier.add(Survey(section, opened=[section.url]) for section in sections)
-    tallies = list(frontier.tallies("editor", lambda _: True, "for no reason"))
-    done = {one.name for one in tallies if one.state == "done"}
-    assert len(sections) <= most
-    assert done == {"/app", *(section.name for section in sections)}
-    assert {one.name for one in tallies} == {"/app", *(Routes().name(one.url) for one in links)}
-    for one in (one for one in tallies if one.name not in done):
-        truths = {
-            "it deletes": "delete" in one.name,
-            "it leaves the path of app.url": one.name == "/other",
-            "nothing that was pressed shows its link": (one.url.removeprefix(BASE), False) in found,
-            "it is cut by limits.routes": len(sections) == most,
-        }
-        assert truths[one.reason]
-
-
-@pytest.mark.parametrize(("count", "opened"), [(15, 15), (16, 3)])
-def test_of_an_index_of_very_many_like_links_a_few_are_followed_and_the_rest_listed(count, opened):
-    frontier = Frontier((), rules(), lambda _: False, Limits(like_controls=3))
-    links = [link(f"/docs/{letter}", like="a,li,ul") for letter in "abcdefghijklmnop"[:count]]
-    frontier.add([home := Survey(Section(BASE), [State(Place(BASE), "area", links)], [BASE])])
-    assert len(frontier.next_round([home])) == opened
-    cut = [one for one in frontier.tallies("editor", bool, "") if "limits.like_controls" in one.reason]
-    assert len(cut) == count - opened

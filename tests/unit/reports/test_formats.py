@@ -1,3 +1,4 @@
+import csv
 import json
 import shlex
 from dataclasses import replace
@@ -5,9 +6,11 @@ from dataclasses import replace
 import pytest
 from click.testing import CliRunner
 from FeatureCrawl.cli import main
-from FeatureCrawl.model.entries import About, Access, Canary, Finding, Posture, Problem, Reach, RobotTest
+from FeatureCrawl.model.entries import About, Access, Canary, Finding, Posture, Problem, Reach, RobotTest, Run
 from FeatureCrawl.model.urls import as_name, section_names
+from FeatureCrawl.reports.access_table import csv_text
 from FeatureCrawl.reports.conclude import conclude
+from FeatureCrawl.reports.grid import access_grid
 from FeatureCrawl.reports.reproduce import reproduce
 from FeatureCrawl.reports.robot_test import robot_test
 from markdown_it import MarkdownIt
@@ -221,3 +224,9 @@ def test_accept_takes_an_id_as_it_is_printed_and_writes_no_direction_override(tm
     assert cli("accept", "editor:a\\u202eb:list:js_error", *where).exit_code == 0
     assert "\u202e" not in (tmp_path / "engineering/known_findings.toml").read_text(encoding="utf-8")
     assert concluded(tmp_path, *walked(1), finding)["verdict"] == "green"
+
+
+def test_a_cell_of_the_table_stays_text():
+    run = Run(access=(Access("ann", "x", "no_grant", "route", "http://app/x", "=1+1", "refused"),))
+    rows = list(csv.reader(csv_text(access_grid(run, ()), run).removeprefix("\ufeff").splitlines()))
+    assert rows == [["kind", "name", "ann"], ["route", "'=1+1", "refused"]]

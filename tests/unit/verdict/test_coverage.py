@@ -66,7 +66,7 @@ def test_only_a_decided_probe_tests_a_permission(outcomes, said):
 @pytest.mark.parametrize(
     ("asked", "inventory", "reach", "shallower"),
     [
-        (None, None, "controls", False),
+        (None, None, "browse", False),
         (None, '{"page_floor": 3}', "menu", False),
         (None, '{"reach": "controls"}', "controls", False),
         (None, '{"reach": "writes"}', "controls", True),
@@ -77,7 +77,11 @@ def test_only_a_decided_probe_tests_a_permission(outcomes, said):
 def test_the_reach_is_what_was_asked_or_else_the_banks(tmp_path, asked, inventory, reach, shallower):
     if inventory:
         (tmp_path / "crawl_inventory.json").write_text(inventory)
-    assert choose_reach(asked, banked_reach(tmp_path)) == (reach, shallower)
+    assert choose_reach(asked, banked_reach(tmp_path), on_test_data=False) == (reach, shallower)
+
+
+def test_on_test_data_the_reach_is_controls_until_another_is_saved():
+    assert [choose_reach(None, saved, on_test_data=True)[0] for saved in (None, "browse")] == ["controls", "browse"]
 
 
 @pytest.mark.parametrize(

@@ -37,14 +37,15 @@ class QueueKeywords(Keywords):
         parts.browsing.has_table = scope.probes or parts.options.reach != "menu"
         leader = None
         if parts.queue.lead():
-            leader = leader_of(parts, scope, crawl.kept, self._between_steps, keeps_state=not parts.options.private)
+            leader = leader_of(parts, scope, crawl.kept, self._after_sending, keeps_state=not parts.options.private)
         self._queued = Queued(parts.queue, leader, parts.outcomes, self._has_stopped, self._keep_what_is_sure)
         return self._queued
 
     def _has_stopped(self) -> bool:
         return bool(self._listener.crawl.stopped) or is_stopping()
 
-    def _between_steps(self) -> None:
+    def _after_sending(self, count: int) -> None:
+        self._listener.crawl.record.count_reads(count)
         if self._has_stopped():
             raise Stopped
         self._parts.check_limits()
