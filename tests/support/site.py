@@ -105,6 +105,10 @@ class Site:
     def requested(self, path):
         return [asked for asked in self.log if asked.path == path]
 
+    def opened(self, path=""):
+        """What a browser has asked for, at this path or at any. The probes' client sends no such header."""
+        return [asked for asked in self.log if path in ("", asked.path) and "sec-fetch-mode" in asked.headers]
+
     def answer(self, asked):
         if asked.path not in self.routes:
             return Reply(document("<h1>Not found</h1>"), 404)

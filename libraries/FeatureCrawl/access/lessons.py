@@ -4,9 +4,10 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from FeatureCrawl.access.likeness import built_alike, evidence
+from FeatureCrawl.access.likeness import built_alike
 from FeatureCrawl.access.routes import Routes, Spot, is_distinctive
 from FeatureCrawl.access.table import Offer, Row, Table
+from FeatureCrawl.checks.wording import has_words
 from FeatureCrawl.model.parts import parts_of
 from FeatureCrawl.model.reading import Reading
 from FeatureCrawl.model.urls import has_id, path_of
@@ -116,9 +117,10 @@ class Lessons:
 
 def _is_about(offer: Offer, answer: Reading, of_the_sibling: Reading) -> bool:
     """A sibling's page may name it in a side bar, but not in its title."""
-    own = "\n".join(evidence([*(answer.texts.visible - of_the_sibling.texts.visible), answer.title]))
-    shared = "\n".join(evidence([of_the_sibling.title]))
-    return answer.kind == "file" or any(text in own and text not in shared for text in evidence(offer.texts))
+    own = "\n".join([*(answer.texts.visible - of_the_sibling.texts.visible), answer.title]).casefold()
+    shared = of_the_sibling.title.casefold()
+    texts = (text.casefold() for text in offer.texts)
+    return answer.kind == "file" or any(has_words(own, text) and not has_words(shared, text) for text in texts)
 
 
 def _pages_below(page: Row, reading: Reading) -> set[str]:

@@ -187,7 +187,8 @@ class Results:
 
 def _one_fault_for_each_id(results: Sequence[Result]) -> Iterator[Result]:
     """A list with a hundred records that are served has one missing check. A page that is served explains its calls."""
-    served = {result.name.section for result in results if result.faults and result.name.kind in ("section", "record")}
+    pages = (result for result in results if result.name.kind in ("section", "record"))
+    served = {result.name.section for result in pages if result.faults and result.state == "served"}
     first: dict[tuple[str, str], Result] = {}
     for result in results:
         for fault in result.faults[:1]:
@@ -195,7 +196,7 @@ def _one_fault_for_each_id(results: Sequence[Result]) -> Iterator[Result]:
             if earlier is not result:
                 evidence = f"{earlier.faults[0].evidence}\n{result.probe}".strip()
                 earlier.faults[:1], result.faults = [replace(earlier.faults[0], evidence=evidence)], []
-            elif result.name.check == "api_read" and result.state == "served" and result.name.section in served:
+            elif result.name.check == "api_read" and result.state != "crash" and result.name.section in served:
                 del first[result.name.section, fault.check]
                 result.faults = []
         yield result

@@ -17,7 +17,7 @@ Spot = tuple[str, str]
 _COUNTS = re.compile(r"(?:^|[\W_])(?:p|page|limit|offset|size|per_?page|count|start|first|last|v|version|depth)$", re.I)
 _NAMES_AN_ID = re.compile(r"(?:^|[\W_])(?:id|pk|uuid|slug)s?(?:[\W\d]*)$|[a-z]Ids?(?:[\W\d]*)$")
 _NAMES_A_PAGE = re.compile(r"[^\W\d][^\W\d]*(?:[.-][^\W\d]+)*")
-_ORDERS = re.compile(r"sort|order_?by|ordering|dir|context|fields|\.\d", re.I)
+_ORDERS = re.compile(r"sort|order_?by|ordering|dir|context|fields", re.I)
 _FIRST_FIELD = re.compile(r"\{\s*(?:\w+\s*:\s*)?(\w+)")
 _NUMBERS = re.compile(r"[\d-]+")
 _RECORD_PARAMETER = re.compile(r"[?&][^?&=]+=\{id\}")
@@ -100,15 +100,15 @@ class Routes:
                 self._learn_record(self.spot(request, name), value)
 
     def learn_menu(self, sections: Sequence[Request]) -> None:
-        """A word in which the addresses or the calls of two sections differ chooses the page."""
+        """The first word in which the addresses or the calls of two sections differ chooses the page."""
         words: dict[tuple[str, Spot], set[str]] = defaultdict(set)
         for request in sections:
             for part, value in parts_of(request).items():
                 if not _is_in_a_path(part) and not part.startswith("@") and _NAMES_A_PAGE.fullmatch(value):
                     words[self.name(request), self.spot(request, part)].add(value)
-        for (_, spot), values in words.items():
-            if len(values) > 1 and not _ORDERS.search(spot[1]):
-                self.learn_selector(spot)
+        differing = [key for key, values in words.items() if len(values) > 1 and not _ORDERS.search(key[1][1])]
+        for spot in dict(reversed(differing)).values():
+            self.learn_selector(spot)
 
     def learn_selector(self, spot: Spot) -> None:
         """This parameter chooses the page."""

@@ -148,7 +148,7 @@ class Presser:
         if landed is Landing.HERE or is_record:
             child.offers = self._tab.offers("new") if seen.loaded else Offers()
         child.passing = landed is Landing.ELSEWHERE and not is_record
-        leads = url and not acted and not in_other_languages(node.seen.url, [url])
+        leads = url and seen.status < 400 and not acted and not in_other_languages(node.seen.url, [url])
         asks = press.control.sends or (press.control.options and landed is Landing.HERE)
         link = Link(
             url, press.said if asks else press.control.label, role="sorting" if asks else "navigation", like=press.name

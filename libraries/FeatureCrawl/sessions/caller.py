@@ -70,7 +70,7 @@ class Caller:
         return {**seen, **sent, **found}
 
     def send(self, requests: Sequence[Request], keys: Mapping[str, str], bare: bool = False) -> list[Exchange | None]:
-        """None stands for no answer, and for an address that needs a key which this persona lacks.
+        """None stands for no answer, for another's server, and for an address that needs a key which they lack.
 
         `bare` leaves out each token but `Authorization`.
         """
@@ -88,7 +88,7 @@ class Caller:
         session = self.session
         if bare:
             keys = {name: key for name, key in keys.items() if name == "@authorization" or name[0] == "/"}
-        if not (own := with_keys(request, keys)):
+        if not session.signs.site.owns(request.url) or not (own := with_keys(request, keys)):
             return None
         if not request.headers and not bare:
             own = session.credentials.on_a_call(own)

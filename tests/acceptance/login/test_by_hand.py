@@ -83,7 +83,7 @@ def saved(tmp_path_factory):
 def test_a_later_run_is_the_session_that_the_person_made(saved):
     site, _, crawled = saved
     assert {page.split(":")[1] for page in crawled.pages} == {"/live", "/rows"}, crawled.said
-    assert len(site.sessions) == len({asked.query["tab"] for asked in site.requested("/arrived")}) == 1
+    assert len(site.sessions) == len({asked.query["tab"] for asked in site.requested("/arrived") if asked.query}) == 1
 
 
 def test_the_file_is_private_and_the_config_keeps_its_form(saved):

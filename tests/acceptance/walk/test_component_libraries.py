@@ -64,7 +64,7 @@ def crawled(tmp_path_factory):
         site.item(f'<button onclick="zones.hidden = false">Time zone</button><div id="zones" hidden>{zones}</div>')
         config = write_config(tmp_path_factory.mktemp("libraries"), site, walk={"reach": "controls"})
         crawled = crawl(config, "--concurrency", "2", only_tag="walk")
-        crawled.home_visits = len(site.requested("/"))
+        crawled.home_visits = len(site.opened("/"))
         yield crawled
 
 

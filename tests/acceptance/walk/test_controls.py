@@ -168,18 +168,18 @@ def test_no_harm_is_done_and_what_is_left_is_listed(crawled, site):
 
 
 def test_a_control_of_a_row_is_pressed_once_and_one_record_of_each_shape_is_opened(crawled, site):
-    paths = [asked.path for asked in site.log]
+    paths = [asked.path for asked in site.opened()]
     assert [path for path in paths if path.startswith("/preview/")] == ["/preview/1"]
     assert {path for path in paths if path in ("/orders/1", "/orders/2", "/orders/3", "/orders/4")} == {
         "/orders/1",
         "/orders/3",
     }
     assert "editor:/people/{id}/leave:area" in crawled.pages
-    assert [asked.query["word"] for asked in site.requested("/orders") if "word" in asked.query] == ["Bakery"]
+    assert [asked.query["word"] for asked in site.opened("/orders") if "word" in asked.query] == ["Bakery"]
 
 
 def test_a_page_is_loaded_afresh_only_after_what_cannot_be_undone(crawled, site):
-    paths = [asked.path for asked in site.log if asked.user and asked.path in ("/panes", "/fine")]
+    paths = [asked.path for asked in site.opened() if asked.user and asked.path in ("/panes", "/fine")]
     assert paths[paths.index("/fine") :][:4] == ["/fine", "/panes", "/fine", "/fine"]
 
 
@@ -190,8 +190,8 @@ def test_what_only_the_check_of_a_narrow_screen_has_drawn_is_no_control(crawled)
     assert not [name for name in names if "Folded" in name]
 
 
-def test_a_record_that_the_walk_has_just_checked_is_pressed_without_another_load(crawled, site):
-    assert len([asked for asked in site.requested("/people/ann") if asked.user]) == 1
+def test_a_record_with_no_control_is_loaded_once(crawled, site):
+    assert len(site.opened("/people/ann")) == 1
 
 
 def test_a_records_links_are_followed_although_its_list_does_not_load_again(crawled):

@@ -120,7 +120,7 @@ def test_rpc_reads_pass_and_a_menu_button_that_writes_is_blocked_and_listed(erp)
 
 def test_a_plain_button_that_ends_the_session_is_listed(erp):
     _, crawled = erp
-    assert "'Switch user': it ends the session" in crawled.skipped("/")
+    assert "'Start afresh': it ends the session" in crawled.skipped("/")
 
 
 def test_history_routes_behind_a_toggle_or_a_hover_are_walked_with_their_cards(dashboard):

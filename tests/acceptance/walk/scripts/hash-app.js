@@ -57,7 +57,7 @@ async function start() {
     el('a', { href: '#top' }, 'Top'),
     el('button', { onclick: () => rpc('cache.rebuild') }, 'Rebuild'),
     el('button', { onclick: () => desk.replaceChildren(el('h1', {}, 'About'), 'Version 7') }, 'About'),
-    el('button', { onclick: () => (sessionStorage.clear(), showLogin()) }, 'Switch user'),
+    el('button', { onclick: () => (sessionStorage.clear(), showLogin()) }, 'Start afresh'),
     el('button', { onclick: () => rpc('common.logout').then(showLogin) }, 'Log out'),
   ];
   root.replaceChildren(el('nav', {}, await branch(''), ...tools), desk);
