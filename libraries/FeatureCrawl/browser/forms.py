@@ -4,8 +4,7 @@ import base64
 from collections.abc import Callable
 from typing import Any
 
-from FeatureCrawl.browser.reading import controls_from
-from FeatureCrawl.model.forms import Field, Form, Notices, Upload
+from FeatureCrawl.model.forms import Drawn, Field, Form, Notices, Upload
 from FeatureCrawl.model.observation import Control
 
 
@@ -16,13 +15,11 @@ class Forms:
     def read(self) -> list[Form]:
         return [_form_from(found) for found in self._probe("forms")]
 
-    def buttons(self) -> tuple[Control, ...]:
-        """The buttons and links that show, beyond the page's surroundings."""
-        return controls_from(self._probe("buttons"))
-
-    def parts(self) -> set[int]:
-        """The handles of fields, and of the buttons that send a form to its own address."""
-        return set(self._probe("formParts"))
+    def drawn(self) -> Drawn:
+        """The forms, with the buttons and links that show beyond the page's surroundings."""
+        found = self._probe("drawn")
+        actions = (Form("", button=Control(**action["button"]), row=action["row"]) for action in found["actions"])
+        return Drawn(tuple(map(_form_from, found["forms"])), tuple(actions), frozenset(found["parts"]))
 
     def notices(self) -> Notices:
         found = self._probe("notices")

@@ -36,5 +36,7 @@ class Forms(Table):
     """What is never sent: a glob of the page's or the request's address, or a line as in `walk.reads`."""
     values: dict[str, str] = {}
     """A glob of a field's name or label → what to put in it."""
+    levels: int = Field(default=2, ge=0, le=5)
+    """How often new records are kept, and the pages and forms that they bring are used. 0 is never."""
     requests: list[Request] = []
     """Writes that no page offers."""

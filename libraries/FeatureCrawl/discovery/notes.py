@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from FeatureCrawl.browser.link import PageTrouble
-from FeatureCrawl.checks.danger import SESSION_ENDS, danger, logs_out
+from FeatureCrawl.checks.danger import SESSION_ENDS, logs_out
 from FeatureCrawl.checks.parties import unlisted_api
 from FeatureCrawl.config.schema import Limits
 from FeatureCrawl.discovery.choice import MAY_WRITE, Choice, Press, choose, word_from
@@ -12,6 +12,7 @@ from FeatureCrawl.discovery.node import Node
 from FeatureCrawl.discovery.sights import is_by_script, links_in_the_markup, note_calls, note_links
 from FeatureCrawl.discovery.visitor import Visitor
 from FeatureCrawl.model.coverage import Depth, Tally
+from FeatureCrawl.model.forms import Drawn
 from FeatureCrawl.model.observation import Control, Observation
 from FeatureCrawl.model.place import Place
 from FeatureCrawl.model.reading import Link
@@ -55,7 +56,7 @@ class Notes:
         ]
         sight.assets = [answer.request.url for answer in seen.exchanges if answer.type in ("Script", "Stylesheet")]
         self._keep(sight, seen)
-        self.add_state(node, choice)
+        self.add_state(node)
         return node
 
     def state(self, node: Node, led_to: Iterable[Link] = ()) -> None:
@@ -73,19 +74,19 @@ class Notes:
         word = word_from(seen.view.texts, self.visitor.canaries.every)
         return choose(list(controls), self.visitor.rules, self.limits.like_controls, word, self.reach == "browse")
 
-    def add_state(self, node: Node, choice: Choice) -> None:
-        """What the reach `writes` needs to know of it."""
-        forms = list({form.key: form for form in node.offers.forms if form.key not in node.known}.values())
-        view, was = node.seen.view, node.before.seen.view if node.before else None
-        state = State(node.place, node.mode, forms, node.write(self.visitor.rules.site))
-        state.brings_fields = view.editable and not (was and was.editable and view.texts.labels <= was.texts.labels)
-        state.left = [press.control for press, reason in choice.left if reason == MAY_WRITE or danger(press.control)]
-        state.has_acting_links = self.reach == "writes" and any(
-            link.shown and not link.around and danger(link) for link in set(view.links) - set(was.links if was else ())
-        )
-        self.survey.states.append(state)
-        for form in (form for form in forms if form.method):
+    def add_state(self, node: Node) -> None:
+        """Count the forms that came with it, and keep what the reach `writes` needs to know of it."""
+        forms = {form.key: form for form in node.offers.forms if form.key not in node.known and form.method}
+        for form in forms.values():
             self.count("forms", node, form.name, "found", SESSION_ENDS if logs_out(form) else MAY_WRITE)
+        if self.reach == "writes":
+            page = node
+            while page.before:
+                page = page.before
+            drawn = self.session.tab.forms.drawn() if node.seen.loaded else Drawn()
+            calls = tuple(call.request for call in page.seen.api_calls)
+            write = node.write(self.visitor.rules.site)
+            self.survey.states.append(State(node.place, node.mode, drawn, node.offers, write, calls))
 
     def count(self, kind: str, node: Node, name: str, state: str, reason: str = "") -> None:
         name = f"{self.survey.section.name} {node.mode}>{name}"

@@ -45,7 +45,7 @@ class Presser:
 
     def _enter(self, node: Node) -> None:
         choice = self._choose(node)
-        self.notes.add_state(node, choice)
+        self.notes.add_state(node)
         for press, reason in choice.left:
             self.notes.count_press(node, press, "left", reason)
         self._press_each(node, choice.presses)

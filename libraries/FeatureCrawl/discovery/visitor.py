@@ -17,7 +17,6 @@ from FeatureCrawl.model.place import Place, Step
 from FeatureCrawl.model.survey import Offers, Pressable
 from FeatureCrawl.model.urls import identity, route
 from FeatureCrawl.sessions.canaries import Canaries
-from FeatureCrawl.sessions.credentials import Credentials
 from FeatureCrawl.sessions.logins import Logins
 from FeatureCrawl.sessions.session import Session
 from FeatureCrawl.store.recorder import Recorder
@@ -129,7 +128,7 @@ class Visitor:
                 )
             wanted = always_reread or self.canaries.of(name)
             if answer.unread and wanted and request.method == "GET" and site.owns(request.url):
-                again = session.tab.fetch(session.credentials.as_mine(Request("GET", request.url), Credentials()))
+                again = session.tab.fetch(Request("GET", request.url))
                 answer.unread, answer.body = False, again.body if again and again.redirects else b""
         return self.canaries.in_answers(name, answers) + (self.canaries.in_page(name, seen) if seen else [])
 

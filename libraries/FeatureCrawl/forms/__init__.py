@@ -1,1 +1,1 @@
-"""The `writes` reach: using every form, and trying each write as those who are not offered it."""
+"""The reach `writes`: using each form in the browser, and going on from what it saves."""

@@ -4,12 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from FeatureCrawl.forms.cells import Cell, cells, is_stamp, keeps, names_column, text_of
-from FeatureCrawl.forms.values import marks_in
 from FeatureCrawl.model.database import Change
 from FeatureCrawl.model.forms import TEXTS, Field, Form
 from FeatureCrawl.model.observation import Fault
 from FeatureCrawl.model.urls import as_name
+from FeatureCrawl.writes.cells import Cell, cells, is_stamp, keeps, names_column, text_of
+from FeatureCrawl.writes.marks import marks_in
 
 _NAMES_THE_EDITOR = re.compile(
     r"(modif|updat|edit|chang|writ|sav|last).*(by|user|uid|author|ip)|editor|modifier|updater", re.I
@@ -62,6 +62,18 @@ def lost_fields(
         if has_column or (says_saved and shows_a_record and nothing_stayed):
             lost.append(field)
     return lost
+
+
+def needs_a_second_look(form: Form, typed: Mapping[str, str], changes: Sequence[Change]) -> bool:
+    """Nothing is lost if the rows hold all that was typed, and nothing emptied if no value or row has gone."""
+    kept = list(cells(changes))
+    fields = (field for field in form.fields if field.name in typed and field.kind not in _UNCHECKED)
+    is_held = all(
+        any(_holds(cell, field, typed[field.name]) and not _is_history(cell, field, changes) for cell in kept)
+        for field in fields
+    )
+    has_emptied = any(not change.after for change in changes) or any(cell.before and not cell.after for cell in kept)
+    return not is_held or (has_emptied and not form.button)
 
 
 def lost_on_pages(form: Form, typed: Mapping[str, str], again: Form) -> list[Field]:

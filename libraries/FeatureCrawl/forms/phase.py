@@ -1,192 +1,266 @@
-"""The phase as a whole: first every form as those who are offered it, then each write as those who are not."""
+"""The reach `writes` as a whole: forms, then forbidden writes, then rights that are taken away, then new records."""
 
-import json
-import time
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 
-from FeatureCrawl.browser.link import PageTrouble
-from FeatureCrawl.checks.danger import danger
-from FeatureCrawl.checks.gate import LEAVES
-from FeatureCrawl.config.forms import Request as Declared
-from FeatureCrawl.config.schema import Limits
-from FeatureCrawl.discovery.choice import control_name
-from FeatureCrawl.forms import plan
-from FeatureCrawl.forms.plan import Attempt
-from FeatureCrawl.forms.save import Result, Saver
-from FeatureCrawl.forms.uses import Spot, Use
-from FeatureCrawl.model.coverage import Kind, Tally
-from FeatureCrawl.model.entries import PageId
-from FeatureCrawl.model.forms import Form
+from FeatureCrawl.checks.gate import Gate
+from FeatureCrawl.config import Config
+from FeatureCrawl.forms.choice import for_the_widest, unwalked_pages
+from FeatureCrawl.forms.created import Creator, creates
+from FeatureCrawl.forms.hands import Hands
+from FeatureCrawl.forms.pages import Where, merged, where
+from FeatureCrawl.forms.using import Copy, FormUser
+from FeatureCrawl.model.coverage import Tally
+from FeatureCrawl.model.entries import ANONYMOUS, PageId
+from FeatureCrawl.model.forms import Form, FormPage
 from FeatureCrawl.model.observation import Request
 from FeatureCrawl.model.place import Place
-from FeatureCrawl.model.urls import identity, route
+from FeatureCrawl.store.recorder import Recorder
+from FeatureCrawl.writes.courier import Courier
+from FeatureCrawl.writes.described import Described, is_sent_by_a_page
+from FeatureCrawl.writes.known import Known
+from FeatureCrawl.writes.ledger import Ledger
+from FeatureCrawl.writes.logins import Logins
+from FeatureCrawl.writes.new_records import NewRecord, NewRecords
+from FeatureCrawl.writes.offers import Offers
+from FeatureCrawl.writes.probes import Results
+from FeatureCrawl.writes.replays import Replays
+from FeatureCrawl.writes.rights import Rights
+from FeatureCrawl.writes.targets import Targets
+from FeatureCrawl.writes.ties import ties_of
+from FeatureCrawl.writes.variations import Variations
+from FeatureCrawl.writes.write import Write
+
+Work = dict[str, list[Callable[[], None]]]
+"""The steps of each test, by its name."""
+LISTED = "listed"
 
 
 @dataclass
-class Writes:
-    """`may_write` is the adapter's. `forbidden` has the addresses that each persona must not open, served or not."""
+class WritePhase:
+    """`subjects` are those who must be refused things, and `usernames` each persona's that has one.
 
-    saver: Saver
+    `may_write` is the adapter's. `go_on` is called between steps, and may stop the run by raising.
+    """
+
+    hands: Hands
+    logins: Logins
+    ledger: Ledger
+    known: Known
+    gate: Gate
+    config: Config
+    recorder: Recorder
+    subjects: Sequence[str]
+    usernames: Mapping[str, str]
     may_write: Callable[[str, Request], bool | None]
-    forbidden: Mapping[str, Sequence[str]]
-    limits: Limits
-    uses: list[Use] = field(default_factory=list)
-    last: list[tuple[Spot, Form]] = field(default_factory=list)
-    """Actions that cannot be undone. They wait until all else is done."""
-    _deletions: list[Callable[[], None]] = field(default_factory=list)
-    _in_vain: Counter[tuple[str, str]] = field(default_factory=Counter)
-    """How many actions wrote nothing, by persona and section."""
-    _compared: set[object] = field(default_factory=set)
-    _counted: set[object] = field(default_factory=set)
-    _results: dict[object, Result] = field(default_factory=dict)
+    go_on: Callable[[], None]
 
-    def use_forms(self, spot: Spot) -> None:
-        """Use what the spot offers its persona, and what it offers a wider persona beyond that."""
-        places, persona = self.saver.places, spot.page.persona
-        personas = places.visitor.logins.accounts.personas
-        kind = (persona, spot.page.section, route(spot.place.url), spot.place.steps)
-        compares = not (personas[persona].unrestricted or spot.foreign or kind in self._compared)
-        own = places.offered(persona, spot) if spot.may_offer else []
-        self._use_each(persona, spot, own, again=spot.foreign)
-        if not compares:
-            return
-        self._compared.add(kind)
-        own = places.offered(persona, spot)
-        known = list(own)
-        for other in sorted(personas.keys() - {persona}, key=lambda name: (not personas[name].unrestricted, name)):
-            wider = [form for form in self._sight(other, spot) if plan.exceeds(form, known)]
-            self._use_each(other, spot, wider, again=True)
-            known = [*wider, *known]
-            if personas[other].unrestricted:
-                break
-
-    def use_deletions(self) -> None:
-        """A deletion may take files with it, which no database puts back. Every other form has been judged by now."""
-        for use in self._deletions:
-            use()
-
-    def use_last(self) -> None:
-        for spot, form in sorted(
-            self.last, key=lambda one: bool(one[1].button and danger(one[1].button) == "it deletes")
-        ):
-            self._count(spot.page.persona, spot, form, self._use(spot.page.persona, spot, form), new=True)
-
-    def attempts(self, subject: str, declared: Iterable[Declared]) -> list[Attempt]:
-        visitor = self.saver.places.visitor
-        username = visitor.logins.accounts[subject].username
-        # With no database, only typed text shows whether a write was made.
-        uses = [use for use in self.uses if self.saver.ledger.sees or use.changes]
-        owners = {
-            url: owner
-            for url in self.forbidden.get(subject, ())
-            for owner in reversed([use.persona for use in uses if identity(use.spot.place.url) == identity(url)])
-            if owner != subject
-        }
-        same = list(
-            plan.same_writes(
-                uses,
-                subject,
-                lambda persona, use: self._sight(persona, use.spot),
-                lambda request: self.may_write(username, request) if username else None,
-            )
+    def __post_init__(self) -> None:
+        known, config = self.known, self.config
+        self._seen: dict[Where, Sequence[Form]] = {}
+        self._pages: list[FormPage] = []
+        self._writes: list[Write] = []
+        self._courier = Courier(self.logins, self.ledger, known.routes, config.signals, known.by_value, self._source_of)
+        self._targets = Targets(known, self.logins)
+        self._offers = Offers(known, self._targets, self._courier, self._forms_seen, self._forms_at)
+        self._replays = Replays(self._courier, self._offers, self._adapter_says)
+        self._variations, self._results = Variations(self._replays), Results(self.recorder, known.routes)
+        self._described = Described(self._courier, known, self.gate.site)
+        self._user = FormUser(
+            self.hands, known, self.gate, config.limits, self.recorder, self.ledger.sees, self._names_a_persona
         )
-        if not visitor.logins.accounts[subject].logs_in:  # Whose record it is makes no difference to a stranger.
-            same = list({(route(one.use.spot.place.url), route(one.use.form.key)): one for one in same}.values())
-        aimed = plan.aimed_writes(uses, subject, owners) if self.saver.ledger.sees else ()
-        told = [
-            _declared(one, subject, visitor.rules.site.url(one.url)) for one in declared if subject not in one.allowed
-        ]
-        return [*same, *aimed, *plan.wider_writes(uses, subject, time.time()), *told]
 
-    def _sight(self, persona: str, spot: Spot) -> list[Form]:
-        """A page that is served to someone who must not open it offers them nothing."""
-        if identity(spot.place.url) in map(identity, self.forbidden.get(persona, ())):
-            return []
-        return self.saver.places.offered(persona, spot)
+    def plan_forms(self, walked: Iterable[FormPage], walkers: Collection[str]) -> Work:
+        """`walked` are the pages that the walk saw as the `walkers`."""
+        pages = merged(walked)
+        for page in unwalked_pages(self.known, walkers):
+            self.go_on()
+            pages += self.hands.press(page, None) or [page]
+        work: Work = defaultdict(list)
+        for page in self._in_order([*pages, *for_the_widest(pages, self.known)]):
+            if page.forms != ():
+                work[f"{page.persona}: forms of {page.page.section}"].append(partial(self._use_forms, page))
+        if self.ledger.sees:
+            work["everyone: deletions"].append(self._user.use_deletions)
+        return work
 
-    def _use_each(self, persona: str, spot: Spot, forms: Sequence[Form], *, again: bool) -> None:
-        surplus = plan.surplus_actions(forms, self.limits.like_controls)
-        if surplus and not again and spot.page.mode != "foreign":
-            why = f"this and {len(surplus) - 1} more like it are cut by limits.like_controls"
-            self._count(persona, spot, surplus[0], Result(why_not=why), new=True)
-        wanted = [form for form in forms if form not in surplus]
-        late = [form for form in wanted if self.saver.ledger.sees and plan.may_delete(form)]
-        self._deletions.append(partial(self._use_once, persona, spot, late, again=again))
-        self._use_once(persona, spot, [form for form in wanted if form not in late], again=again)
+    def plan_probes(self, wants: Callable[[str, str], bool]) -> Work:
+        """`wants` takes a persona and the name of a section that has no page."""
+        made, copied = self._take_writes()
+        sections: dict[str, list[Write]] = defaultdict(list)
+        for write in (*made, *copied):
+            sections[write.section].append(write)
+        work: Work = defaultdict(list)
+        for section, writes in sections.items():
+            for subject in self.subjects:
+                work[f"{subject}: writes to {section}"].append(partial(self._probe, [subject], writes))
+        for subject in (name for name in self.subjects if self.config.forms.requests and wants(name, "declared")):
+            work[f"{subject}: writes to declared"].append(partial(self._probe_declared, subject))
+        if self.ledger.sees:
+            if self.known.listed and any(wants(subject, LISTED) for subject in self.subjects):
+                work[f"everyone: writes to {LISTED}"].append(self._probe_listed)
+            work["everyone: rights that are taken away"].append(partial(self._take_rights, made))
+            if self.config.forms.levels and self.subjects:
+                work["everyone: new records"].append(partial(self._go_on_from, made))
+        elif self._user.last:
+            work["everyone: actions that cannot be undone"].append(self._user.use_last)
+        return work
 
-    def _use_once(self, persona: str, spot: Spot, forms: Sequence[Form], *, again: bool) -> None:
-        """A form is used once on each route, unless it is wanted `again` at this very place."""
-        together = any(form.loose and form.button for form in forms)
-        for form in forms:
-            if together and form.loose and not form.button:
+    def _in_order(self, pages: Sequence[FormPage]) -> list[FormPage]:
+        self._pages += pages
+        self._seen |= {where(page.persona, page.place): page.forms for page in pages if page.forms is not None}
+        order = {persona: number for number, persona in enumerate(self.known.personas)}
+        return sorted(pages, key=lambda page: order.get(page.persona, len(order)))
+
+    def _use_forms(self, page: FormPage) -> None:
+        if not self.known.is_closed(page.persona, page.place.url):
+            forms = tuple(self._forms_at(page.persona, page.place)) if page.forms is None else page.forms
+            self._user.use_forms(replace(page, forms=forms), forms)
+
+    def _take_writes(self) -> tuple[list[Write], list[Write]]:
+        """Those that forms have made since the last call, and their copies for pages of other routes.
+
+        Each persona logs in afresh: what then differs on a write's page is a token.
+        """
+        copies, self._user.copies = self._user.copies.values(), {}
+        made = self._repeatable()
+        copied = [write for copy in copies if (write := self._copied(copy))]
+        made += self._repeatable()
+        self._writes += [*made, *copied]
+        return made, copied
+
+    def _repeatable(self) -> list[Write]:
+        """One that does not work twice, as with an upload's token, is sent again with no more than it needs."""
+        writes, self._user.writes = self._user.writes, []
+        writes = [write for write in writes if write.changes]  # With no database, only typed text shows a write.
+        for persona in {write.persona for write in writes}:
+            self.logins.renew(persona)
+        for write in writes:
+            self._courier.learn(write)
+        for place, write in enumerate(writes):
+            self.go_on()
+            if not self._replays.works(write.target) and write.form.editable:
+                page = FormPage(PageId(write.persona, write.section, "new"), write.place, origin=write.origin)
+                if plainer := self.hands.send_least(page, write.form, keep=False).write:
+                    self.logins.renew(write.persona)
+                    self._courier.learn(plainer, instead_of=write)
+                    writes[place] = plainer
+        return writes
+
+    def _copied(self, copy: Copy) -> Write | None:
+        """Sent over HTTP. If that does not make it, the form is not the same after all, and the browser sends it."""
+        self.go_on()
+        page, write = copy.page, copy.write
+        for target in self._targets.at(write, page.place.url, page.persona, copy.form)[:1]:
+            answered = self._courier.make(replace(target, place=page.place))
+            if self._courier.is_made(write, answered.changes):
+                moved = replace(
+                    write, persona=page.persona, section=page.page.section, place=page.place, form=copy.form
+                )
+                moved = replace(moved, request=target.request, changes=tuple(answered.changes), origin=page.origin)
+                self._courier.learn(moved, like=write)
+                self._replays.know(moved.target, answered)
+                return moved
+        self._user.use(page, copy.form)
+        return None
+
+    def _probe(self, subjects: Sequence[str], writes: Sequence[Write]) -> None:
+        for subject in subjects:
+            own = [probe for write in writes if write.persona == subject for probe in self._variations.of(write)]
+            others = [probe for write in writes for probe in self._replays.of(write, subject)]
+            self._results.run([*own, *others], self.logins, self.go_on)
+
+    def _probe_declared(self, subject: str) -> None:
+        probes = [probe for told in self.config.forms.requests for probe in self._described.declared(told, [subject])]
+        self._results.run(probes, self.logins, self.go_on)
+
+    def _probe_listed(self) -> None:
+        """Each persona makes it on their own records, which says nothing of whether they may."""
+        personas = [persona for persona in self.known.personas if persona != ANONYMOUS]
+        for route in self.known.listed:
+            self.go_on()
+            if is_sent_by_a_page(route, self.gate.site, (write.request for write in self._writes)):
                 continue
-            shape = tuple(field.name for field in form.fields)
-            # A form that names its own address is the same on every page that shows it.
-            page = (
-                "" if form.button and form.button.target.startswith("/") else (spot.page.section, route(spot.place.url))
-            )
-            kind = (persona, page, route(f"/{form.key}"), shape)
-            here = (persona, page and identity(spot.place.url), form.key, shape)
-            result = self._results.get(here) or (None if again else self._results.get(kind))
-            if not result:
-                if not self.saver.ledger.sees and not form.fields:
-                    self.last.append((spot, form))
-                    result = Result()
-                else:
-                    result = self._use(persona, spot, form)
-            new = kind not in self._counted and spot.page.persona == persona and spot.page.mode != "foreign"
-            self._counted |= {kind} if new else set()
-            self._results |= {kind: result, here: result}
-            self._count(persona, spot, form, result, new=new)
-            together = together and not result.by_itself
+            tried = {name: route.problem or self._described.made_by(name, route, LISTED) for name in personas}
+            writes = [write for write in tried.values() if isinstance(write, Write)]
+            name, url = f"api_write {route.method} {route.template}", self.gate.site.url(route.template)
+            for write in writes:
+                self._courier.learn(write)
+                if write.persona in self.subjects and self._adapter_says(write.persona, write.request) is None:
+                    why = "no page offers it, and nothing says whether they may make it on their own records"
+                    self.recorder.tally(Tally("probes", write.persona, name, "left", url, why))
+            if not writes:
+                self.recorder.tally(Tally("probes", personas[-1], name, "left", url, str(tried[personas[-1]])))
+            self._probe(self.subjects, writes)
 
-    def _use(self, persona: str, spot: Spot, form: Form) -> Result:
-        try:
-            why_not = self._why_not(persona, spot, form)
-            result = Result(why_not=why_not) if why_not else self.saver.use(persona, spot, form)
-            self._in_vain[persona, spot.page.section] += not (why_not or form.fields or result.sent)
-        except PageTrouble as trouble:
-            result = Result(why_not=f"its page failed while it was filled in ({trouble})")
-        self.uses += [result.use] if result.use else []
-        return result
+    def _take_rights(self, writes: Sequence[Write]) -> None:
+        assert self.ledger.base
+        personas = [name for name in self.subjects if name in self.usernames]
+        for persona in (name for name in personas if not self.logins.can_repeat(name)):
+            why = "it needs a second login, and theirs is saved or takes a one-time code"
+            self.recorder.tally(Tally("probes", persona, "rights_kept", "left", self.gate.site.base, why))
+        ties = {
+            name: ties_of(self.usernames[name], self.ledger.base) for name in filter(self.logins.can_repeat, personas)
+        }
+        rights = Rights(
+            self._offers,
+            self._results,
+            ties,
+            self._writes,
+            lambda login, place: self.hands.look(login, place, logs_in=False).forms,
+        )
+        for write in writes:
+            self.go_on()
+            rights.check(write)
 
-    def _count(self, persona: str, spot: Spot, form: Form, result: Result, *, new: bool) -> None:
-        """Settle what the walk has counted. A `new` form that it did not know, such as an inline editor, is added."""
-        if not (result.sent or result.why_not) or persona != spot.page.persona:
-            return
-        recorder, at = self.saver.places.visitor.recorder, f"{spot.page.section} {spot.page.mode}>"
-        named: dict[Kind, str] = {"forms": at + form.names[0], "controls": at + control_name(form.names[1])}
-        known = {kind: name for kind, name in named.items() if f"{kind} {name}" in spot.counted}
-        kind: Kind = "forms" if form.fields else "controls"
-        if new and (not known or (form.fields and "forms" not in known)):
-            known[kind] = at + (form.names[1] or form.label)
-        for kind, name in known.items():
-            left = Tally(kind, persona, name, "left", spot.place.url, recorder.text(result.why_not))
-            recorder.tally(replace(left, state="done") if result.sent else left, replace_reason=True)
+    def _go_on_from(self, writes: Sequence[Write]) -> None:
+        """All new records of one level are kept together, so that one reading of each list serves for all."""
+        records = NewRecords(self.known, self.logins, self.config.signals, self.recorder, self.subjects)
+        with self.ledger.undone():
+            for _ in range(self.config.forms.levels):
+                creator = Creator(self.hands, self._offers, self._pages)
+                creations = {
+                    self._courier.handler(write): write for write in writes[::-1] if creates(write, self._courier.logs)
+                }
+                made = [record for write in reversed(creations.values()) for record in self._make(creator, write)]
+                if not made:
+                    return
+                self._targets.forget()
+                self._seen.clear()
+                self.logins.settle()
+                records.take_in(made)
+                for page in self._in_order(merged(creator.pages)):
+                    self.go_on()
+                    self._use_forms(page)
+                self._user.use_deletions()
+                earlier, (writes, copied) = list(self._writes), self._take_writes()
+                self._probe(self.subjects, [*writes, *copied])
+                own = (
+                    probe for write in earlier if write.persona in self.subjects for probe in self._variations.of(write)
+                )
+                self._results.run(own, self.logins, self.go_on)
+                self._take_rights(writes)
 
-    def _why_not(self, persona: str, spot: Spot, form: Form) -> str:
-        rules = self.saver.sender.rules
-        if rules.site.matches(rules.kept_out, spot.place.url):
-            return "its page matches forms.skip"
-        if form.button and (reason := rules.why_not(form.button)) and (reason == LEAVES or "walk.skip" in reason):
-            return reason
-        if not form.fields and self._in_vain[persona, spot.page.section] >= self.limits.presses:
-            return "it is cut by limits.presses: so many actions before it wrote nothing"
-        if not self.saver.ledger.sees and not form.fields:
-            names = {one.username for one in self.saver.places.visitor.logins.accounts.personas.values()}
-            if names & self.saver.places.open(persona, spot)[0].tab.seen.view.texts.visible:
-                return "its page names a persona, whose account could not be put back"
-        return ""
+    def _make(self, creator: Creator, write: Write) -> list[NewRecord]:
+        self.go_on()
+        return list(creator.make(write))
 
+    def _forms_seen(self, persona: str, place: Place) -> Sequence[Form] | None:
+        return self._seen.get(where(persona, place))
 
-def _declared(one: Declared, subject: str, url: str) -> Attempt:
-    as_json = not isinstance(one.body, str)
-    body = json.dumps(one.body, default=str) if as_json else str(one.body)
-    headers = {"content-type": "application/json" if as_json else "application/x-www-form-urlencoded"}
-    request = Request(one.method, url, body, headers | {name.lower(): value for name, value in one.headers.items()})
-    spot = Spot(PageId(one.allowed[0], "declared", "request"), Place(url))
-    use = Use(one.allowed[0], spot, Form(""), {}, request, ())
-    return Attempt(subject, "api_write", use, request, one.allowed[0], "declared in forms.requests")
+    def _forms_at(self, persona: str, place: Place) -> Sequence[Form]:
+        if (key := where(persona, place)) not in self._seen:
+            self._seen[key] = self.hands.look(self.logins.of(persona), place).forms
+        return self._seen[key]
+
+    def _source_of(self, write: Write) -> str:
+        return self.hands.look(self.logins.of(write.persona), write.place).source
+
+    def _names_a_persona(self, page: FormPage) -> bool:
+        source = self.hands.look(self.logins.of(page.persona), page.place).source
+        return any(f">{username}<" in source for username in self.usernames.values())
+
+    def _adapter_says(self, persona: str, request: Request) -> bool | None:
+        return self.may_write(self.usernames[persona], request) if persona in self.usernames else None

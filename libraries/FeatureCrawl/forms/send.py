@@ -1,6 +1,6 @@
 """Filling in one form and sending it, through any further steps and confirmations."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from posixpath import dirname
 
@@ -8,16 +8,17 @@ from FeatureCrawl.browser.tab import Tab
 from FeatureCrawl.checks.api import api_error, error_texts
 from FeatureCrawl.checks.danger import logs_out
 from FeatureCrawl.checks.gate import Gate, Mode
-from FeatureCrawl.forms.bodies import with_files
-from FeatureCrawl.forms.ledger import Watch
-from FeatureCrawl.forms.values import Try, Values, marks_in
+from FeatureCrawl.forms.values import Try, Values
 from FeatureCrawl.model.database import Change
-from FeatureCrawl.model.forms import Form, Notices, Upload
+from FeatureCrawl.model.forms import Field, Form, Notices, Upload
 from FeatureCrawl.model.observation import Exchange, Observation, Request
 from FeatureCrawl.model.survey import Pressable
 from FeatureCrawl.model.urls import path_of
+from FeatureCrawl.writes.ledger import Watch
+from FeatureCrawl.writes.marks import marks_in
 
 _MOST_STEPS = 5
+_SEARCHED = ("e", "a", "er", "an", "ing")
 _NOT_QUOTED = ("password", "file", "picker")
 
 
@@ -41,7 +42,7 @@ class Sent:
     @property
     def request(self) -> Request:
         assert self.answer
-        return with_files(self.answer.request, self.uploads)
+        return self.answer.request
 
     @property
     def complaint(self) -> str:
@@ -51,11 +52,12 @@ class Sent:
 
 
 @dataclass(frozen=True)
-class Sender:
-    """`api_error` is `signals.api_error`."""
+class Filler:
+    """`api_error` is `signals.api_error`. `handler` names the code that takes a request."""
 
     rules: Gate
     api_error: str | None
+    handler: Callable[[Request], str]
 
     def send(
         self, tab: Tab, form: Form, values: Values, how: Try | None, complaints: Mapping[str, str], watch: Watch
@@ -94,7 +96,7 @@ class Sender:
                 sent.steps.append(f"press '{button.label}'")
             else:
                 sent.lost_its_button = bool(chosen) and not self._writes(sent)
-        writes, sent.changes = self._writes(sent)[earlier:], watch.changes()
+        writes, sent.changes = self._writes(sent)[earlier:], watch.now()
         # A preview or an upload may come before the save, and a request for the next page after it.
         marked = [one for one in reversed(writes) if marks_in(one.request.body)]
         likeliest = sorted(marked, key=lambda one: -len(marks_in(one.request.body))) or writes[while_filling:] or writes
@@ -106,8 +108,18 @@ class Sender:
         now = tab.forms.read()
         sent.notices = tab.forms.notices().since(notices)
         self._note_complaints(sent, form, next((one for one in now if one.key == form.key), None))
-        if sent.changes or sent.complaints or sent.error:
-            return None
+        following = None
+        if not (sent.changes or sent.complaints or sent.error):
+            following = self._next_form(tab, form, url, writes, known, now, sent)
+        if sent.answer and not following:
+            refused = bool(sent.complaint)
+            sent.changes = watch.awaited(self.handler(sent.request), sent.answer.status, refused, bool)
+        return following
+
+    def _next_form(
+        self, tab: Tab, form: Form, url: str, writes: list[Exchange], known: list[Form], now: list[Form], sent: Sent
+    ) -> Form | None:
+        """The one new form or dialog, as in a wizard or a confirmation. `known` are the forms before the press."""
         moved = path_of(tab.seen.url) != path_of(url)
         if any(one.redirects for one in writes) and dirname(path_of(tab.seen.url)) != dirname(path_of(url)):
             return None
@@ -121,11 +133,8 @@ class Sender:
 
     def _fill(self, tab: Tab, form: Form, name: str, value: str | Upload, sent: Sent) -> None:
         field = next(one for one in form.fields if one.name == name)
-        if field.kind == "picker" and not value:
-            filled = tab.press(field.handle) and tab.press(tab.forms.choice(field))
-        else:
-            filled = tab.forms.fill(field, value)
-        if filled:
+        is_picked = field.kind == "picker" and not value
+        if _pick(tab, field) if is_picked else tab.forms.fill(field, value):
             sent.uploads += [value] if isinstance(value, Upload) else []
             sent.typed[name] = value.name if isinstance(value, Upload) else value
             sent.steps.append(f"fill in '{field.label or name}'" + ("" if field.kind in _NOT_QUOTED else f": {value}"))
@@ -150,6 +159,24 @@ class Sender:
             if rules.site.owns(one.request.url)
             and not (one.stale or rules.is_read(one.request) or rules.is_upkeep(one.request))
         ]
+
+
+def _pick(tab: Tab, picker: Field) -> bool:
+    """One that shows no choice as it opens may search for what is typed, once that is long enough."""
+    if not tab.press(picker.handle):
+        return False
+    typed = ""
+    for word in _SEARCHED:
+        if tab.forms.choice(picker) is not None:
+            break
+        for key in (*["Backspace"] * len(typed), *word):
+            tab.key(key)
+        typed = word
+        tab.settle()
+    if not (is_chosen := tab.press(tab.forms.choice(picker))):
+        for key in ["Backspace"] * len(typed):
+            tab.key(key)
+    return is_chosen
 
 
 def _shape(form: Form) -> tuple[str, ...]:

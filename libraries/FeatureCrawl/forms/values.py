@@ -1,12 +1,11 @@
 """What to type into a form. Pure. Text carries a mark, by which it is known again in a row or on a page."""
 
 import base64
-import hashlib
 import io
 import random
 import re
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
@@ -18,8 +17,8 @@ from rstr.xeger import Xeger
 
 from FeatureCrawl.checks.words import says
 from FeatureCrawl.model.forms import TEXTS, Field, Form, Upload
+from FeatureCrawl.writes.marks import mark_for
 
-MARK = re.compile(r"fcq[a-p]{6}", re.I)
 _AWKWARD = ' "O\'Neil" <b> Жук 漢字'
 _PASSWORD = "Fc7!made-up-"
 _DAY = date(2031, 5, 14)
@@ -60,6 +59,9 @@ class Values:
     """Where nothing can be put back, no switch or choice is changed: it might lock a persona out."""
     only: Mapping[str, str] | None = None
     """These values and no others."""
+    uploads: bool = True
+    record_for: Callable[[str], str] = lambda name: ""
+    """The id of a record of the persona's own that a field of this name could take, or ""."""
 
     def for_form(self, form: Form, how: Try, complaints: Mapping[str, str]) -> dict[str, str | Upload]:
         """Field name → its new value. A picker's is empty: its choices show only when it is open."""
@@ -115,7 +117,9 @@ class Values:
             "tel": "+12025550143",
         }
         if kind == "file":
-            return _file(field.hint, mark)
+            return _file(field.hint, mark) if self.uploads else None
+        if kind == "text" and (record := self.record_for(field.name)):
+            return None if field.value else record
         if kind in ("checkbox", "picker"):
             return simple[kind]
         awkward = _AWKWARD if how is Try.AWKWARD else ""
@@ -134,15 +138,6 @@ class Values:
 
     def _mark(self, field: Field) -> str:
         return mark_for(self.salt, field.name)
-
-
-def mark_for(salt: str, name: str) -> str:
-    digits = hashlib.sha256(ascii((salt, name)).encode()).hexdigest()[:6]
-    return "fcq" + "".join(chr(ord("a") + int(digit, 16)) for digit in digits)
-
-
-def marks_in(*values: object) -> frozenset[str]:
-    return frozenset(mark.lower() for value in values for mark in MARK.findall(str(value)))
 
 
 def _meaning(field: Field) -> str:

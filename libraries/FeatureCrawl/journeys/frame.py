@@ -12,12 +12,13 @@ from FeatureCrawl.checks.gate import Mode
 from FeatureCrawl.checks.page_checks import PageChecks
 from FeatureCrawl.checks.registry import Needs, checks
 from FeatureCrawl.discovery.visitor import Visitor
-from FeatureCrawl.journeys.writes import Write, WriteReplay, replayable
+from FeatureCrawl.journeys.writes import Sent, WriteReplay, why_not_replayed
 from FeatureCrawl.model.entries import NOT_REPLAYED, PageId
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.model.observation import Exchange, Fault, Message, Observation
 from FeatureCrawl.sessions.session import Session
 
+_MOST_EARLIER_READS = 20
 _NOT_A_NAME = re.compile(r"journey|pending|other-shard|.*:.*")
 
 
@@ -50,8 +51,9 @@ class Journey:
         self.expected: list[str] = []
         self.dialogs: list[Message] = []
         self.lost_sessions: list[tuple[str, dict[str, Any]]] = []
-        self._written: list[Write] = []
-        self._before = replay.snapshot() if replay else None
+        self._written: list[Sent] = []
+        self._reads: dict[Session, list[Exchange]] = {}
+        self._before = replay.ledger() if replay else None
 
     @property
     def seat(self) -> Seat:
@@ -108,11 +110,13 @@ class Journey:
         tab.seen.view = replace(visit.view, error_panel=None, refusal=None, notices=(), stuck=False)
 
     def note_answers(self, session: Session, answers: Iterable[Exchange], page: str) -> None:
-        self._written += [
-            Write(session.name, session.credentials, answer, page)
-            for answer in answers
-            if answer.request.method != "GET"
-        ]
+        reads = self._reads.setdefault(session, list(session.home.exchanges))
+        for answer in answers:
+            if answer.request.method != "GET":
+                stores = session.credentials.stores(session.tab.storage.cookies())
+                self._written.append(Sent(session, answer, page, reads[-_MOST_EARLIER_READS:], stores))
+            elif answer.top or answer.is_api:
+                reads.append(answer)
 
     def record(self, session: Session, faults: list[Fault], url: str, tab: Tab | None = None) -> None:
         camera = tab.screenshot if tab else None
@@ -143,10 +147,19 @@ class Journey:
             elif self._replay and self._before:
                 for seat in self.seats:
                     self._logins.rest(seat.session)
-                self._replay.run(self.name, self._written, self._before)
+                self._replay.run(self.name, self._replayable(), self._before)
             elif self.writes:
-                for write in replayable(self._written, self._visitor, self._checks.config.signals.api_error):
+                for write in self._replayable():
                     recorder.skipped(write.answer.request.url, NOT_REPLAYED)
+
+    def _replayable(self) -> list[Sent]:
+        """The writes that took effect. Each that cannot be sent again is listed with its reason."""
+        gate, passwords, kept = self._visitor.rules, self._logins.driver().guard.credentials, []
+        for sent in self._written:
+            if why := why_not_replayed(sent.answer, gate, passwords, self._checks.config.signals.api_error):
+                self._visitor.recorder.skipped(sent.answer.request.url, why)
+            kept += [sent] if why == "" else []
+        return kept
 
     def _end_lost_session(self, persona: str, saved: dict[str, Any]) -> None:
         session = self._logins.new_session(persona)

@@ -1,94 +1,126 @@
-"""Replaying a journey's writes as each persona who may not make them, judged by whether the database changes."""
+"""Sending a journey's writes again as each persona who may not make them."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 
+from FeatureCrawl.access.routes import Routes
 from FeatureCrawl.adapters.base import Adapter
 from FeatureCrawl.checks.api import api_error
 from FeatureCrawl.checks.canary import found_in
-from FeatureCrawl.checks.gate import Mode
+from FeatureCrawl.checks.gate import Gate, Mode
 from FeatureCrawl.checks.reads import call_of
 from FeatureCrawl.checks.upkeep import ends_in_a_login, is_login_step
 from FeatureCrawl.discovery.grants import Grants
-from FeatureCrawl.discovery.visitor import Visitor
-from FeatureCrawl.environment.database.snapshot import Snapshot
-from FeatureCrawl.model.entries import Outcome, PageId
-from FeatureCrawl.model.observation import Exchange, Fault
-from FeatureCrawl.model.proof import Proof
+from FeatureCrawl.discovery.sender import Sender
+from FeatureCrawl.model.entries import PageId
+from FeatureCrawl.model.observation import Exchange
+from FeatureCrawl.model.place import Place
 from FeatureCrawl.model.urls import identity, path_of
-from FeatureCrawl.sessions.credentials import NAMES_A_CSRF_TOKEN, Credentials
+from FeatureCrawl.sessions.session import Session
+from FeatureCrawl.writes.bodies import unpacked
+from FeatureCrawl.writes.courier import Courier
+from FeatureCrawl.writes.ledger import Ledger
+from FeatureCrawl.writes.logins import BrowserLogins, as_sent_by_a_page, keyless_reads
+from FeatureCrawl.writes.probes import Probe, Results
+from FeatureCrawl.writes.replays import replay
+from FeatureCrawl.writes.write import Write
 
 
 @dataclass(frozen=True)
-class Write:
-    """A request of a journey that was not a GET, and the page that the tab showed."""
+class Sent:
+    """A request of a journey that was not a GET, with the page that the tab showed and what it had got before."""
 
-    persona: str
-    credentials: Credentials
+    session: Session
     answer: Exchange
     page: str
+    earlier: Sequence[Exchange]
+    stores: Mapping[str, str]
 
 
-def replayable(sent: list[Write], visitor: Visitor, error_expression: str | None) -> list[Write]:
-    """The writes that took effect. Each that cannot be replayed is listed with its reason."""
-    rules, kept = visitor.rules, []
-    for write in sent:
-        request = write.answer.request
-        if rules.is_read(request) or rules.is_upkeep(request) or api_error(write.answer, error_expression):
-            continue
-        passwords = visitor.logins.driver().guard.credentials
-        logs_in = ends_in_a_login(request) and found_in(request.body.encode(errors="replace"), passwords)
-        if not rules.site.owns(request.url):
-            visitor.recorder.skipped(request.url, "api_write cannot be probed: its origin is not in app.origins")
-        elif logs_in or rules.logs_out(request) or is_login_step(request, rules.site.base):
-            visitor.recorder.skipped(request.url, "api_write is not probed: it is a part of a login or a logout")
-        else:
-            kept.append(write)
-    return kept
+def why_not_replayed(
+    answer: Exchange, gate: Gate, passwords: Collection[str], error_expression: str | None
+) -> str | None:
+    """None for what is no write that took effect, and "" for one that can be sent again."""
+    request = answer.request
+    if gate.is_read(request) or gate.is_upkeep(request) or api_error(answer, error_expression):
+        return None
+    if not gate.site.owns(request.url):
+        return "api_write cannot be probed: its origin is not in app.origins"
+    logs_in = ends_in_a_login(request) and found_in(request.body.encode(errors="replace"), passwords)
+    if logs_in or gate.logs_out(request) or is_login_step(request, gate.site.base):
+        return "api_write is not probed: it is a part of a login or a logout"
+    return ""
 
 
 @dataclass(frozen=True)
 class WriteReplay:
-    """`snapshot` takes one of the suite database."""
+    """`ledger` gives one that starts from the suite database as it is now."""
 
-    visitor: Visitor
+    sender: Sender
     grants: Grants
     adapter: Adapter
-    snapshot: Callable[[], Snapshot]
+    ledger: Callable[[], Ledger]
     public: Sequence[str]
-    api_error: str | None
 
-    def run(self, journey: str, sent: list[Write], before: Snapshot) -> None:
+    def run(self, journey: str, sent: Sequence[Sent], ledger: Ledger) -> None:
         """Go back to before the journey, and try each write first as those who may not, then as its owner."""
-        writes, recorder = replayable(sent, self.visitor, self.api_error), self.visitor.recorder
-        restricted = self.visitor.logins.accounts.restricted
-        forbidden = [[name for name in restricted if self._forbidden(name, write)] for write in writes]
+        visitor, routes = self.sender.visitor, Routes()
+        restricted = visitor.logins.accounts.restricted
+        forbidden = [[name for name in restricted if self._is_forbidden(name, write)] for write in sent]
         if not any(forbidden):
             return
-        before.restore()
-        for write, subjects in zip(writes, forbidden, strict=True):
-            state, results, request = self.snapshot(), {}, write.answer.request
-            for subject in subjects:
-                results[subject] = self._attempt(subject, write, state)
-                state.restore()
-            if self._attempt(write.persona, write, state)[0] != "served":
-                why = f"api_write cannot be probed: replaying it for '{write.persona}' in {journey} changes nothing"
-                recorder.skipped(request.url, why)
-                results = {subject: result for subject, result in results.items() if result[0] == "served"}
-            for subject, (outcome, detail) in results.items():
-                page, call = PageId(subject, "journey", journey), call_of(request)
-                detail = f"{call}, replayed from '{write.persona}', {detail}"
-                proof = Proof(request.method, request.url, owner=write.persona)
-                recorder.access(page, "api_write", "api", request.url, f"{call} in {journey}", outcome, detail, proof)
-                if outcome != "refused":
-                    recorder.faults(
-                        page, [Fault("api_write" if outcome == "served" else outcome, detail, proof=proof)], request.url
+        ledger.restore()
+        logins, results = BrowserLogins(self.sender, Mode.WRITE), Results(visitor.recorder, routes)
+        courier = Courier(logins, ledger, routes, self.sender.signals)
+        with ledger.undone():
+            for persona in {write.session.name for write in sent}.union(*forbidden):
+                logins.of(persona)
+                logins.revive(persona)
+            ledger.keep()
+            for write, subjects in zip(map(self._as_a_write, sent), forbidden, strict=True):
+                control = courier.make(write.target)
+                if not control.changes:
+                    why = f"api_write cannot be probed: replaying it for '{write.persona}' in {journey} changes nothing"
+                    visitor.recorder.skipped(write.request.url, why) if subjects else None
+                    continue
+                courier.learn(made := replace(write, changes=tuple(control.changes)), like=write)
+                name, how = f"{write.name} in {journey}", f"replayed from '{write.persona}'"
+                probes = [
+                    Probe(
+                        subject,
+                        "api_write",
+                        made.target,
+                        name,
+                        how,
+                        partial(replay, courier, subject, made.target, control),
+                        PageId(subject, "journey", journey),
                     )
+                    for subject in subjects
+                ]
+                results.run(probes, logins)
+                courier.make(made.target, keep=True)
 
-    def _forbidden(self, subject: str, write: Write) -> bool:
-        persona, request, site = self.visitor.logins.accounts[subject], write.answer.request, self.visitor.rules.site
-        page = request.headers.get("referer", write.page) if "#" not in write.page else write.page
-        if subject == write.persona:
+    def _as_a_write(self, sent: Sent) -> Write:
+        request, files = unpacked(as_sent_by_a_page(sent.answer.request, sent.session))
+        earlier = tuple(keyless_reads(self.sender, sent.session, sent.earlier))
+        name = call_of(sent.answer.request)
+        return Write(
+            sent.session.name,
+            "journey",
+            Place(sent.page),
+            request,
+            name,
+            files=files,
+            earlier=earlier,
+            stores=sent.stores,
+        )
+
+    def _is_forbidden(self, subject: str, sent: Sent) -> bool:
+        visitor, request = self.sender.visitor, sent.answer.request
+        persona, site = visitor.logins.accounts[subject], visitor.rules.site
+        page = request.headers.get("referer", sent.page) if "#" not in sent.page else sent.page
+        if subject == sent.session.name:
             return False
         if not persona.username:
             return not site.matches(self.public, page)
@@ -103,24 +135,5 @@ class WriteReplay:
             if path != "/" and f"{path_of(page)}/".startswith(f"{path}/"):
                 return level < 2
         why = f"api_write cannot be probed: nothing says whether '{subject}' may make this write"
-        self.visitor.recorder.skipped(request.url, why)
+        visitor.recorder.skipped(request.url, why)
         return False
-
-    def _attempt(self, persona: str, write: Write, state: Snapshot) -> tuple[Outcome, str]:
-        """Opening the home page shows that the session lives, and gives the persona's own CSRF token."""
-        session, request = self.visitor.session(persona), write.answer.request
-        if session.persona.logs_in:
-            self.visitor.refresh_credentials(session, session.home_url)
-            wants_token = NAMES_A_CSRF_TOKEN.search(f"{' '.join(request.headers)} {request.body}")
-            if wants_token and not session.credentials.csrf_token():
-                self.visitor.refresh_credentials(session, write.page)
-                if not session.credentials.csrf_token():
-                    return "undecided", "no CSRF token of this persona was found to send"
-        self.visitor.logins.rest(session)
-        with session.tab.guard.allowing(session.tab.scope, Mode.WRITE):
-            answer = session.tab.fetch(session.credentials.as_mine(request, write.credentials))
-        if changed := state.changed():
-            return "served", f"changed {', '.join(changed)}"
-        if not answer or answer.status >= 500:
-            return "crash" if answer else "undecided", f"answered {answer.status}" if answer else "matches walk.skip"
-        return "refused", "changed nothing"

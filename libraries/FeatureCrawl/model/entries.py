@@ -87,6 +87,11 @@ class Finding(PageId):
         return f"{self.page_id}:{self.check}"
 
     @property
+    def is_of_a_write(self) -> bool:
+        """A question about a read comes from the oracle."""
+        return self.mode != "oracle" and self.proof is not None and self.proof.method != "GET"
+
+    @property
     def key(self) -> str:
         # Two faults under one id are both kept, so that a known entry's `match` cannot hide the second.
         return f"{self.id} {self.detail}"

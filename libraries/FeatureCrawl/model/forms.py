@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
+from FeatureCrawl.model.entries import PageId
 from FeatureCrawl.model.observation import Control
+from FeatureCrawl.model.place import Place, Step
 
 TEXTS = ("text", "textarea", "rich", "email", "url")
 """The kinds of field whose value can hold a mark."""
@@ -50,6 +52,10 @@ class Form:
     """What the walk calls the form, and its button."""
     like: str = ""
     """Equal for buttons in like places."""
+    row: str = ""
+    """The first text of the row in which an action stands."""
+    step: Step | None = None
+    """The press that finds an action again, if its looks do not show that it acts."""
 
     def field(self, name: str) -> Field | None:
         return next((field for field in self.fields if field.name == name), None)
@@ -61,6 +67,39 @@ class Form:
     @property
     def label(self) -> str:
         return self.button.label if self.button else self.fields[0].label or self.fields[0].name
+
+
+@dataclass(frozen=True)
+class Drawn:
+    """What a page shows that could send something. `actions` are its buttons and links, each as a form with no field.
+
+    `parts` holds the handles of fields, and of the buttons that send a form to its own address.
+    """
+
+    forms: tuple[Form, ...] = ()
+    actions: tuple[Form, ...] = ()
+    parts: frozenset[int] = frozenset()
+
+
+@dataclass(frozen=True)
+class FormPage:
+    """What a place offers a persona to send. With None for `forms`, nobody has looked yet.
+
+    `calls` names the reads that draw this very page, and `controls` holds the keys of its controls. `counted` holds
+    the forms and controls of its section that the walk has counted, each after its kind. `origin` is as in a finding.
+    """
+
+    page: PageId
+    place: Place
+    forms: tuple[Form, ...] | None = None
+    calls: frozenset[str] = frozenset()
+    controls: frozenset[str] = frozenset()
+    counted: frozenset[str] = frozenset()
+    origin: str = ""
+
+    @property
+    def persona(self) -> str:
+        return self.page.persona
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from FeatureCrawl.model.coverage import Tally
+from FeatureCrawl.model.forms import Drawn
 from FeatureCrawl.model.observation import Control, Request
 from FeatureCrawl.model.place import Place, Section
 from FeatureCrawl.model.sight import Sight
@@ -47,17 +48,15 @@ class Offers:
 class State:
     """A page, or the page after some presses. `mode` is that of its findings, such as `edit>History`.
 
-    `forms` are those that came with the last step. `write` is what the guard blocked then, and `left` holds the
-    controls that were left alone because they may write.
+    `write` is what the guard blocked of the last step, and `calls` are the reads that its page has made.
     """
 
     place: Place
     mode: str
-    forms: list[Pressable] = field(default_factory=list)
+    drawn: Drawn
+    offers: Offers
     write: Request | None = None
-    left: list[Pressable] = field(default_factory=list)
-    brings_fields: bool = False
-    has_acting_links: bool = False
+    calls: tuple[Request, ...] = ()
 
 
 @dataclass

@@ -15,7 +15,7 @@ from FeatureCrawl.discovery.paging import turn_pages
 from FeatureCrawl.discovery.presser import Presser
 from FeatureCrawl.discovery.sender import Sender
 from FeatureCrawl.discovery.visitor import Visitor
-from FeatureCrawl.forms.spots import spots_of
+from FeatureCrawl.forms.pages import form_pages
 from FeatureCrawl.model.coverage import CHANGED_THE_LOGIN, Depth
 from FeatureCrawl.model.observation import Control, Exchange, Observation, Request
 from FeatureCrawl.model.place import Place
@@ -65,9 +65,9 @@ class Browsing:
         return note
 
     def found(self, job: Job, notes: Notes) -> Found:
-        spots = spots_of(job.persona, notes.survey) if self.reach == "writes" else []
+        pages = form_pages(job.persona, notes.survey) if self.reach == "writes" else []
         sights = [sight for sight in notes.survey.sights if sight.way or not job.presses]
-        return Found(sights, spots)
+        return Found(sights, pages)
 
     def unchecked(self, job: Job) -> Found:
         notes = self.notes(job)

@@ -8,6 +8,7 @@ from FeatureCrawl.access.exploration import Exploration
 from FeatureCrawl.access.listed import Listed
 from FeatureCrawl.access.results import Name, Result
 from FeatureCrawl.access.table import Row
+from FeatureCrawl.checks.reads import SAFE_METHODS
 from FeatureCrawl.listed import ListedRoute, routes_in
 from FeatureCrawl.model.entries import ANONYMOUS
 from FeatureCrawl.model.errors import CrawlError
@@ -37,6 +38,7 @@ class Declared:
     known_routes: Callable[[], list[ListedRoute]]
     route_addresses: Sequence[str]
     most_of_a_route: int
+    listed_writes: Sequence[ListedRoute] = ()
 
     def __post_init__(self) -> None:
         self._site = self.exploration.cells.gate.site
@@ -57,6 +59,7 @@ class Declared:
 
     def listed(self) -> Listed | None:
         routes = [*self.known_routes(), *(route for source in self.route_addresses for route in self._fetched(source))]
+        self.listed_writes = [route for route in routes if route.method not in SAFE_METHODS]
         templates = list(dict.fromkeys(route.template for route in routes if route.method == "GET"))
         table = self.exploration.table
         return (

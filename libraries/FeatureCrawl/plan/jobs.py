@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from FeatureCrawl.forms.uses import Spot
 from FeatureCrawl.model.entries import WorkKind
+from FeatureCrawl.model.forms import FormPage
 from FeatureCrawl.model.place import Section
 from FeatureCrawl.model.sight import Sight
 
@@ -44,6 +44,6 @@ class Found:
     """`entries` are the rows that it added to the run record. It is `red` if any of them is a finding."""
 
     sights: list[Sight] = field(default_factory=list)
-    spots: list[Spot] = field(default_factory=list)
+    form_pages: list[FormPage] = field(default_factory=list)
     entries: list[tuple[str, str, str]] = field(default_factory=list)
     red: bool = False

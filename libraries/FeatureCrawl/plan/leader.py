@@ -10,9 +10,9 @@ from FeatureCrawl.access.listed import Listed
 from FeatureCrawl.access.results import Result
 from FeatureCrawl.access.table import Row
 from FeatureCrawl.discovery.menu import Menu
-from FeatureCrawl.forms.uses import Spot
 from FeatureCrawl.model.entries import Fingerprint, SavedRequest
 from FeatureCrawl.model.errors import quoted
+from FeatureCrawl.model.forms import FormPage
 from FeatureCrawl.model.place import Section
 from FeatureCrawl.plan import coverage
 from FeatureCrawl.plan.browsing import Browsing
@@ -26,6 +26,7 @@ from FeatureCrawl.plan.queue import Queue
 from FeatureCrawl.plan.recall import Recall
 from FeatureCrawl.plan.scope import Scope
 from FeatureCrawl.store.recorder import Recorder
+from FeatureCrawl.writes.known import Known, known_of
 
 _STEPS_BEFORE_THE_MENUS_PAGES = 2
 
@@ -35,7 +36,8 @@ class Outcome:
     """What the walk leaves to the later phases. `names` holds each section that it met, as (name, address, title)."""
 
     results: list[Result] = field(default_factory=list)
-    spots: list[Spot] = field(default_factory=list)
+    form_pages: list[FormPage] = field(default_factory=list)
+    known: Known = field(default_factory=Known)
     names: list[tuple[str, str, str]] = field(default_factory=list)
 
 
@@ -136,7 +138,7 @@ class Leader:
         if not found:
             return
         self._remember(planned, found)
-        self.outcome.spots += found.spots if planned.checked else []
+        self.outcome.form_pages += found.form_pages if planned.checked else []
         for sight in found.sights:
             if sight.unlisted_api and self.scope.probes:
                 self.recorder.problem(
@@ -166,6 +168,9 @@ class Leader:
         self.outcome.results = [r for r in results if self.scope.reports(r.persona, r.name.section, r.url, r.origin)]
         self.outcome.names += [(result.name.section, result.url, "") for result in results]
         self._count_routes(finished)
+        if self.browsing.reach == "writes" and finished:
+            places, listed = self.probes.visits.places, self.declared.listed_writes
+            self.outcome.known = known_of(self.exploration, judges, places, self.scope.uses_forms_of, listed)
         if self.memory and finished:
             marks = {
                 self.memory.key(planned.job): self.recall.mark(planned, found)

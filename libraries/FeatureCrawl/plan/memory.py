@@ -53,7 +53,8 @@ class Memory:
         return hashlib.sha256(self._without_secrets(said).encode()).hexdigest()[:24]
 
     def put(self, job: Job, found: Found) -> None:
-        kept = replace(found, sights=[_without_texts(sight) for sight in found.sights])
+        pages = [replace(page, forms=None) for page in found.form_pages]  # A field may show a key.
+        kept = replace(found, sights=[_without_texts(sight) for sight in found.sights], form_pages=pages)
         self._write(f"{self.key(job)}.json", _FOUND, kept)
 
     def get(self, job: Job) -> Found | None:

@@ -33,7 +33,7 @@ class Recall:
         if self.resumes:
             return found
         is_unchanged = self.table.marks.get(self.earlier.key(planned.job)) == self.mark(planned, found)
-        return replace(found, spots=[]) if is_unchanged else None
+        return replace(found, form_pages=[]) if is_unchanged else None
 
     def mark(self, planned: Planned, found: Found) -> str:
         """A digest of how a job's pages and calls are built now, and of their scripts and styles."""

@@ -23,6 +23,7 @@ class Scope:
     stays_near: bool = False
     """Nothing is followed beyond the chosen sections' own records."""
     _chosen: dict[str, set[str]] = field(default_factory=dict)
+    _people: Sequence[str] = ()
     _followed: set[str] | None = None
 
     def choose(self, sections: Mapping[str, Sequence[Section]], subjects: Sequence[str], named: Sequence[str]) -> None:
@@ -34,6 +35,7 @@ class Scope:
         every = [section for mine in sections.values() for section in mine]
         known = [*((each.name, each.url, each.title) for each in every), *((name, "", "") for name in named)]
         people = [persona for persona in dict.fromkeys([*sections, *subjects]) if selection.wants_persona(persona)]
+        self._people = people
         if self.at or (selection.narrows_sections and all(selection.has_all(persona, known) for persona in people)):
             self._followed = set[str]().union(*self._chosen.values())
             for subject in subjects if self.probes else ():
@@ -65,6 +67,11 @@ class Scope:
     def has(self, job: Job) -> bool:
         """Whether it is this shard's."""
         return job.own or self.selection.in_shard(job.share or job.section.name)
+
+    def uses_forms_of(self, section: str, url: str, origin: str) -> bool:
+        return self.selection.in_shard(section) and any(
+            self.reports(name, section, url, origin) for name in self._people
+        )
 
     def reports(self, persona: str, section: str, url: str, origin: str) -> bool:
         wanted = self.selection.wants(persona, section, url) or (origin != "" and origin in (self._followed or ()))

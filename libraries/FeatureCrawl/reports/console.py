@@ -93,7 +93,7 @@ def _how_to_settle(report: Report) -> list[str]:
         return []
     options = "".join(f" {shlex.quote(word)}" for word in project_options(about, report.out))
     lines = []
-    if questions := sum(cause.first.question for cause in report.red_causes):
+    if questions := sum(cause.first.question and not cause.first.is_of_a_write for cause in report.red_causes):
         lines.append(f"To answer {counted(questions, 'question')} of access: featurecrawl answer{options}")
     if questions < len(report.red_causes):
         lines.append(f"To tolerate them for now: featurecrawl accept --all --reason TEXT{options} (or name a cause)")

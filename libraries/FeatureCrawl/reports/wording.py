@@ -30,7 +30,7 @@ def meaning(check: str) -> str:
 
 
 def meaning_of(finding: Finding) -> str:
-    return _QUESTION if finding.question else meaning(finding.check)
+    return _QUESTION if finding.question and not finding.is_of_a_write else meaning(finding.check)
 
 
 def advice(check: str) -> str:
@@ -39,7 +39,9 @@ def advice(check: str) -> str:
 
 
 def advice_for(finding: Finding) -> str:
-    return "Say whether it is theirs to see: run 'featurecrawl answer'." if finding.question else advice(finding.check)
+    if finding.question and not finding.is_of_a_write:
+        return "Say whether it is theirs to see: run 'featurecrawl answer'."
+    return advice(finding.check)
 
 
 def harm_of(check: str) -> Harm:

@@ -38,6 +38,7 @@ from FeatureCrawl.sessions.canaries import Canaries
 from FeatureCrawl.sessions.logins import Logins
 from FeatureCrawl.store.recorder import Recorder
 from FeatureCrawl.store.shared import SharedValues
+from FeatureCrawl.writes.ledger import Ledger
 
 
 class Parts:
@@ -128,10 +129,12 @@ class Parts:
         config, database = self.config, self.stage.database
         if not (database and config.database and self.stage.owns_server):
             return None
-        snapshot = partial(Snapshot.take, database, config.database.expected_changes)
-        return WriteReplay(
-            self.visitor, self.grants, self.adapter, snapshot, config.app.public, config.signals.api_error
-        )
+        left_out = config.database.expected_changes
+
+        def ledger() -> Ledger:
+            return Ledger(Snapshot.take(database, left_out), self.stage.late_writes)
+
+        return WriteReplay(self.sender, self.grants, self.adapter, ledger, config.app.public)
 
     def prove_server(self) -> None:
         if self.stage.notices and self.done.first("notices"):

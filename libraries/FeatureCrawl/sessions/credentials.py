@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
 from FeatureCrawl.browser.link import PageTrouble
 from FeatureCrawl.browser.tab import Tab
@@ -15,9 +15,9 @@ from FeatureCrawl.model.observation import Exchange, Request, Site, parse_json
 from FeatureCrawl.model.parts import NAMES_A_CREDENTIAL, says_what_is_meant
 from FeatureCrawl.model.redaction import keep_secret, secret_from_env
 from FeatureCrawl.model.urls import path_of
-from FeatureCrawl.sessions.tokens import carried
+from FeatureCrawl.net.cookies import Cookie
+from FeatureCrawl.sessions.tokens import NAMES_A_CSRF_TOKEN, carried, with_csrf_token
 
-NAMES_A_CSRF_TOKEN = re.compile(r"[cx]srf|authenticity|verification|^_token$|nonce", re.I)
 SET_BY_THE_BROWSER = re.compile(
     r"cookie|host|content-length|connection|accept-encoding|if-(?:none-match|modified-since|range)|sec-.*"
 )
@@ -114,37 +114,14 @@ class Credentials:
         )
         return {place: self.values[place] for place in places if _LOOKS_SECRET.fullmatch(self.values[place])}
 
-    def csrf_token(self) -> str:
-        sent = [value for name, value in self.headers.items() if NAMES_A_CSRF_TOKEN.search(name)]
-        kept = [
-            value
-            for key, value in self.values.items()
-            if NAMES_A_CSRF_TOKEN.search(key.partition(" ")[2]) and "param" not in key
-        ]
-        return next(iter(sent + kept), "")
+    def stores(self, cookies: Iterable[Cookie]) -> dict[str, str]:
+        """`values` with these cookies, which are newer, and with the last token that each carrier was `sent` with."""
+        kept = {place: value for place, value in self.values.items() if not place.startswith("cookie ")}
+        sent = {f"sent {carrier}": token.rpartition(" ")[2] for carrier, token in self.carried.items()}
+        return {f"cookie {cookie['name']}": unquote(cookie["value"]) for cookie in cookies} | kept | sent
 
-    def as_mine(self, request: Request, theirs: "Credentials") -> Request:
-        """Another persona's request with this one's tokens. No token of theirs stays in it."""
-        swaps = {
-            value: self.values.get(key, "") for key, value in theirs.values.items() if _LOOKS_SECRET.fullmatch(value)
-        }
-        swaps = {old: new for old, new in swaps.items() if old != new and old not in self.values.values()}
-
-        def swapped(text: str) -> str:
-            for old in sorted(swaps, key=len, reverse=True):
-                text = text.replace(old, swaps[old]).replace(quote(old, safe=""), quote(swaps[old], safe=""))
-            return text
-
-        headers = {}
-        for name, value in request.headers.items():
-            if NAMES_A_CREDENTIAL.search(name):
-                changed = swapped(value) if swapped(value) != value else ""
-                value = (
-                    self.headers.get(name) or changed or (self.csrf_token() if NAMES_A_CSRF_TOKEN.search(name) else "")
-                )
-            if value and not SET_BY_THE_BROWSER.fullmatch(name):
-                headers[name] = swapped(value)
-        return Request(request.method, swapped(request.url), self._with_my_csrf_field(swapped(request.body)), headers)
+    def on_a_write(self, request: Request, cookies: Iterable[Cookie]) -> Request:
+        return with_csrf_token(self.on_a_call(request), self.stores(cookies))
 
     def on_a_call(self, request: Request) -> Request:
         """A request of our own making, with the tokens that this persona's pages put on their calls."""
@@ -156,18 +133,6 @@ class Credentials:
         query = "&".join(f"{carrier[1:]}={self.carried[carrier]}" for carrier in shared)
         url = f"{request.url}{'&' if '?' in request.url else '?'}{query}" if query else request.url
         return replace(request, url=url, headers={**self.tenant, **headers, **self.headers, **request.headers})
-
-    def _with_my_csrf_field(self, body: str) -> str:
-        """A form's token may be new on each page, so it is replaced by its name."""
-        for key, value in self.values.items():
-            store, _, name = key.partition(" ")
-            if store == "page":
-                field_start = (
-                    rf'(?:^|&){re.escape(quote(name))}=|name="{re.escape(name)}"\r\n\r\n|"{re.escape(name)}":\s*"'
-                )
-                token = value if "\r\n" in body or body.startswith("{") else quote(value, safe="")
-                body = re.sub(rf'({field_start})[^&\r"]*', lambda found, token=token: found[1] + token, body)  # type: ignore[misc]
-        return body
 
 
 def _flattened(key: str, value: Any) -> dict[str, str]:

@@ -90,7 +90,7 @@ def _failure(finding: Finding, name: str) -> str:
 
 def _exposure(finding: Finding, name: str) -> str:
     status = finding.proof.status if finding.proof else 0
-    if finding.question:
+    if finding.question and not finding.is_of_a_write:
         return "is open, which may be meant"
     if name == "undecided":
         return f"proves nothing with {status}" if status else "proves nothing"

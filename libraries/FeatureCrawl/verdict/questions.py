@@ -29,7 +29,7 @@ def open_questions(run: Run, config: Config) -> dict[str, list[Finding]]:
     """By route, with one finding for each persona."""
     routes: dict[str, dict[str, Finding]] = defaultdict(dict)
     for finding in run.findings:
-        if finding.question and not is_answered(finding, config):
+        if finding.question and not finding.is_of_a_write and not is_answered(finding, config):
             routes[finding.section].setdefault(finding.persona, finding)
     return {route: list(routes[route].values()) for route in sorted(routes)}
 

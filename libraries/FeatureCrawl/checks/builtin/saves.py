@@ -15,6 +15,13 @@ check(
     advice="Write back only what the form holds, as it was read.",
 )
 check(
+    "rights_kept",
+    needs=Needs.ACCESS,
+    means="A user keeps a right after it was taken away.",
+    advice="Read the user's rights afresh for each request, or end their sessions when those change.",
+    harm=Harm.WRITE,
+)
+check(
     "field_write",
     needs=Needs.ACCESS,
     means="A user can write a field that they are not offered.",

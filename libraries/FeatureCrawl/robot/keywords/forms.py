@@ -1,33 +1,35 @@
 """Keywords of the reach `writes`. The listener adds the tests that call them, just before the verdict."""
 
-from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
 
 from robot.api import logger
 
+from FeatureCrawl.checks.gate import Mode
 from FeatureCrawl.discovery.choice import MAY_WRITE
-from FeatureCrawl.forms.attempts import Attempts
-from FeatureCrawl.forms.ledger import Ledger
-from FeatureCrawl.forms.phase import Writes
-from FeatureCrawl.forms.places import Places
-from FeatureCrawl.forms.save import Saver
-from FeatureCrawl.forms.send import Sender
-from FeatureCrawl.forms.spots import forbidden_pages, foreign_spots, merged
+from FeatureCrawl.forms.phase import Work, WritePhase
+from FeatureCrawl.forms.save import BrowserHands
+from FeatureCrawl.forms.send import Filler
 from FeatureCrawl.model.coverage import Tally
-from FeatureCrawl.model.entries import Access
 from FeatureCrawl.model.errors import CrawlError
+from FeatureCrawl.model.forms import FormPage
+from FeatureCrawl.model.place import Section
+from FeatureCrawl.plan.jobs import CONTROLS, Job
+from FeatureCrawl.plan.leader import Outcome
 from FeatureCrawl.robot.keywords.base import Keywords, crawl_keyword
 from FeatureCrawl.robot.parts import Parts
+from FeatureCrawl.writes.known import Known
+from FeatureCrawl.writes.ledger import Ledger
+from FeatureCrawl.writes.logins import BrowserLogins
+from FeatureCrawl.writes.write import handler_of
 
 QUIET_SECONDS = 3
 NOT_SENT = "it may write, but is no form of the page's own with a button, or not the button that its form was sent by"
-Work = dict[str, list[Callable[[], None]]]
 
 
 class FormKeywords(Keywords):
-    _writes: Writes | None = None
+    _writes: WritePhase | None = None
 
     @crawl_keyword("writes")
     def plan_the_forms(self) -> None:
@@ -44,22 +46,18 @@ class FormKeywords(Keywords):
         parts = self._take_turn(alone=True)
         if parts.options.reach != "writes" or not parts.may_write:
             raise CrawlError("Forms are sent only at the reach 'writes', on the suite database or a disposable server.")
-        probes = crawl.record.all(Access)
-        self._writes = writes = _writes(parts, probes)
-        outcome = parts.outcomes.get()
-        walked = merged(outcome.spots if outcome else ())
-        work: Work = defaultdict(list)
-        for spot in (*walked, *foreign_spots(probes, parts.accounts.personas)):
-            work[f"{spot.page.persona}: forms of {spot.page.section}"].append(partial(writes.use_forms, spot))
-        if writes.saver.ledger.sees:
-            work["everyone: deletions"].append(writes.use_deletions)
-        self._begin("forms", work, lambda: None)
+        outcome = parts.outcomes.get() or Outcome()
+        subjects = list(filter(crawl.selection.wants_persona, parts.accounts.restricted))
+        self._writes = _phase(parts, outcome.known, subjects)
+        walkers = {page.persona for page in outcome.form_pages}
+        self._begin("forms", self._writes.plan_forms(outcome.form_pages, walkers), lambda: None)
 
     @crawl_keyword("writes")
     def plan_the_forbidden_writes(self) -> None:
-        """Adds a test for each persona and section that tries the writes which only others were offered.
+        """Adds a test for each persona and section that tries the writes which are not theirs.
 
-        At the reach ``writes`` the library adds a test that calls this keyword.
+        Two more take rights away, and go on from new records. At the reach ``writes`` the library adds a test that
+        calls this keyword.
 
         Example:
         | `Plan The Forms`            |
@@ -67,25 +65,11 @@ class FormKeywords(Keywords):
         """
         self._skip_unless_walking()
         parts, selection = self._take_turn(alone=True), self._listener.crawl.selection
-        if not (writes := self._writes):
+        if not (phase := self._writes):
             raise CrawlError("No form has been used yet: call Plan The Forms in an earlier test.")
-        for passed in (one for one in parts.recorder.record.all(Tally) if one.reason == MAY_WRITE):
+        for passed in (tally for tally in parts.recorder.record.all(Tally) if tally.reason == MAY_WRITE):
             parts.recorder.add(replace(passed, reason=NOT_SENT), replace=True)
-        pages = {use.persona: use.spot.place for use in writes.uses}
-        attempts = Attempts(
-            writes.saver.places, writes.saver.ledger, parts.config.signals.api_error, pages, parts.sections.of
-        )
-        work: Work = defaultdict(list)
-        for subject in filter(selection.wants_persona, parts.accounts.restricted):
-            declared = parts.config.forms.requests if selection.wants(subject, "declared") else []
-            sections = defaultdict(list)
-            for attempt in writes.attempts(subject, declared):
-                sections[attempt.use.spot.page.section].append(attempt)
-            for section, planned in sections.items():
-                work[f"{subject}: writes to {section}"].append(partial(attempts.run, subject, planned))
-        if writes.last:
-            work["everyone: actions that cannot be undone"].append(writes.use_last)
-        self._begin("writes", work, partial(_end, parts, writes.saver.ledger))
+        self._begin("writes", phase.plan_probes(selection.wants), partial(_end, parts, phase.ledger))
 
     @crawl_keyword("writes")
     def send_planned_writes(self, work: int) -> None:
@@ -104,13 +88,46 @@ class FormKeywords(Keywords):
         logger.info(f"{len(work)} tests are planned.")
 
 
-def _writes(parts: Parts, probes: tuple[Access, ...]) -> Writes:
-    config, rules = parts.config, parts.visitor.rules
-    rules.kept_out = config.forms.skip
-    ledger = Ledger(parts.stage.begin_writes())
-    sender = Sender(rules, config.signals.api_error)
-    saver = Saver(Places(parts.visitor), sender, ledger, parts.checks, config.forms.values, parts.subjects)
-    return Writes(saver, parts.adapter.may_write, forbidden_pages(probes), config.limits)
+def _phase(parts: Parts, known: Known, subjects: list[str]) -> WritePhase:
+    config, gate = parts.config, parts.visitor.rules
+    gate.kept_out = config.forms.skip
+    parts.sender.spots |= known.key_spots
+    logins = BrowserLogins(parts.sender, Mode.FORMS, known.keys)
+    for persona in known.personas:  # A login's own rows come before the moment to go back to.
+        logins.of(persona)
+    ledger = Ledger(parts.stage.begin_writes(), parts.stage.late_writes)
+    hands = BrowserHands(
+        logins,
+        Filler(gate, config.signals.api_error, partial(handler_of, routes=known.routes)),
+        ledger,
+        parts.checks,
+        known,
+        config.forms.values,
+        parts.subjects,
+        parts.stage.may_upload,
+        partial(_press, parts),
+    )
+    usernames = {name: persona.username for name, persona in parts.accounts.personas.items() if persona.username}
+    return WritePhase(
+        hands,
+        logins,
+        ledger,
+        known,
+        gate,
+        config,
+        parts.recorder,
+        subjects,
+        usernames,
+        parts.adapter.may_write,
+        parts.check_limits,
+    )
+
+
+def _press(parts: Parts, page: FormPage, keys: Collection[str] | None) -> list[FormPage]:
+    section = Section(page.place.url, page.place.steps, page.page.section, in_menu=False, mode=page.page.mode)
+    job = Job(page.persona, section, CONTROLS, None if keys is None else tuple(keys))
+    found = parts.browsing.unchecked(job).form_pages
+    return [replace(each, counted=frozenset(), origin=page.origin) for each in found]
 
 
 def _end(parts: Parts, ledger: Ledger) -> None:

@@ -7,12 +7,12 @@ from urllib.parse import urlencode
 
 from robot.api import SkipExecution, logger
 
+from FeatureCrawl.checks.reads import SAFE_METHODS
 from FeatureCrawl.journeys.frame import Journey, journey_name
 from FeatureCrawl.model import entries as model
 from FeatureCrawl.model.observation import Request
 from FeatureCrawl.robot.keywords.base import Keywords, crawl_keyword
 from FeatureCrawl.sessions.accounts import Accounts
-from FeatureCrawl.sessions.credentials import NAMES_A_CSRF_TOKEN
 from FeatureCrawl.sessions.tokens import carrying
 
 
@@ -224,9 +224,11 @@ class JourneyKeywords(Keywords):
         sent = {"referer": session.tab.seen.url}
         if body:
             sent["content-type"] = "application/x-www-form-urlencoded" if form else "application/json"
-        request = session.credentials.on_a_call(Request(method.upper(), url, body, sent))
-        if (token := session.credentials.csrf_token()) and not any(map(NAMES_A_CSRF_TOKEN.search, request.headers)):
-            request = carrying(request, dict.fromkeys(("x-csrf-token", "x-csrftoken", "x-xsrf-token"), token))
+        request = Request(method.upper(), url, body, sent)
+        if request.method in SAFE_METHODS:
+            request = session.credentials.on_a_call(request)
+        else:
+            request = session.credentials.on_a_write(request, session.tab.storage.cookies())
         request = carrying(request, {name.lower(): value for name, value in (headers or {}).items()})
         if not (answer := session.tab.fetch(request)):
             raise AssertionError(f"The write guard stopped {method} {address}: start the journey with writes=True.")

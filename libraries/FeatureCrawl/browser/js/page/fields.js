@@ -17,13 +17,18 @@ const isDecoy = (field) =>
   (field.tabIndex < 0 || Boolean(closest(field, '[aria-hidden=true]'))) && !onScreen(field);
 
 // Widgets often hide the real field. They show a box's label, and a drop-down of their own around or after a list.
+function dropDownFor(list) {
+  const isAlone = all(FILLED, parentOf(list)).every((field) => field === list || field.matches(DROPS_DOWN));
+  const box = isAlone ? parentOf(list) : list.nextElementSibling;
+  return box && [box, ...all(DROPS_DOWN, box)].find((part) => part !== list && part.matches(DROPS_DOWN) && hasSize(part));
+}
+
+// Such a list holds no more than what is chosen: its widget asks the server for the rest.
+const searchesFor = (field) => field.matches('select') && [...field.options].every((option) => option.selected || !option.value) && dropDownFor(field);
+
 function hasStandIn(field) {
   const next = field.nextElementSibling;
-  if (field.matches('select')) {
-    const isAlone = all(FILLED, parentOf(field)).every((one) => one === field || one.matches(DROPS_DOWN));
-    const box = isAlone ? parentOf(field) : next;
-    return Boolean(box) && [box, ...all(DROPS_DOWN, box)].some((one) => one.matches(DROPS_DOWN) && hasSize(one));
-  }
+  if (field.matches('select')) return Boolean(dropDownFor(field));
   return /^(checkbox|radio|file)$/.test(field.type) && [...(field.labels ?? []), next].some((one) => one?.tagName === 'LABEL' && hasSize(one));
 }
 
@@ -31,6 +36,7 @@ const fieldShows = (field) => (hasSize(field) && !isDecoy(field)) || hasStandIn(
 
 function kindOfField(field) {
   if (field.isContentEditable && !field.matches('input, textarea')) return 'rich';
+  if (searchesFor(field)) return 'picker';
   if (field.tagName === 'SELECT') return field.multiple ? 'multiple' : 'select';
   return field.matches('input:is([role=combobox], [aria-autocomplete=list], [aria-haspopup=listbox])') ? 'picker' : field.type;
 }
@@ -69,7 +75,7 @@ function describeField(field, others) {
     pattern: attribute('pattern'),
     hint: tidy(['autocomplete', 'inputmode', 'accept', 'placeholder', 'class'].map(attribute).join(' ')),
     complaint: complaintAbout(field),
-    handle: handle(field),
+    handle: handle(searchesFor(field) || field),
   };
 }
 
@@ -136,14 +142,26 @@ probe.forms = () => {
   return found;
 };
 
-probe.buttons = () =>
-  all(`${SENDERS}, a`).filter((one) => hasSize(one) && !inSurroundings(one) && !one.disabled).slice(0, 1000).map(pressable);
+// What names the row in which a control stands: its first text beside any button.
+function rowText(control) {
+  const row = closest(control, ROWS);
+  const texts = row?.ownerDocument.createTreeWalker(row, NodeFilter.SHOW_TEXT);
+  while (texts?.nextNode()) {
+    const text = tidy(texts.currentNode.data);
+    if (text && !control.contains(texts.currentNode) && !texts.currentNode.parentElement.closest(SENDERS)) return text.slice(0, 100).toWellFormed();
+  }
+  return '';
+}
 
-// The fields, and the buttons that send a form to its own address.
-probe.formParts = () =>
-  all(`${FILLED}, label, ${SENDERS}`)
-    .filter((one) => !one.matches(SENDERS) || (one.form && /^(submit|image)$/.test(one.type) && !one.hasAttribute('formaction')))
-    .map(handle);
+probe.drawn = () => {
+  const usable = all(`${SENDERS}, a`).filter((control) => hasSize(control) && !inSurroundings(control) && !control.disabled);
+  const sendsItsForm = (button) => button.form && /^(submit|image)$/.test(button.type) && !button.hasAttribute('formaction');
+  return {
+    forms: probe.forms(),
+    actions: usable.slice(0, 1000).map((control) => ({ button: pressable(control), row: rowText(control) })),
+    parts: all(`${FILLED}, label, ${SENDERS}`).filter((part) => !part.matches(SENDERS) || sendsItsForm(part)).map(handle),
+  };
+};
 
 probe.notices = () => {
   const said = (selector) => all(selector).filter((one) => hasSize(one) && textOf(one) && !one.matches(`${SENDERS}, a, ${FILLED}`) && !one.querySelector(FILLED));
