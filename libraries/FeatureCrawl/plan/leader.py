@@ -26,7 +26,7 @@ from FeatureCrawl.plan.queue import Queue
 from FeatureCrawl.plan.recall import Recall
 from FeatureCrawl.plan.scope import Scope
 from FeatureCrawl.store.recorder import Recorder
-from FeatureCrawl.writes.known import Known, known_of
+from FeatureCrawl.writes.known import known_of
 
 _STEPS_BEFORE_THE_MENUS_PAGES = 2
 
@@ -37,7 +37,7 @@ class Outcome:
 
     results: list[Result] = field(default_factory=list)
     form_pages: list[FormPage] = field(default_factory=list)
-    known: Known = field(default_factory=Known)
+    known: bytes = field(default=b"", repr=False)
     names: list[tuple[str, str, str]] = field(default_factory=list)
 
 
@@ -170,7 +170,7 @@ class Leader:
         self._count_routes(finished)
         if self.browsing.reach == "writes" and finished:
             places, listed = self.probes.visits.places, self.declared.listed_writes
-            self.outcome.known = known_of(self.exploration, judges, places, self.scope.uses_forms_of, listed)
+            self.outcome.known = known_of(self.exploration, judges, places, self.scope.uses_forms_of, listed).packed()
         if self.memory and finished:
             marks = {
                 self.memory.key(planned.job): self.recall.mark(planned, found)

@@ -5,11 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from FeatureCrawl.access.likeness import is_name
-from FeatureCrawl.access.routes import kind_of, kinds_in, may_be_bound
+from FeatureCrawl.access.routes import is_distinctive, kind_of, kinds_in, may_be_bound
 from FeatureCrawl.model.forms import Field
 from FeatureCrawl.model.observation import Request
 from FeatureCrawl.model.parts import parts_of, with_part
-from FeatureCrawl.model.urls import is_distinctive
 from FeatureCrawl.reading.answer import read_answer
 from FeatureCrawl.writes.bodies import pairs_of, with_field, with_one_more
 from FeatureCrawl.writes.known import KnownRecord, records_in_lists

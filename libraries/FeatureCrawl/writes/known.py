@@ -1,5 +1,6 @@
 """What the table of reads has shown: who gets which page, and which records are foreign to whom."""
 
+import pickle
 import re
 import zlib
 from collections import defaultdict
@@ -74,6 +75,15 @@ class Known:
     by_value: dict[str, list[KnownRecord]] = field(default_factory=lambda: defaultdict(list))
     by_group: dict[str, list[KnownRecord]] = field(default_factory=lambda: defaultdict(list))
     by_kind: dict[str, list[KnownRecord]] = field(default_factory=lambda: defaultdict(list))
+
+    def packed(self) -> bytes:
+        """For the worker that sends the forms. It goes through the run's private folder, and nowhere else."""
+        return pickle.dumps(self)
+
+    @staticmethod
+    def unpacked(packed: bytes) -> "Known":
+        known: Known = pickle.loads(packed) if packed else Known()
+        return known
 
     def add_read(self, read: Read) -> None:
         self.reads[key_of(read.request)] = read

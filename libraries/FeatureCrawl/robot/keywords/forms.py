@@ -48,8 +48,8 @@ class FormKeywords(Keywords):
             raise CrawlError("Forms are sent only at the reach 'writes', on the suite database or a disposable server.")
         outcome = parts.outcomes.get() or Outcome()
         subjects = list(filter(crawl.selection.wants_persona, parts.accounts.restricted))
-        self._writes = _phase(parts, outcome.known, subjects)
-        walkers = {page.persona for page in outcome.form_pages}
+        self._writes = _phase(parts, Known.unpacked(outcome.known), subjects)
+        walkers = list(filter(crawl.selection.wants_persona, parts.accounts.personas))
         self._begin("forms", self._writes.plan_forms(outcome.form_pages, walkers), lambda: None)
 
     @crawl_keyword("writes")
