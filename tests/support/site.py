@@ -150,7 +150,8 @@ class _Handler(BaseHTTPRequestHandler):
         content = reply.body.encode() if isinstance(reply.body, str) else reply.body
         self.send_response(reply.status)
         for name, value in {"Content-Type": reply.kind, "Content-Length": len(content), **reply.headers}.items():
-            self.send_header(name, str(value))
+            for line in value if isinstance(value, list) else [value]:
+                self.send_header(name, str(line))
         self.end_headers()
         self.wfile.write(content)
 

@@ -63,7 +63,7 @@ class WritePhase:
         self._pages: list[FormPage] = []
         self._writes: list[Write] = []
         self._courier = Courier(self.logins, self.ledger, known.routes, config.signals, known.by_value, self._source_of)
-        self._targets = Targets(known, self.logins)
+        self._targets = Targets(known, self._courier)
         self._offers = Offers(known, self._targets, self._courier, self._forms_seen, self._forms_at)
         self._replays = Replays(self._courier, self._offers, self._adapter_says)
         self._variations, self._results = Variations(self._replays), Results(self.recorder, known.routes)

@@ -109,7 +109,7 @@ class FormUser:
         """A form that gave a finding is sent by everyone, and one that saved nothing by one more persona."""
         build, route = build_of(page, form, self.known), self.known.route_of(page.place.url)
         results, rows = self._results[build], self._rows[build, identity(page.place.url)]
-        is_scripted = not (form.button and (form.button.url or form.button.target or form.button.method))
+        is_scripted = not (form.button and (form.button.url or form.button.target))
         has_another_row = bool(is_scripted and form.row and rows and form.row not in rows)
         rows.update(other.row for other in page.forms or (form,) if other.button and other.label == form.label)
         if (own := (page.persona, route)) in results:

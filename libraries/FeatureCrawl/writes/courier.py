@@ -15,7 +15,7 @@ from FeatureCrawl.model.redaction import MASK
 from FeatureCrawl.reading.answer import read_answer
 from FeatureCrawl.writes.bodies import packed
 from FeatureCrawl.writes.effects import Logs, effects_of, holds_a_mark
-from FeatureCrawl.writes.judge import Answered, signs_of
+from FeatureCrawl.writes.judge import ABOUT_THE_REQUEST, Answered, signs_of
 from FeatureCrawl.writes.ledger import Ledger, marks_as_rows
 from FeatureCrawl.writes.logins import Login, Logins
 from FeatureCrawl.writes.marks import mark_for, marks_in, with_marks
@@ -112,6 +112,7 @@ class Courier:
         """Try one token after another until the write is `done`, or is turned down for some other reason."""
         write, kind = target.write, self._kind_of_tokens(login, target.write)
         tried: dict[object, Answered] = {}
+        refusal = None
         for taken in self._choices(login, target):
             if (key := frozenset(taken.values.items())) not in tried:
                 if len(tried) == _MOST_TOKENS:
@@ -124,9 +125,11 @@ class Courier:
             if not self._is_rejected(write, answered):
                 self._good.setdefault(kind, taken.values)
                 return answered
-            if self._is_good(login, target, taken):
-                return answered
-        return replace(answered, doubt=REJECTED)
+            if answered.status not in ABOUT_THE_REQUEST and self._is_good(login, target, taken):
+                refusal = answered
+                if not taken.place.startswith("form"):  # A form's token may be bound to its address.
+                    break
+        return refusal or replace(answered, doubt=REJECTED)
 
     def _once(self, login: Login, target: Target, values: Values, done: Done, keep: bool = False) -> Answered:
         """Each sending has marks of its own, so that no late row of another is taken for its work."""

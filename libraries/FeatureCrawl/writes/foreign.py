@@ -56,10 +56,7 @@ class ForeignValues:
 
     def _choices(self, write: Write) -> Iterator[Foreign]:
         """One that only a wider persona's list has on this page, and one of a closed page that they never hear of."""
-        known, template = self.offers.known, self.offers.targets.template(write)
-        own = {field.name: set(field.options) for field in write.form.editable if field.kind in _CHOICES}
-        for name, choices in template.choices.items() if template else ():
-            own[name] = own.get(name, set()) | choices.keys()
+        known, own = self.offers.known, self._own_choices(write)
         found: dict[tuple[str, bool], tuple[str, str]] = {}
         for is_here, name, choices in self._other_choices(write):
             if name not in own or (is_here and not own[name] < choices.keys()):
@@ -72,6 +69,20 @@ class ForeignValues:
             kept = [held for other, held in pairs_of(write.request) if other == name and name.endswith(("[]", "s"))]
             if (request := with_field(write.request, name, [*kept, value])) != write.request:
                 yield Foreign(request, f"'{name}'", value, label, is_a_choice=True)
+
+    def _own_choices(self, write: Write) -> dict[str, set[str]]:
+        """As they were, and as they are now: new records may have come since."""
+        own = {field.name: set(field.options) for field in write.form.editable if field.kind in _CHOICES}
+        targets = self.offers.targets
+        if targets.template(write):
+            twins = targets.twins(write, targets.markup(write.persona, write.place.url))
+            now = [(name, tuple(choices)) for twin in twins for name, choices in twin.choices.items()]
+        else:
+            forms = self.offers.look(write.persona, write.place) if own else ()
+            now = [(field.name, field.options) for form in forms for field in form.editable if field.name in own]
+        for name, options in now:
+            own.setdefault(name, set()).update(options)
+        return own
 
     def _other_choices(self, write: Write) -> Iterator[tuple[bool, str, dict[str, str]]]:
         known, targets = self.offers.known, self.offers.targets

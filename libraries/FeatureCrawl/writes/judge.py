@@ -12,7 +12,7 @@ from FeatureCrawl.writes.effects import Effect, Logs, effects_of, holds_a_mark
 from FeatureCrawl.writes.marks import marks_in
 
 State = Literal["refused", "served", "crash", "undecided", "left"]
-_ABOUT_THE_REQUEST = (400, 409, 412, 415, 419, 422, 428)
+ABOUT_THE_REQUEST = (400, 409, 412, 415, 419, 422, 428)
 """These find fault with a request, and say nothing of who may send it."""
 
 
@@ -138,7 +138,7 @@ def not_made(answered: Answered, was_valid: bool = False) -> Ruling:
     status = answered.status
     if answered.doubt:
         return Ruling("undecided", answered.doubt, answered)
-    if status in BUSY or (status in _ABOUT_THE_REQUEST and not was_valid):
+    if status in BUSY or (status in ABOUT_THE_REQUEST and not was_valid):
         return Ruling("undecided", f"answered {status}, which says nothing about rights", answered)
     if status >= 500:
         return Ruling("crash", f"answered {status}", answered)

@@ -64,8 +64,7 @@ class Offers:
         return any(self.is_in(self.targets.markup(persona, url), target) for url in others)
 
     def is_in(self, markup: Markup, target: Target) -> bool:
-        template = self.targets.template(target.write)
-        return any(self.targets.sends(written, target.request, template) for written in markup.writes)
+        return any(self.targets.sends(written, target) for written in markup.writes)
 
     def _made_it(self, persona: str, target: Target) -> bool:
         """A switch that stands the other way for them counts, unless its owner has it both ways too."""

@@ -136,7 +136,7 @@ class Rights:
         """The persona's reads of the record that the write's page is about: the page, those below it, its calls."""
         known = self._known
         values = set(known.routes.records_in(Request("GET", target.place.url)).values())
-        values = values or set(known.routes.records_in(target.request).values())
+        values = values or set(self._targets.records_in(target).values())
         page = known.route_of(target.place.url)
         kinds = {kind for value in values for record in known.by_value.get(value, ()) for kind in record.kinds}
         kinds &= {kind for record in known.by_group.get(page, ()) for kind in record.kinds} or kinds

@@ -38,9 +38,10 @@ def aimed_at(write: Write, ties: Ties, known: Known, targets: Targets) -> Target
         page = _with_row(Request("GET", write.place.url), old, rows[0], key, known).url
         if (request := _with_row(write.request, old, rows[0], key, known)) == write.request:
             continue
+        aimed = Target(write, request, replace(write.place, url=page), write.persona)
         twins = (twin for twin in targets.at(write, page, write.persona) if targets.template(write))
-        same = (twin for twin in twins if known.routes.records_in(twin.request) == known.routes.records_in(request))
-        return next(same, Target(write, request, replace(write.place, url=page), write.persona))
+        same = (twin for twin in twins if targets.records_in(twin) == targets.records_in(aimed))
+        return next(same, aimed)
     return None
 
 

@@ -6,12 +6,13 @@ from dataclasses import replace
 from FeatureCrawl.access.routes import may_be_bound
 from FeatureCrawl.model.forms import Form
 from FeatureCrawl.model.observation import Request
-from FeatureCrawl.model.parts import key_of, parts_of, with_part
+from FeatureCrawl.model.parts import Parts, key_of, parts_of, with_part
 from FeatureCrawl.model.place import Place
 from FeatureCrawl.model.urls import identity
 from FeatureCrawl.writes.bodies import pairs_of, with_field
+from FeatureCrawl.writes.courier import Courier
 from FeatureCrawl.writes.known import Known, Read
-from FeatureCrawl.writes.logins import Login, Logins
+from FeatureCrawl.writes.logins import Login
 from FeatureCrawl.writes.marks import marks_in
 from FeatureCrawl.writes.markup import Markup, Written, read_markup
 from FeatureCrawl.writes.write import Target, Write, meant_method
@@ -21,8 +22,8 @@ _MOST_ROWS = 30
 
 
 class Targets:
-    def __init__(self, known: Known, logins: Logins) -> None:
-        self._known, self._logins = known, logins
+    def __init__(self, known: Known, courier: Courier) -> None:
+        self._known, self._courier = known, courier
         self._markups: dict[tuple[str, str], Markup] = {}
         self._templates: dict[Write, Written | None] = {}
         self._pages: dict[Write, list[list[Target]]] = {}
@@ -34,7 +35,7 @@ class Targets:
 
     def markup(self, persona: str, url: str) -> Markup:
         if (key := (persona, identity(url))) not in self._markups:
-            self._markups[key] = markup_of(self._logins.of(persona), url)
+            self._markups[key] = markup_of(self._courier.logins.of(persona), url)
         return self._markups[key]
 
     def template(self, write: Write) -> Written | None:
@@ -42,16 +43,21 @@ class Targets:
         if write not in self._templates:
             page = next((answer for answer in reversed(write.earlier) if answer.top and not answer.redirects), None)
             sent = set(pairs_of(write.request))
-            same = (written for written in read_markup(page).writes if self.sends(written, write.request))
+            same = (written for written in read_markup(page).writes if _goes_to(written, write.request))
             self._templates[write] = max(same, key=lambda written: _agreement(written, sent), default=None)
         return self._templates[write]
 
-    def sends(self, written: Written, request: Request, template: Written | None = None) -> bool:
-        """Whether a form is aimed as this request is. `template` is the form that made the request."""
-        if (written.method, identity(written.url)) != (meant_method(request), identity(request.url)):
+    def records_in(self, target: Target) -> Parts:
+        """A token may look like an id."""
+        tokens = {token.part for token in self._courier.tokens(target.write)}
+        return {part: value for part, value in self._known.routes.records_in(target.request).items() if part not in tokens}
+
+    def sends(self, written: Written, target: Target) -> bool:
+        """Whether a form is aimed at the same record, and orders the same."""
+        if not _goes_to(written, target.request):
             return False
-        sent, records = pairs_of(request), self._known.routes.records_in(request)
-        aim = [(name, value) for name, value in sent if f"={name}" in records or _is_a_word(value)]
+        sent, records, template = pairs_of(target.request), self.records_in(target), self.template(target.write)
+        aim = [(name, value) for name, value in sent if f"={name}" in records or self._is_fixed(target, value)]
         differs = any(name in written.hidden and value not in written.values[name] for name, value in aim)
         # A form's only button sends its label, which may be in the user's own language.
         pressed = template.buttons.intersection(sent) if template and len(template.buttons) > 1 else set()
@@ -82,7 +88,7 @@ class Targets:
         template, route_of = self.template(write), self._known.route_of
         if not template:
             return []
-        records = {*self._known.routes.records_in(write.request).values(), *parts_of(_get(write.place.url)).values()}
+        records = {*self.records_in(write.target).values(), *parts_of(_get(write.place.url)).values()}
         words = {
             name: held
             for name in template.hidden
@@ -96,6 +102,9 @@ class Targets:
             and all(written.values.get(name, held) == held for name, held in words.items())
             and (bool(written.editable & template.editable) or written.editable == template.editable)
         ][:_MOST_ROWS]
+
+    def _is_fixed(self, target: Target, value: str) -> bool:
+        return _is_a_word(value) or value in self._known.routes.records_in(_get(target.place.url)).values()
 
     def _on(self, write: Write, page: Read) -> Iterator[Target]:
         owners = [persona for persona in reversed(self._known.personas) if persona in page.offered_to]
@@ -168,6 +177,10 @@ def _rebuilt(write: Write, template: Written, twin: Written, page: str) -> Reque
             others = [value for value in choices or () if value and value not in twin.values[name]]
             request = with_field(request, name, others[:1] or twin.values.get(name, []))
     return request
+
+
+def _goes_to(written: Written, request: Request) -> bool:
+    return (written.method, identity(written.url)) == (meant_method(request), identity(request.url))
 
 
 def _distinct(targets: list[Target]) -> list[Target]:

@@ -25,7 +25,7 @@ _CONTEXT = 24
 _TOKEN = r"([\w+/=.%:|~-]{8,})"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Token:
     """The `value` in `part`, after `prefix`, was kept in `store`, or stood in the answer to `source`.
 

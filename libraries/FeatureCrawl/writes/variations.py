@@ -42,9 +42,7 @@ class Variations:
             how = f"aimed at a record that they are refused, in {foreign.called}"
             if foreign.is_a_choice:
                 how = f"with a choice in {foreign.called} that they are not offered"
-            remark = (
-                f"with {'an unknown' if foreign.name else 'a'} {'choice' if foreign.is_a_choice else 'foreign value'}"
-            )
+            remark = "with another's choice" if foreign.is_a_choice and not foreign.name else "with a foreign value"
             yield "api_write", f"{remark} in {foreign.called}", how, foreign.request, partial(self._try_value, foreign)
 
     def _wider(self, write: Write) -> Iterator[tuple[str, str, str, Request, partial[Ruling | None]]]:
@@ -72,7 +70,7 @@ class Variations:
             return not_made(answered, was_valid=True)
         offers = self.replays.offers
         twins = offers.targets.twins(write, offers.targets.markup(write.persona, write.place.url))
-        if any(name in twin.editable and offers.targets.sends(twin, write.request) for twin in twins):
+        if any(name in twin.editable and offers.targets.sends(twin, write.target) for twin in twins):
             return None  # Their form has it too, in a part that was folded.
         return Ruling("served", f"changed {', '.join(sorted({sign.table for sign in found}))}", answered)
 

@@ -41,7 +41,8 @@ class Write:
 
     @cached_property
     def marks(self) -> frozenset[str]:
-        return marks_in(*self.typed.values())
+        """Those of its own. A choice may name a record by the mark that it was made with."""
+        return marks_in(*self.typed.values()) - marks_in(*(field.options for field in self.form.fields))
 
     @cached_property
     def target(self) -> "Target":
@@ -81,7 +82,8 @@ def path_route(request: Request, routes: Routes) -> str:
 
 def handler_of(request: Request, routes: Routes) -> str:
     """Equal for writes that the same code of the server takes."""
-    return " ".join([meant_method(request), path_route(request, routes), *_operations(request)])
+    path = path_route(request, routes)
+    return " ".join([meant_method(request), path, *(name for name in _operations(request) if name not in path)])
 
 
 def _operations(request: Request) -> list[str]:

@@ -156,7 +156,8 @@ def results_of(browser, users, reach="controls", **limits):
     asked = {name: Asked(Subject(name, home=_texts_of(browser, name, home)), "allowed") for name in subjects}
     probes = Probes(exploration, visits, browser, browser, scope, asked, lambda persona, row: False)
     exploration.try_guesses(probes.judges())
-    return SimpleNamespace(results=list(probes.results(probes.settle())), table=table, routes=routes)
+    results = list(probes.results(judges := probes.settle()))
+    return SimpleNamespace(results=results, table=table, routes=routes, exploration=exploration, judges=judges)
 
 
 def faults_in(outcome):

@@ -122,7 +122,7 @@ probe.forms = () => {
     const name = `${kind} ${area?.getAttribute('action') ?? ''} ${button ? labelOf(button) : ''}`;
     const twins = found.filter((one) => one.key.startsWith(`${name} #`)).length;
     const inDialog = Boolean(area && closest(area, DIALOGS));
-    found.push({ key: `${name} #${twins}`, fields: describeFields(held), button: button ? pressable(button) : null, loose: !button || !area, in_dialog: inDialog, handle: area && handle(area) });
+    found.push({ key: `${name} #${twins}`, fields: describeFields(held), button: button ? pressable(button) : null, loose: !button || !area, in_dialog: inDialog, row: button && !held.length ? rowText(button) : '', handle: area && handle(area) });
   };
   const forms = all('form').filter((form) => !inSurroundings(form));
   for (const form of forms) {
