@@ -23,13 +23,13 @@ def measure(seeds: range, checks_each: int, whole: bool) -> Counter[str]:
     counts: Counter[str] = Counter()
     for seed in seeds:
         sound = outcome_of(dress := dress_of(seed), [], whole)
-        counts.update({"sound applications": 1, "of them with a finding": bool(sound.said)})
-        counts.update({"of them left changed": not sound.is_as_before})
+        counts.update({"sound applications": 1, "of them with a finding": int(bool(sound.said))})
+        counts.update({"of them left changed": int(not sound.is_as_before)})
         for line in sound.said:
             print(f"FALSE  {dress}\n       {line}", flush=True)
         for check in random.Random(seed).sample(dress.checks, min(checks_each, len(dress.checks))):
             named = outcome_of(dress, [check], whole).names(check)
-            counts.update({"dropped checks": 1, "of them named": named})
+            counts.update({"dropped checks": 1, "of them named": int(named)})
             if not named:
                 print(f"MISSED {check}: {dress}", flush=True)
     return counts

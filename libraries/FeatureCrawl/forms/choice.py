@@ -13,6 +13,8 @@ from FeatureCrawl.model.forms import Form, FormPage
 from FeatureCrawl.writes.known import Known
 
 Build = tuple[object, ...]
+NEW = "new"
+"""The mode of a page that a new record has brought."""
 
 
 def build_of(page: FormPage, form: Form, known: Known) -> Build:
@@ -56,14 +58,14 @@ def unwalked_pages(known: Known, walked: Collection[str]) -> Iterator[FormPage]:
 
 
 def for_the_widest(pages: Sequence[FormPage], known: Known) -> Iterator[FormPage]:
-    """A control is pressed as the narrowest persona who has it. What it opens may offer a wider one more."""
+    """What a control opened for the narrowest persona, or a new record's page, may offer a wider one more."""
     met = {(page.persona, known.route_of(page.place.url), page.place.steps) for page in pages}
-    for page in (page for page in pages if ">" in page.page.mode):
+    for page in (page for page in pages if ">" in page.page.mode or page.page.mode == NEW):
         read = known.page(page.place.url)
         widest = next((name for name in reversed(known.personas) if read and name in read.offered_to), page.persona)
         if (key := (widest, known.route_of(page.place.url), page.place.steps)) not in met:
             met.add(key)
-            yield FormPage(replace(page.page, persona=widest), page.place, calls=page.calls)
+            yield FormPage(replace(page.page, persona=widest), page.place, calls=page.calls, origin=page.origin)
 
 
 def _without_numbers(text: str) -> str:

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from FeatureCrawl.forms.choice import NEW
 from FeatureCrawl.forms.hands import Hands, Look
 from FeatureCrawl.forms.pages import calls_of
 from FeatureCrawl.model.entries import ANONYMOUS, PageId
-from FeatureCrawl.model.forms import Form, FormPage
+from FeatureCrawl.model.forms import Form, FormPage, is_alike
 from FeatureCrawl.model.observation import Control, Request
 from FeatureCrawl.model.parts import key_of, parts_of
 from FeatureCrawl.model.place import Place
@@ -15,7 +16,7 @@ from FeatureCrawl.writes.cells import text_of
 from FeatureCrawl.writes.effects import Logs, effects_of, holds_a_mark
 from FeatureCrawl.writes.marks import marks_in
 from FeatureCrawl.writes.new_records import NewPage, NewRecord
-from FeatureCrawl.writes.offers import Offers, is_alike
+from FeatureCrawl.writes.offers import Offers
 from FeatureCrawl.writes.write import Write
 
 _MOST_PAGES = 8
@@ -45,7 +46,7 @@ class Creator:
     def make(self, write: Write) -> Iterator[NewRecord]:
         """As its own persona and as the next, so that each has a record to try against the other's."""
         for persona, place, form in ((write.persona, write.place, write.form), *self._second_maker(write)):
-            page = FormPage(PageId(persona, write.section, "new"), place, origin=write.origin)
+            page = FormPage(PageId(persona, write.section, NEW), place, origin=write.origin)
             result = self.hands.send_least(page, form, keep=True)
             if result.write and result.write.marks:
                 yield NewRecord(result.write, list(self._brought(result.write, result.landed)))
@@ -111,7 +112,7 @@ class Creator:
 
     def _add_forms(self, write: Write, url: str, look: Look) -> None:
         route = self._known.route_of(url)
-        page = PageId(write.persona, write.section if (write.persona, route) in self._routes else route, "new")
+        page = PageId(write.persona, write.section if (write.persona, route) in self._routes else route, NEW)
         calls = calls_of(url, (answer.request for answer in look.answers if answer.is_api))
         found = FormPage(page, Place(url), look.forms, calls, look.controls, origin=write.origin or write.section)
         new = look.controls - self._controls.get(route, set())

@@ -7,7 +7,7 @@ from functools import partial
 
 from FeatureCrawl.checks.gate import Gate
 from FeatureCrawl.config import Config
-from FeatureCrawl.forms.choice import for_the_widest, unwalked_pages
+from FeatureCrawl.forms.choice import NEW, for_the_widest, unwalked_pages
 from FeatureCrawl.forms.created import Creator, creates
 from FeatureCrawl.forms.hands import Hands
 from FeatureCrawl.forms.pages import Where, merged, where
@@ -63,7 +63,7 @@ class WritePhase:
         self._pages: list[FormPage] = []
         self._writes: list[Write] = []
         self._courier = Courier(self.logins, self.ledger, known.routes, config.signals, known.by_value, self._source_of)
-        self._targets = Targets(known, self._courier)
+        self._targets = Targets(known, self._courier, self._forms_at)
         self._offers = Offers(known, self._targets, self._courier, self._forms_seen, self._forms_at)
         self._replays = Replays(self._courier, self._offers, self._adapter_says)
         self._variations, self._results = Variations(self._replays), Results(self.recorder, known.routes)
@@ -142,7 +142,7 @@ class WritePhase:
         for place, write in enumerate(writes):
             self.go_on()
             if not self._replays.works(write.target) and write.form.editable:
-                page = FormPage(PageId(write.persona, write.section, "new"), write.place, origin=write.origin)
+                page = FormPage(PageId(write.persona, write.section, NEW), write.place, origin=write.origin)
                 if plainer := self.hands.send_least(page, write.form, keep=False).write:
                     self.logins.renew(write.persona)
                     self._courier.learn(plainer, instead_of=write)
@@ -153,7 +153,7 @@ class WritePhase:
         """Sent over HTTP. If that does not make it, the form is not the same after all, and the browser sends it."""
         self.go_on()
         page, write = copy.page, copy.write
-        for target in self._targets.at(write, page.place.url, page.persona, copy.form)[:1]:
+        for target in self._targets.at(write, page.place.url, page.persona)[:1]:
             answered = self._courier.make(replace(target, place=page.place))
             if self._courier.is_made(write, answered.changes):
                 moved = replace(
@@ -161,6 +161,7 @@ class WritePhase:
                 )
                 moved = replace(moved, request=target.request, changes=tuple(answered.changes), origin=page.origin)
                 self._courier.learn(moved, like=write)
+                self._targets.copies.add(moved)
                 self._replays.know(moved.target, answered)
                 return moved
         self._user.use(page, copy.form)
@@ -231,7 +232,8 @@ class WritePhase:
                 self._seen.clear()
                 self.logins.settle()
                 records.take_in(made)
-                for page in self._in_order(merged(creator.pages)):
+                pages = merged(creator.pages)
+                for page in self._in_order([*pages, *for_the_widest(pages, self.known)]):
                     self.go_on()
                     self._use_forms(page)
                 self._user.use_deletions()

@@ -90,7 +90,7 @@ class Values:
             texts = [one for one in fields if _meaning(one) in TEXTS and not one.complaint]
             fields = [
                 one for one in fields if one in (*needed, *sorted(texts, key=lambda text: not text.value)[:1])
-            ] or fields[:1]
+            ] or fields[-1:]
         chosen = {one.name: self.for_field(one, how) for one in fields}
         chosen |= {one.name: given for one in form.editable if (given := self._given(one)) is not None}
         return {one.name: value for one in form.fields if (value := chosen.get(one.name)) is not None}

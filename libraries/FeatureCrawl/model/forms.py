@@ -1,5 +1,6 @@
 """Forms as a page draws them."""
 
+import re
 from dataclasses import dataclass
 
 from FeatureCrawl.model.entries import PageId
@@ -67,6 +68,17 @@ class Form:
     @property
     def label(self) -> str:
         return self.button.label if self.button else self.fields[0].label or self.fields[0].name
+
+
+def is_alike(form: Form, other: Form) -> bool:
+    """A button's label may differ from user to user, as in "Comment as Ada"."""
+    names, others = ([field.name for field in each.editable] for each in (form, other))
+    if not (form.button and other.button):
+        return not (form.button or other.button) and names == others
+    if form.button.method != other.button.method or (names and not set(names) & set(others)):
+        return False
+    labels = {re.sub(r"\d+", "", each.label) for each in (form, other)}
+    return len(labels) == 1 or (bool(names) and names == others)
 
 
 @dataclass(frozen=True)

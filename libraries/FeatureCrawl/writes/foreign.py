@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 from FeatureCrawl.access.likeness import is_name
 from FeatureCrawl.access.routes import is_distinctive, kind_of, kinds_in, may_be_bound
-from FeatureCrawl.model.forms import Field
+from FeatureCrawl.model.forms import Field, is_alike
 from FeatureCrawl.model.observation import Request
 from FeatureCrawl.model.parts import parts_of, with_part
 from FeatureCrawl.reading.answer import read_answer
 from FeatureCrawl.writes.bodies import pairs_of, with_field, with_one_more
 from FeatureCrawl.writes.known import KnownRecord, records_in_lists
 from FeatureCrawl.writes.marks import marks_in
-from FeatureCrawl.writes.offers import Offers, is_alike
+from FeatureCrawl.writes.offers import Offers
 from FeatureCrawl.writes.write import Write
 
 _ENDS_IN_ID = re.compile(r"(?:(?:^|[\W_])(?:id|pk|uuid|slug)s?|[a-z]Ids?)[\W\d]*$")

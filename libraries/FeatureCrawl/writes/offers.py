@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from urllib.parse import urljoin
 
-from FeatureCrawl.model.forms import Form
+from FeatureCrawl.model.forms import Form, is_alike
 from FeatureCrawl.model.parts import parts_of
 from FeatureCrawl.model.place import Place
 from FeatureCrawl.model.urls import identity
@@ -110,20 +110,6 @@ def is_among(target: Target, forms: Sequence[Form]) -> bool:
     )
 
 
-def is_alike(form: Form, other: Form) -> bool:
-    """A button's label may differ from user to user, as in "Comment as Ada"."""
-    names, others = ([field.name for field in each.editable] for each in (form, other))
-    if not (form.button and other.button):
-        return not (form.button or other.button) and names == others
-    if form.button.method != other.button.method or (names and not set(names) & set(others)):
-        return False
-    return _without_numbers(form.label) == _without_numbers(other.label) or (bool(names) and names == others)
-
-
 def _address(form: Form, place: Place) -> str:
     written = form.button and (form.button.url or form.button.target)
     return identity(urljoin(place.url, written)) if written else ""
-
-
-def _without_numbers(label: str) -> str:
-    return re.sub(r"\d+", "", label)

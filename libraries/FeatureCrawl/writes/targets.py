@@ -1,10 +1,10 @@
 """Aiming a write at the other records that it is offered for: from their pages' markup, or by exchanging ids."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from FeatureCrawl.access.routes import may_be_bound
-from FeatureCrawl.model.forms import Form
+from FeatureCrawl.model.forms import Form, is_alike
 from FeatureCrawl.model.observation import Request
 from FeatureCrawl.model.parts import Parts, key_of, parts_of, with_part
 from FeatureCrawl.model.place import Place
@@ -13,7 +13,6 @@ from FeatureCrawl.writes.bodies import pairs_of, with_field
 from FeatureCrawl.writes.courier import Courier
 from FeatureCrawl.writes.known import Known, Read
 from FeatureCrawl.writes.logins import Login
-from FeatureCrawl.writes.marks import marks_in
 from FeatureCrawl.writes.markup import Markup, Written, read_markup
 from FeatureCrawl.writes.write import Target, Write, meant_method
 
@@ -22,8 +21,12 @@ _MOST_ROWS = 30
 
 
 class Targets:
-    def __init__(self, known: Known, courier: Courier) -> None:
-        self._known, self._courier = known, courier
+    """`look` gives the forms that a browser shows a persona at a place."""
+
+    def __init__(self, known: Known, courier: Courier, look: Callable[[str, Place], Sequence[Form]]) -> None:
+        self._known, self._courier, self._look = known, courier, look
+        self.copies: set[Write] = set()
+        """Writes that stand for another's on a page of their own route. That one is aimed at further records."""
         self._markups: dict[tuple[str, str], Markup] = {}
         self._templates: dict[Write, Written | None] = {}
         self._pages: dict[Write, list[list[Target]]] = {}
@@ -50,7 +53,9 @@ class Targets:
     def records_in(self, target: Target) -> Parts:
         """A token may look like an id."""
         tokens = {token.part for token in self._courier.tokens(target.write)}
-        return {part: value for part, value in self._known.routes.records_in(target.request).items() if part not in tokens}
+        return {
+            part: value for part, value in self._known.routes.records_in(target.request).items() if part not in tokens
+        }
 
     def sends(self, written: Written, target: Target) -> bool:
         """Whether a form is aimed at the same record, and orders the same."""
@@ -68,19 +73,23 @@ class Targets:
         if write not in self._pages:
             own = self._known.page(write.place.url)
             pages = [[write.target, *(self._on(write, own) if own and self.template(write) else ())]]
-            pages += filter(None, (list(self._on(write, page)) for page in self._further_pages(write, own)))
+            further = [] if write in self.copies else self._further_pages(write, own)
+            pages += filter(None, (list(self._on(write, page)) for page in further))
             self._pages[write] = [_distinct(targets) for targets in pages]
         return self._pages[write]
 
-    def at(self, write: Write, url: str, persona: str, form: Form | None = None) -> list[Target]:
-        """As another page offers it to a persona. `form` is what a browser saw there."""
+    def at(self, write: Write, url: str, persona: str) -> list[Target]:
+        """As another page offers it to a persona."""
         place = replace(write.place, url=url)
         if template := self.template(write):
             twins = self.twins(write, self.markup(persona, url))
             return [Target(write, _rebuilt(write, template, twin, url), place, persona) for twin in twins]
         if identity(url) == identity(write.place.url):
             return [Target(write, write.request, place, persona)]
-        request = _exchanged(write, page_swaps(write.place, place), form)
+        request = _exchanged(write, page_swaps(write.place, place))
+        if request and (_repeated(write) or any(field.options for field in write.form.fields)):
+            twin = next((form for form in self._look(persona, place) if is_alike(write.form, form)), None)
+            request = twin and _as_shown(write, request, twin)
         return [Target(write, request, place, persona)] if request else []
 
     def twins(self, write: Write, markup: Markup) -> list[Written]:
@@ -140,7 +149,7 @@ def with_swaps(request: Request, swaps: Mapping[str, str], parts: list[str]) -> 
     return request
 
 
-def _exchanged(write: Write, swaps: Mapping[str, str], form: Form | None) -> Request | None:
+def _exchanged(write: Write, swaps: Mapping[str, str]) -> Request | None:
     """A small number may equal an id by chance. So one that stands in the address is exchanged only there."""
     values = parts_of(write.request)
     fields = {field.name for field in write.form.fields}
@@ -155,12 +164,28 @@ def _exchanged(write: Write, swaps: Mapping[str, str], form: Form | None) -> Req
         for part in free
         if values[part] in swaps and (part[0] in "/?" or values[part] not in in_address or not values[part].isdecimal())
     ]
-    if not bound:
-        return None
-    shown = {field.value: twin.value for field in write.form.fields if form and (twin := form.field(field.name))}
-    repeated = [part for part, value in values.items() if value in shown and part not in bound and part[0] in "=$"]
-    repeated = [part for part in repeated if values[part] not in write.typed.values() and not marks_in(values[part])]
-    return with_swaps(with_swaps(write.request, swaps, bound), shown, repeated)
+    return with_swaps(write.request, swaps, bound) if bound else None
+
+
+def _repeated(write: Write) -> dict[str, str]:
+    """The parts that send a field's old value back, each with that field's name."""
+    shown = {field.value: field.name for field in write.form.fields if field.value or len(write.form.fields) == 1}
+    parts = parts_of(write.request).items()
+    return {
+        part: shown[value] for part, value in parts if part[0] in "=$" and value in shown.keys() - write.typed.values()
+    }
+
+
+def _as_shown(write: Write, request: Request, twin: Form) -> Request:
+    """With the old values of the other page's fields, and with choices that it has."""
+    before = parts_of(write.request)
+    for part, name in _repeated(write).items():
+        if (field := twin.field(name)) and parts_of(request)[part] == before[part]:
+            request = with_part(request, part, field.value)
+    for field in (field for field in twin.fields if field.options and write.typed.get(field.name)):
+        if write.typed[field.name] not in field.options:
+            request = with_field(request, field.name, [option for option in field.options if option != field.value][:1])
+    return request
 
 
 def _rebuilt(write: Write, template: Written, twin: Written, page: str) -> Request:

@@ -93,7 +93,8 @@ function senderIn(area) {
   const looksOf = (one) => `${one.id} ${one.getAttribute('class')} ${one.getAttribute('name')}`;
   const leaves = (one) => LOOKS_LIKE_LEAVING.test(looksOf(one)) || LEAVES_A_FORM.test(labelOf(one)) || one.form?.matches('[method=dialog]') && /cancel/.test(one.value);
   const buttons = all(SENDERS, area).filter((one) => hasSize(one) && !leaves(one) && !inSurroundings(one));
-  return buttons.find((one) => SENDS_A_FORM.test(labelOf(one))) ?? buttons.findLast((one) => area && LOOKS_MAIN.test(looksOf(one)));
+  const isTheOnlyWayOn = buttons.length === 1 && area?.matches(DIALOGS);
+  return buttons.find((one) => isTheOnlyWayOn || SENDS_A_FORM.test(labelOf(one))) ?? buttons.findLast((one) => area && LOOKS_MAIN.test(looksOf(one)));
 }
 
 function senderOf(form, fields) {
