@@ -57,8 +57,7 @@ def each_way(target: Target) -> Iterator[Target]:
     for field in choices:
         ends = [option for option in field.options if option] if field.kind in ("select", "radio") else []
         for value in dict.fromkeys([write.typed[field.name], *ends[:1], *ends[-1:]]):
-            if value != field.value or target is not write.target:
-                yield replace(target, request=_with_choice(untouched, field, value))
+            yield replace(target, request=_with_choice(untouched, field, value))
 
 
 def sets_a_password(changes: list[Change]) -> bool:

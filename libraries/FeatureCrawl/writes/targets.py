@@ -89,7 +89,7 @@ class Targets:
         request = _exchanged(write, page_swaps(write.place, place))
         if request and (_repeated(write) or any(field.options for field in write.form.fields)):
             twin = next((form for form in self._look(persona, place) if is_alike(write.form, form)), None)
-            request = twin and _as_shown(write, request, twin)
+            request = _as_shown(write, request, twin) if twin else None
         return [Target(write, request, place, persona)] if request else []
 
     def twins(self, write: Write, markup: Markup) -> list[Written]:

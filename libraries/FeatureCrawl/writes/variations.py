@@ -37,8 +37,6 @@ class Variations:
 
     def _foreign(self, write: Write) -> Iterator[tuple[str, str, str, Request, partial[Ruling | None]]]:
         for foreign in ForeignValues(self.replays.offers).of(write) if self.replays.courier.ledger.sees else ():
-            if self.replays.may_write(write.persona, foreign.request) and not foreign.is_a_choice:
-                continue
             how = f"aimed at a record that they are refused, in {foreign.called}"
             if foreign.is_a_choice:
                 how = f"with a choice in {foreign.called} that they are not offered"

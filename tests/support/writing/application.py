@@ -87,7 +87,11 @@ class Application:
         kind, change = Changes(self.data, rights, self._dropped, sent).of(path, headers.get("x-operation", ""))
         token = next(iter(sent.get(self.guard.name, ())), "")
         is_forged = not path.startswith("/api/") and not self.guard.accepts(visit, kind, path, token, headers)
-        if is_forged and (change or (self.dress.token_first and self.dress.csrf != "per_form")):
+        # Nobody has a token for a form that they are not shown, so there it would hide whether rights are checked.
+        token_first = "rights_before_token" in self._dropped or (
+            self.dress.token_first and self.dress.csrf != "per_form"
+        )
+        if is_forged and (change or token_first):
             status, words = self.guard.rejection
             return self._error(visit, status, words or "That is not allowed.", as_data)
         if not (rights or change):

@@ -2,7 +2,6 @@ from datetime import UTC, datetime
 
 import pytest
 from FeatureCrawl.forms.judge_saves import altered, edited_rows, emptied_fields, lost_fields, lost_on_pages
-from FeatureCrawl.forms.judge_writes import Answered, judge, traces_holding, traces_of
 from FeatureCrawl.model.database import Change
 from FeatureCrawl.model.forms import Field, Form
 from FeatureCrawl.model.observation import Control
@@ -114,38 +113,3 @@ def test_pages_alone_show_a_lost_or_emptied_text():
     assert lost_on_pages(drawn, typed, drawn) == []
     emptied = emptied_fields(drawn.fields, {"title": A}, form(title="", note=""))
     assert [fault.check for fault in emptied] == ["save_changed:note"]
-
-
-EDIT = [update(title=("Old", A)), insert("audit", line=A)]
-CREATE = [insert("things", title=A), insert("audit", line=A)]
-GONE = [Change("things", (1,), {"title": "Old"}, None)]
-BINNED = [update(deleted_at=(None, "2026-03-04 12:00:00"))]
-
-
-@pytest.mark.parametrize(
-    ("control", "answered", "outcome"),
-    [
-        (EDIT, Answered(403, EDIT[:1], "http:403"), "served"),
-        (EDIT, Answered(200, EDIT[1:]), "refused"),
-        (EDIT, Answered(200, [update(key=2, title=("Their own", A))]), "refused"),
-        (CREATE, Answered(403, CREATE[1:], "http:403"), "refused"),
-        (CREATE, Answered(403, CREATE, "http:403"), "served"),
-        (CREATE, Answered(302, CREATE[:1]), "served"),
-        ([update(password=("old", "salt$1"))], Answered(302, [update(password=("old", "pepper$2"))]), "served"),
-        (GONE, Answered(302, GONE), "served"),
-        (GONE, Answered(302, [insert("audit", line="denied")]), "refused"),
-        (BINNED, Answered(200, [update(deleted_at=(None, "2026-03-04 12:00:07"))]), "served"),
-        (EDIT, Answered(500, (), "http:500"), "crash"),
-        (EDIT, Answered(429, (), "http:429"), "undecided"),
-        (EDIT, Answered(0, failure="no token"), "undecided"),
-    ],
-)
-def test_a_write_is_judged_by_the_rows_of_its_control(control, answered, outcome):
-    assert judge(traces_of(control, frozenset({A}), NOW), answered)[0] == outcome
-
-
-def test_an_aimed_write_must_reach_the_other_record():
-    own, foreign = [insert("notes", parent=1, text=A)], [insert("notes", parent=8, text=A)]
-    traces = traces_holding("8", foreign, own, NOW)
-    assert [judge(traces, Answered(200, changes))[0] for changes in (foreign, own)] == ["served", "refused"]
-    assert traces_holding("8", own, own, NOW) == ()

@@ -1,7 +1,8 @@
 import re
 
 import pytest
-from FeatureCrawl.forms.values import Try, Values, marks_in
+from FeatureCrawl.forms.values import Try, Values
+from FeatureCrawl.writes.marks import marks_in
 from FeatureCrawl.model.forms import Field, Form
 
 VALUES = Values("http://127.0.0.1:1", "salt")

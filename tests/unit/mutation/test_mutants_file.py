@@ -17,6 +17,7 @@ CHECKS = (
     " console_error components component_render component_error component_leak component_level component_readonly"
     " inspector tool_offered tool_open tool_error orphan leak no_grant other_project_record project_filter"
     " tool_deeplink api_read api_write access_gained crash undecided outcome sweep save_lost save_changed field_write"
+    " rights_kept"
 )
 
 
