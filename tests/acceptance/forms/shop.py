@@ -25,6 +25,7 @@ INSERT INTO things (kind, owner, title, note) VALUES ('sound', '', ' Canal surve
     ('owned', 'editor', 'My own map', ''), ('owned', 'root', 'A foreign map', ''), ('greedy', '', 'Ferry', '');
 """
 DECOY = '<div style="height: 0; overflow: hidden"><input name="dummy_title" tabindex="-1"></div>'
+APPROVES = """<button onclick="fetch('/api/permit', {method: 'POST'})">Approve</button>"""
 EMPTIES = """<button onclick="fetch('/api/bins', {{method: 'POST', body: '{0}'}})">Delete bin {0}</button>"""
 
 
@@ -63,6 +64,10 @@ class Shop:
         site.page("/switched", self.switched, users=["root"])
         site.route("/pin", self.only_drawn_for_root(self.pin))
         site.link("/pin", users=["root"])
+        site.page("/permit", lambda asked: "<h1>Permit</h1>" + APPROVES * (asked.user == "root"))
+        site.route("/api/permit", self.approve_later)
+        site.page("/searched", (Path(__file__).parent / "picker.html").read_text(), users=["root"])
+        site.route("/api/names", lambda asked: as_json(["Ferry"] * (asked.query["q"] == "er")), users=["root"])
         site.page("/styled", self.styled, users=["root"])
         site.page("/watch", self.watch, users=["root"])
         site.route("/watched", self.watch, users=["root"])
@@ -87,6 +92,7 @@ class Shop:
             return redirect("/")
         rows = self.sql("SELECT motto FROM accounts WHERE name = ?", asked.user)
         motto = f'<label>Motto <input name="motto" value="{escape(rows[0][0] if rows else "Upward")}"></label>'
+        motto += '<label>Why <input name="why"></label>'
         return self.form(asked, f'{motto}<label>Active <input type="checkbox" name="active" checked></label>')
 
     def pin(self, asked):
@@ -95,6 +101,11 @@ class Shop:
             self.sql("UPDATE things SET code = ? WHERE id = 2", secrets.token_hex(8))
             return redirect("/overdue")
         return self.form(asked, '<label>PIN <input type="password" name="pin"></label>')
+
+    def approve_later(self, asked):
+        """Anyone may send it, and a worker makes the change."""
+        threading.Timer(0.3, self.sql, ["UPDATE things SET kind = 'approved' WHERE id = 3"]).start()
+        return as_json({"queued": True}, 202)
 
     def styled(self, asked):
         """A widget hides the list, and a choice must be made in it."""

@@ -56,6 +56,7 @@ def test_each_fault_is_found_and_nothing_else(done):
         "root:/crash:POST/crash:http:500",
         "editor:/open:POST/open:api_write",
         "editor:/pin:POST/pin:api_write",
+        "editor:/permit:POST/api/permit:api_write",
         "editor:/owned:POST/owned/{id}:api_write",
         "editor:/greedy:POST/greedy:field_write:price",
         "editor:declared:POST/api/reprice:api_write",
@@ -99,8 +100,8 @@ def test_a_warning_that_the_next_page_always_shows_is_no_complaint(done):
     assert not done.skipped("/pin")
 
 
-@pytest.mark.parametrize("page", ["/styled", "/watch"])
-def test_neither_a_hidden_list_nor_an_empty_field_of_the_next_page_keeps_a_form_from_being_saved(done, page):
+@pytest.mark.parametrize("page", ["/styled", "/searched", "/watch"])
+def test_no_hidden_list_searching_picker_or_empty_field_of_the_next_page_keeps_a_form_from_being_saved(done, page):
     assert not done.skipped(page)
     assert any(one["section"] == page and one["check"] == "api_write" for one in done.report["access"])
 
