@@ -21,7 +21,7 @@ _MAY_CHANGE = (NOT_SEEN_YET, NOT_KNOWN_TO_READ, LIKE_OTHERS, NARROWED)
 
 @dataclass
 class Filler:
-    """Without `probes`, a row is sent only as those who are offered it. `forbid` tells the gate of a harmful address."""
+    """Without `probes`, a row is sent only as those who are offered it. `forbid` tells the gate of harm."""
 
     table: Table
     routes: Routes

@@ -4,8 +4,39 @@ import random
 import secrets
 import time
 
-_FIRST = "Amber Birch Cedar Delta Ember Fjord Grove Heath Inlet Juniper Kestrel Larch Marsh North Otter Pebble".split()
-_SECOND = "Bakery Garage School Dairy Foundry Clinic Tannery Brewery Orchard Pottery Sawmill Laundry Stables".split()
+_FIRST = [
+    "Amber",
+    "Birch",
+    "Cedar",
+    "Delta",
+    "Ember",
+    "Fjord",
+    "Grove",
+    "Heath",
+    "Inlet",
+    "Juniper",
+    "Kestrel",
+    "Larch",
+    "Marsh",
+    "North",
+    "Otter",
+    "Pebble",
+]
+_SECOND = [
+    "Bakery",
+    "Garage",
+    "School",
+    "Dairy",
+    "Foundry",
+    "Clinic",
+    "Tannery",
+    "Brewery",
+    "Orchard",
+    "Pottery",
+    "Sawmill",
+    "Laundry",
+    "Stables",
+]
 _OWNERS = ("ann", "bob")
 CHECKS = ("reports", "ledger", "report", "order", "history", "edit", "note", "note's order", "orders", "stock")
 OF_A_SERVER = ("export", "search")

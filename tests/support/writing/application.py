@@ -1,4 +1,4 @@
-"""A task board in one dress: its logins, its markup and its answers. `seed URL` and `serve PORT URL` take a seed first."""
+"""A task board in one dress: its logins, markup and answers. `seed URL` and `serve PORT URL` take a seed first."""
 
 import json
 import secrets

@@ -1,4 +1,4 @@
-"""Whatever its dress, a sound application gives no finding, and a dropped check is named. `bench.generated` runs more."""
+"""In any dress, a sound application gives no finding, and a dropped check is named. `bench.generated` runs more."""
 
 import random
 

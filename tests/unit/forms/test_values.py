@@ -2,8 +2,8 @@ import re
 
 import pytest
 from FeatureCrawl.forms.values import Try, Values
-from FeatureCrawl.writes.marks import marks_in
 from FeatureCrawl.model.forms import Field, Form
+from FeatureCrawl.writes.marks import marks_in
 
 VALUES = Values("http://127.0.0.1:1", "salt")
 MARK = "fcq[a-p]{6}"

@@ -39,7 +39,7 @@ class RepeatKeywords(QueueKeywords):
         | `Probe Forbidden Pages` | ${section} |
         """
         scope = self._scope(walks=False, selection=Selection(Options(persona=(persona,), only=(name,))))
-        leader = leader_of(self._parts, scope, self._listener.crawl.kept, self._between_steps, keeps_state=False)
+        leader = leader_of(self._parts, scope, self._listener.crawl.kept, self._after_sending, keeps_state=False)
         for _ in leader.lead():
             raise AssertionError("Nothing is checked, so nothing is waited for.")
         if not (results := [result for result in leader.outcome.results if result.name.section == name]):
