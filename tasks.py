@@ -80,17 +80,18 @@ def setup(context: Context) -> None:
     help={
         "postgres": "Use a private PostgreSQL cluster, which is stopped afterwards.",
         "out": "The output folder.",
-        "update": "After a green run, tighten the ratchet.",
+        "update": "Run at the reach that engineering/ was saved at, and after a green run tighten the ratchet.",
         "options": "More options for 'featurecrawl run', in one string.",
     },
 )
 def crawl(_: Context, postgres: bool = False, out: str = ".", update: bool = False, options: str = "") -> None:
-    """Crawl the demo."""
+    """Crawl the demo at the reach 'writes'."""
     with ExitStack() as cluster:
         env = {"CRAWL_DATABASE_URL": cluster.enter_context(private_cluster("archive"))} if postgres else {}
         if postgres:
             run("featurecrawl", "db", "setup", **env)
-        run("featurecrawl", "run", "--out", out, *(["--update"] if update else []), *shlex.split(options), **env)
+        mode = ["--update"] if update else ["--reach", "writes"]
+        run("featurecrawl", "run", "--out", out, *mode, *shlex.split(options), **env)
 
 
 @task(pre=[setup], help={"only": "A pytest -k expression.", "unit": "Only the tests that need no browser."})

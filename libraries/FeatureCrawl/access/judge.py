@@ -273,7 +273,9 @@ class Judge:
                 )
                 controls.setdefault(texts, set()).add(evidence(served[1].texts.visible))
         counts = Counter(text for texts, found in routes.items() for text in texts for _ in found)
-        wording = evidence(self._subject.home) | {text for text, count in counts.items() if count > 1}
+        homes = (offer.row.reading_of(self._persona) for offer in self._table.roots if offer.row.is_home)
+        at_home = evidence([*self._subject.home, *_visible(homes)])
+        wording = at_home | {text for text, count in counts.items() if count > 1}
         stock = frozenset(texts for texts, found in controls.items() if len(found - {texts}) > 1)
         return Usual(wording, self._frame, stock)
 

@@ -76,13 +76,18 @@ class Patterns:
             rows[name(row.request)].append(row)
         has = {(persona, name(page.request), control) for persona, page, control in self._has}
         for pattern in self._patterns.values():
-            sharing = (who for who in self._table.personas if (who, name(pattern.page.request), pattern.control) in has)
+            sharing = (who for who in self._heirs(pattern) if (who, name(pattern.page.request), pattern.control) in has)
             for persona in dict.fromkeys([pattern.example.persona, *(sharing if pattern.is_general else ())]):
                 for source in rows[name(pattern.source.request)]:
                     is_new = (pattern, persona, source) not in self._applied
                     if is_new and persona in source.offered_to and source.serves(persona):
                         self._applied.add((pattern, persona, source))
                         self._offer(pattern, persona, source)
+
+    def _heirs(self, pattern: Pattern) -> list[str]:
+        """A link that one persona is shown says nothing of those who have fewer rights."""
+        personas = self._table.personas
+        return personas[personas.index(pattern.example.persona) :] if pattern.example.link else personas
 
     def _offer(self, pattern: Pattern, persona: str, source: Row) -> None:
         example, given = pattern.example, parts_of(source.request)

@@ -80,7 +80,8 @@ def only_acknowledges(answer: Exchange) -> bool:
         return False
     if isinstance(body := answer.json, dict):
         says_so = any(body.get(name) is True for name in ("ok", "success")) or _DONE.fullmatch(str(body.get("status")))
-        return bool(says_so) and all(_ENVELOPE.fullmatch(key) for key in body)
+        holds_data = any(value and isinstance(value, dict | list) for value in body.values())
+        return bool(says_so) and not holds_data and all(_ENVELOPE.fullmatch(key) for key in body)
     return len(answer.body) < 100 and bool(_DONE.fullmatch(answer.text.strip()) or answer.status in (202, 204))
 
 

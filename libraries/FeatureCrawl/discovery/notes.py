@@ -32,6 +32,7 @@ class Notes:
     reach: Depth
     every_link: bool = False
     _written: list[Link] = field(default_factory=list)
+    _drawn: set[str] = field(default_factory=set)
 
     def page(
         self, place: Place, mode: str, seen: Observation, records: Iterable[Control] = (), opened_from: str = ""
@@ -46,6 +47,7 @@ class Notes:
             sight.by_script = is_by_script(seen.view.texts, texts)
             written = [] if self.every_link else self._written
             note_links(sight, written, self.session.tab.as_markup(), seen.url, records)
+            self._drawn = {link.url for link in sight.links}
         except PageTrouble as trouble:
             self.visitor.recorder.skipped(seen.asked, f"its controls and links could not be read ({trouble})")
             return None
@@ -66,6 +68,7 @@ class Notes:
         if node.offers.new_links and node.seen.loaded and not node.passing:
             written = links_in_the_markup(node.seen)[0] if node.seen.document else self._written
             note_links(sight, written, self.session.tab.as_markup(), node.seen.url)
+            sight.links = [link for link in sight.links if link.url not in self._drawn]
         opens = not node.seen.document and not any(step.action in ("ask", "select") for step in node.place.steps)
         new = any(control.key not in node.known for control in node.controls)
         sight.brings_controls = opens and (new or bool(sight.links))

@@ -78,10 +78,12 @@ class Visits:
         cell, route = row.cells.get(persona), self._routes.name(row.request)
         asked = _asked(offer) if row.is_variant else ""
         if cell and (cell.leaks or not cell.is_served):
-            is_foreign = link.leads and cell.reading and cell.reading.status < 500 and self._serves_others(offer, route)
+            is_turned_away = cell.reading and cell.reading.status < 500
+            is_foreign = link.leads and is_turned_away and self._serves_others(offer, route)
+            is_a_wrong_guess = offer.inferred and (offer.way or is_turned_away)
             return (
                 persona in self.walkers
-                and not (link.embedded or is_foreign or (offer.inferred and offer.way))
+                and not (link.embedded or is_foreign or is_a_wrong_guess)
                 and self._first(persona, route, asked, bool(cell.leaks))
             )
         if cell and cell.reading and (cell.reading.kind != "page" or cell.reading.location):
