@@ -67,7 +67,7 @@ class Shop:
         site.page("/permit", lambda asked: "<h1>Permit</h1>" + APPROVES * (asked.user == "root"))
         site.route("/api/permit", self.approve_later)
         site.page("/searched", (Path(__file__).parent / "picker.html").read_text(), users=["root"])
-        site.route("/api/names", lambda asked: as_json(["Ferry"] * (asked.query["q"] == "er")), users=["root"])
+        site.route("/api/names", lambda asked: as_json(["Ferry"] * (asked.query.get("q") == "er")), users=["root"])
         site.page("/styled", self.styled, users=["root"])
         site.page("/watch", self.watch, users=["root"])
         site.route("/watched", self.watch, users=["root"])
