@@ -22,7 +22,7 @@ from FeatureCrawl.robot.crawl import Crawl
 from FeatureCrawl.robot.internals import global_variable, rerun_output
 from FeatureCrawl.robot.log_steps import LogSteps
 from FeatureCrawl.robot.statuses import give_verdict, log_findings, set_status, with_findings
-from FeatureCrawl.robot.suite_tree import VERDICT_TAG, bring_back, test_key, written_tests
+from FeatureCrawl.robot.suite_tree import VERDICT_TAG, bring_back, plans_the_oracle, test_key, written_tests
 from FeatureCrawl.robot.workers import Runner, end_soon_after_sigterm
 from FeatureCrawl.store.recorder import TestFindings
 from FeatureCrawl.verdict.judge import STOPPED
@@ -139,7 +139,7 @@ class Listener:
 
     def will_probe(self) -> bool:
         """Whether this run has the test of permissions. Under pabot it may be in another worker."""
-        if any("oracle" in test.tags for test in self._root.all_tests):
+        if any(map(plans_the_oracle, self._root.all_tests)):
             return True
         crawl = self.crawl
         written = written_tests(crawl.root) if crawl.runner.parallel and crawl.root and crawl.root.is_dir() else []

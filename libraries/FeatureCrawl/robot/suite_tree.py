@@ -63,9 +63,18 @@ def _read(root: Path) -> Any:
         raise CrawlError(f"The suites cannot be read ({error}): mend that file.") from None
 
 
-def _written(test: Any, root: Path) -> WrittenTest:
+def plans_the_oracle(test: Any) -> bool:
+    return "oracle" in test.tags or "plantheoracle" in _calls_of(test)
+
+
+def _calls_of(test: Any) -> dict[str, Any]:
+    """The arguments of each keyword that it calls, by that keyword's bare name."""
     steps = [step for step in test.body if step.type == step.KEYWORD]
-    calls = {normalize(step.name, ignore="_").rpartition(".")[2]: step.args for step in steps}
+    return {normalize(step.name, ignore="_").rpartition(".")[2]: step.args for step in steps}
+
+
+def _written(test: Any, root: Path) -> WrittenTest:
+    calls = _calls_of(test)
     pending = "".join(calls["journeyispending"]) if "journeyispending" in calls else None
     if pending is None and "pending" in test.tags:
         pending = ""
