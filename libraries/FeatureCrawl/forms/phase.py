@@ -62,7 +62,9 @@ class WritePhase:
         self._seen: dict[Where, Sequence[Form]] = {}
         self._pages: list[FormPage] = []
         self._writes: list[Write] = []
-        self._courier = Courier(self.logins, self.ledger, known.routes, config.signals, known.by_value, self._source_of)
+        self._courier = Courier(
+            self.logins, self.ledger, known.routes, config.signals, known.by_value, self._source_of, known.pages_of
+        )
         self._targets = Targets(known, self._courier, self._forms_at)
         self._offers = Offers(known, self._targets, self._courier, self._forms_seen, self._forms_at)
         self._replays = Replays(self._courier, self._offers, self._adapter_says)

@@ -27,6 +27,7 @@ REJECTED = "was answered as a wrong CSRF token is, with each token that they are
 _MOST_TOKENS = 6
 _MOST_OWN_PAGES = 3
 _MOST_OWN_WRITES = 20
+_MOST_PAGES_SEARCHED = 30
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,10 @@ class Taken:
 
 
 class Courier:
-    """`records` holds the values that are known to name one. With no database, `shows` gives a write's page afresh."""
+    """`records` holds the values that are known to name one. With no database, `shows` gives a write's page afresh.
+
+    `pages_of` gives pages that a persona is offered.
+    """
 
     def __init__(
         self,
@@ -49,9 +53,10 @@ class Courier:
         signals: Signals,
         records: Collection[str] = (),
         shows: Callable[[Write], str] = lambda write: "",
+        pages_of: Callable[[str], Sequence[Request]] = lambda persona: (),
     ) -> None:
         self.logins, self.ledger, self.routes, self.signals = logins, ledger, routes, signals
-        self._records, self._shows = records, shows
+        self._records, self._shows, self._pages_of = records, shows, pages_of
         self.logs = Logs()
         self._own: dict[str, list[Write]] = defaultdict(list)
         self._by_handler: dict[str, list[Write]] = defaultdict(list)
@@ -61,6 +66,7 @@ class Courier:
         self._rejections: dict[str, Answered | None] = {}
         self._proofs: dict[tuple[object, ...], bool] = {}
         self._frames: dict[str, frozenset[str]] = {}
+        self._token_holders: dict[tuple[str, tuple[str, ...]], list[Request]] = {}
 
     def learn(self, write: Write, *, like: Write | None = None, instead_of: Write | None = None) -> None:
         """Of a lawful write. One that is made from another has its tokens `like` that one."""
@@ -158,19 +164,30 @@ class Courier:
         tokens = self.tokens(target.write)
         at_hand = self._good.get(self._kind_of_tokens(login, target.write), {}) | in_stores(tokens, login.stores())
         sought = [token.part for token in tokens if not token.is_a_login]
-        pages = self._token_pages(login, target) if sought else []
+        pages = self._token_pages(login, target) if sought else ()
         found = (taken for page in pages for taken in self._on_page(login, target, page))
         complete = (taken for taken in chain([Taken(at_hand)], found) if all(part in taken.values for part in sought))
         yield next(complete, Taken(at_hand))
         yield from complete
 
-    def _token_pages(self, login: Login, target: Target) -> list[Request]:
+    def _token_pages(self, login: Login, target: Target) -> Iterator[Request]:
         write = target.write
         own = [*self.own_to(login.name, self.handler(write))[:1], *self._own[login.name][:_MOST_OWN_WRITES]]
         own_pages = list(dict.fromkeys(other.place.url for other in own))[:_MOST_OWN_PAGES]
         urls = dict.fromkeys([target.place.url, *own_pages[:1], *login.entrances, *own_pages[1:]])
         calls = [token.source for token in self.tokens(write) if token.source and token.source.url != write.place.url]
-        return [*calls, *(Request("GET", url.partition("#")[0]) for url in urls)]
+        yield from (*calls, *(Request("GET", url.partition("#")[0]) for url in urls))
+        if not own:
+            yield from self._some_page_with_tokens(login, write)
+
+    def _some_page_with_tokens(self, login: Login, write: Write) -> list[Request]:
+        """For a persona who has sent no form, as in a run that is narrowed to another's page."""
+        if (kind := self._kind_of_tokens(login, write)) not in self._token_holders:
+            pages, tokens = self._pages_of(login.name)[:_MOST_PAGES_SEARCHED], self.tokens(write)
+            answers = zip(pages, login.read(pages), strict=True)
+            holders = [page for page, got in answers if got and any(in_answer(tokens, got, write.request, self.routes))]
+            self._token_holders[kind] = holders[:1]
+        return self._token_holders[kind]
 
     def _on_page(self, login: Login, target: Target, page: Request) -> Iterator[Taken]:
         tokens, (answer,) = self.tokens(target.write), login.read([page])

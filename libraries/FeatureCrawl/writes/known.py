@@ -126,6 +126,10 @@ class Known:
         sendable = (read for reads in routes for read in reads[:most] if "#" not in identity(read.request.url))
         return sorted(sendable, key=lambda read: not read.is_section)
 
+    def pages_of(self, persona: str) -> list[Request]:
+        """One of each route that the server draws for them."""
+        return [read.request for read in self.sample(persona, 1) if read.is_page and not read.by_script]
+
 
 def known_of(
     exploration: Exploration,
