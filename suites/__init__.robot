@@ -1,4 +1,4 @@
 *** Settings ***
-Documentation    The crawl: each persona's walk, the oracle's probes, the journeys, and the verdict.
+Documentation    The crawl: each persona's walk, the test of permissions, the journeys, and the verdict.
 
 Library          FeatureCrawl

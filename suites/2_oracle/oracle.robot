@@ -6,6 +6,6 @@ Resource         ../../resources/featurecrawl/oracle.resource
 
 *** Test Cases ***
 Compare The Personas
-    [Documentation]    Plans the probes from the menus, the grants and the banked refusals.
+    [Documentation]    Plans the probes from the menus, the grants and the saved refusals.
     [Tags]    oracle    plan
     Plan The Oracle    Probe Section

@@ -107,7 +107,7 @@ class _Project:
             if times > 1:
                 yield f"{files.KNOWN} lists '{finding_id}' {times} times: keep one."
         for name in sorted(set(ratchet.inventory.journeys) & set(self.names(pending=True))):
-            yield f"The banked journey '{name}' is pending: build it, or remove it from {files.INVENTORY}."
+            yield f"The saved journey '{name}' is pending: build it, or remove it from {files.INVENTORY}."
 
     def tools(self) -> Iterator[str]:
         config, ledger = self.config, read_ledger(self.config.engineering)

@@ -126,7 +126,7 @@ class Walk(Table):
     """What is opened."""
 
     reach: Depth | None = None
-    """`menu`, `browse`, `controls` or `writes`. Default: as banked, else `controls` on test data, else `browse`."""
+    """`menu`, `browse`, `controls` or `writes`. Default: as saved, else `controls` on test data, else `browse`."""
     menu: str | None = None
     """Selector of the menu. Default: the page's navigation landmarks."""
     records: str | None = None
@@ -134,7 +134,7 @@ class Walk(Table):
     skip: list[Text] = []
     """Globs of addresses that are never requested."""
     skip_labels: list[Text] = []
-    """Globs of menu labels that are never clicked."""
+    """Globs of labels that are never pressed."""
     safe: list[Text] = []
     """Globs of addresses that only read, although they look like an action or nothing shows that they read."""
     reads: list[Rule] = []
@@ -315,7 +315,7 @@ class Persona(Table):
     username: str | None = None
     """Without it the persona does not log in."""
     password_env: str | None = None
-    """The environment variable with the password. A cast user needs none."""
+    """The environment variable with the password. A user from `database.cast` needs none."""
     totp_env: str | None = None
     """The environment variable with the TOTP secret: an `otpauth://` URI, or base32 text."""
     storage_state: str | None = None
@@ -325,7 +325,7 @@ class Persona(Table):
     basic_auth: bool = False
     """Log in by HTTP basic auth with the username and password."""
     unrestricted: bool = False
-    """The widest view: the oracle's control, never its subject."""
+    """May see everything: this persona shows what there is to get, and is never probed."""
     never_sees: list[Annotated[str, Field(min_length=3)]] = []
     """Canaries: texts that must be in no answer."""
     refused: list[Text] = []

@@ -32,7 +32,7 @@ from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.model.redaction import keep_secret, share_through
 from FeatureCrawl.store import record
 
-_OWNER_DIED = "The process that owns the stage died: see keeper.log, and run again to clean up after it."
+_OWNER_DIED = "The process that holds the server and the database died: see keeper.log, and run again to clean up after it."
 # Starts a command and exits, so that it is outside the worker's process tree, which pabot ends as a whole on Ctrl-C.
 _DETACH = "import subprocess, sys; print(subprocess.Popen(sys.argv[1:], stdout=sys.stderr).pid)"
 
@@ -191,7 +191,7 @@ def _release(run_folder: Path, started: Started) -> None:
     with suppress(FileNotFoundError):
         (mailbox(private) / messages.RELEASE).touch()
     if not started.owner.wait(CLEAN_UP_SECONDS):
-        trouble = f"The stage was not clean after {CLEAN_UP_SECONDS} s: see keeper.log."
+        trouble = f"The clean-up had not ended after {CLEAN_UP_SECONDS} s: see keeper.log."
     elif ended := _ending(run_folder, started):
         trouble = ended.error
     else:

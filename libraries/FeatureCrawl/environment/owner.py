@@ -180,7 +180,7 @@ class StageOwner:
                 self.server.stop()
         self._inspect(interrupted=interrupted)
         if self.installed:
-            with self._step("remove the cast"):
+            with self._step("remove the test rows"):
                 self._add(*self.installed.end())
 
     def _end_sessions(self, config: Config, sessions: list[Minted]) -> None:
@@ -228,7 +228,7 @@ def _explain(failure: Exception) -> str:
     if isinstance(failure, CrawlError):
         return redact(str(failure))
     print(redact("".join(traceback.format_exception(failure))), file=sys.stderr)
-    return redact(f"The stage failed ({type(failure).__name__}: {failure}): see keeper.log.")
+    return redact(f"Preparing or cleaning up the run failed ({type(failure).__name__}: {failure}): see keeper.log.")
 
 
 def main(private: Path, write_report: WriteReport) -> None:

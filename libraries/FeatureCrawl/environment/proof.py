@@ -26,7 +26,7 @@ from FeatureCrawl.model.errors import CrawlError
 LogIn = Callable[[str, str], AbstractContextManager[str]]
 """Logs a persona in by the form, under a username, or raises CrawlError. Yields all that the browser then stores."""
 
-OTHER_WAYS = "set database.fingerprint, or put a persona's user in the cast with this run's password"
+OTHER_WAYS = "set database.fingerprint, or put a persona's user in database.cast with this run's password"
 _TOKEN = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w+/=.-]{20,}")
 _HOLDS_A_PASSWORD = re.compile(r"pass|pwd|credential", re.I)
 
@@ -63,7 +63,7 @@ class LoginProof:
     def by_cast(self) -> None:
         if not self._gets_in(self.username):
             raise CrawlError(
-                f"The server at {self.url} refused the cast user '{self.persona}', so it may not use the suite"
+                f"The server at {self.url} refused the test user '{self.persona}', so it may not use the suite"
                 " database: point it at that database, or mend [login]."
             )
 

@@ -105,7 +105,7 @@ class Crawl:
         )
         self.options = replace(options, reach="controls" if options.audit and reach == "writes" else reach)
         narrowed = self.about.narrowed + (
-            ("a reach shallower than the bank's",) if shallower and not options.audit else ()
+            ("a reach shallower than the saved one",) if shallower and not options.audit else ()
         )
         self.about = replace(self.about, reach=self.options.reach or reach, narrowed=narrowed)
         sampling = _sampling(config.walk, deep=self.about.reach != "menu")

@@ -73,7 +73,7 @@ class OpenPage:
             self.seen.failure = str(halted)
             return
         except PageTrouble as trouble:
-            self.recorder.problem(f"The posture of {self.page_id.page_id} could not be checked ({trouble}).")
+            self.recorder.problem(f"The quality of {self.page_id.page_id} could not be checked ({trouble}).")
             return
         seen, url = self.seen, self.seen.asked
         faults = self.checks.posture(seen, self.page_id.persona)

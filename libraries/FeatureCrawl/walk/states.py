@@ -89,7 +89,7 @@ class StateChecks:
         try:
             measured = self._session.tab.measure_what_appeared(impacts)
         except PageTrouble as trouble:
-            self._recorder.problem(f"The posture of {page_id.page_id} could not be checked ({trouble}).")
+            self._recorder.problem(f"The quality of {page_id.page_id} could not be checked ({trouble}).")
             return
         seen, camera = replace(node.seen, posture=measured), self._session.tab.screenshot
         self._recorder.posture(page_id, self._checks.posture(seen, page_id.persona), node.page, camera, node.said)

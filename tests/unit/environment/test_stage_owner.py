@@ -217,7 +217,7 @@ def test_after_kill_9_the_next_run_just_works(project, owner_too):
     assert (run.findings, run.problems, project.dump()) == ((), (), before)
 
 
-@pytest.mark.parametrize(("victim", "reason"), [("server", "ended by signal 9"), ("owner", "owns the stage died")])
+@pytest.mark.parametrize(("victim", "reason"), [("server", "ended by signal 9"), ("owner", "the database died")])
 def test_a_death_in_mid_run_is_one_fatal_problem(looking, victim, reason):
     stage = looking.join()
     dying = server_of(looking, stage.url) if victim == "server" else owner_of(looking)

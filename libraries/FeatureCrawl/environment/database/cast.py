@@ -54,12 +54,12 @@ class Cast:
     rows: list[tuple[str, dict[str, Any]]] = field(repr=False)
 
     def insert(self, engine: Engine) -> None:
-        where = "The cast's SQL"
+        where = "The SQL of database.cast"
         try:
             if self.script.strip():
                 engine.run_script(self.script)
             for table, columns in self.rows:
-                where = f"The cast's row in '{table}'"
+                where = f"The test row in '{table}'"
                 insert_row(engine, table, columns)
         except DatabaseError as error:
             raise CrawlError(
@@ -81,7 +81,7 @@ def read_cast(config: Config, adapter: Adapter, passwords: Passwords) -> Cast:
     except CrawlError:
         raise
     except Exception as error:
-        raise CrawlError(f"The adapter's cast failed ({type(error).__name__}: {error}): mend it.") from None
+        raise CrawlError(f"The adapter's cast() failed ({type(error).__name__}: {error}): mend it.") from None
     return Cast(script, rows)
 
 
@@ -89,7 +89,7 @@ def _fill(value: Any, config: Config, passwords: Passwords) -> Any:
     def secret(found: re.Match[str]) -> str:
         kind, username = found.groups()
         if username not in passwords:
-            raise CrawlError(f"The cast's {found[0]} names no persona's username; {suggest(username, passwords)}")
+            raise CrawlError(f"The test rows' {found[0]} names no persona's username; {suggest(username, passwords)}")
         return passwords[username] if kind == "password" else _hash(passwords[username], config)
 
     if isinstance(value, dict):
@@ -101,7 +101,7 @@ def _fill(value: Any, config: Config, passwords: Passwords) -> Any:
 
 def _hash(password: str, config: Config) -> str:
     if not (hasher := settings_of(config).password_hasher):
-        raise CrawlError("The cast uses {hash:…}: set database.password_hasher to the module:function that hashes.")
+        raise CrawlError("A test row uses {hash:…}: set database.password_hasher to the module:function that hashes.")
     function = load_hasher(hasher, config.folder)
     try:
         hashed = function(password)

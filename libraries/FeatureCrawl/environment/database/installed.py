@@ -82,7 +82,7 @@ class InstalledRows:
         ]
         entries: list[Entry] = []
         if names := [_describe(table, row) for table, row in lost]:
-            detail = f"cast rows were already gone: {', '.join(names[:5])}{', …' if len(names) > 5 else ''}"
+            detail = f"test rows were already gone: {', '.join(names[:5])}{', …' if len(names) > 5 else ''}"
             entries.append(Finding("stage", "cast", "teardown", "sweep", detail))
         if not self.alone:
             return [*entries, Unchecked("the run did not start the server", "stage", check="walk_wrote")]
