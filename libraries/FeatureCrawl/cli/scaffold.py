@@ -33,7 +33,7 @@ class User:
 
 
 def project_files(
-    look: FirstLook, users: Sequence[User] = (), trusted: bool = False, stage: Mapping[str, Any] | None = None
+    look: FirstLook, users: Sequence[User], trusted: bool, stage: Mapping[str, Any], reach: str
 ) -> dict[str, str]:
     """Each file's text, by its path in the project. The first user has the widest rights. A `stage` is for writes."""
     users = users or (User("admin", "admin"), User("member", "member"))
@@ -48,7 +48,7 @@ def project_files(
         "url": quoted([look.url]),
         "home": quoted([look.home]),
         "trusted": f"{'' if trusted else '# '}trusted_hosts = [{quoted([urlsplit(look.url).hostname or ''])}]",
-        "reach": 'reach = "writes"' if stage else '# reach = "controls"',
+        "reach": f'reach = "{reach}"' if reach else '# reach = "controls"',
         "stage": f"\n{tomlkit.dumps(stage)}{_EXPECTED}" if stage else "",
         "widest": widest,
         "others": "\n\n".join(others),

@@ -32,7 +32,9 @@ from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.model.redaction import keep_secret, share_through
 from FeatureCrawl.store import record
 
-_OWNER_DIED = "The process that holds the server and the database died: see keeper.log, and run again to clean up after it."
+_OWNER_DIED = (
+    "The process that holds the server and the database died: see keeper.log, and run again to clean up after it."
+)
 # Starts a command and exits, so that it is outside the worker's process tree, which pabot ends as a whole on Ctrl-C.
 _DETACH = "import subprocess, sys; print(subprocess.Popen(sys.argv[1:], stdout=sys.stderr).pid)"
 

@@ -47,7 +47,7 @@ def first(tmp_path_factory):
         site.link("/users", users=["Ada@shop.test"])
         site.link("/logout", "Log out")
         answers = [("widest", "Ada@shop.test"), ("Password", PASSWORD), ("fewer", "member"), ("Password", PASSWORD)]
-        answers += [("fewer", ""), ("only read?", "y")]
+        answers += [("fewer", ""), ("data change?", "n"), ("only read?", "y")]
         yield folder, *on_a_terminal(["featurecrawl", "init", site.url], folder, answers)
 
 

@@ -1,10 +1,14 @@
 import json
+from types import SimpleNamespace
 
 import pytest
 import yaml
 from click.testing import CliRunner
-from FeatureCrawl.cli import main
+from FeatureCrawl.cli import interview, main
+from FeatureCrawl.cli.commands import init
 from FeatureCrawl.config import load_config
+from FeatureCrawl.model.entries import About, Run
+from FeatureCrawl.model.examination import Examined
 from support.site import LOGIN_FORM, Reply, Site, document, redirect
 
 
@@ -50,6 +54,39 @@ def test_what_it_writes_is_a_sound_project(command, site, tmp_path):
     assert "personas" in json.loads((tmp_path / schema).read_text())["required"]
     steps = yaml.safe_load((tmp_path / ".github/workflows/featurecrawl.yml").read_text())["jobs"]["crawl"]["steps"]
     assert {"CRAWL_PASSWORD": "${{ secrets.CRAWL_PASSWORD }}"} in [step.get("env") for step in steps]
+
+
+@pytest.fixture
+def interviewed(site, tmp_path, monkeypatch):
+    """`init` as on a terminal, with one user whose pages link to an API's description."""
+    terminal = SimpleNamespace(isatty=lambda: True)
+    seen = Run(About(url=site.url), examined=(Examined("root", 1, [], description="/openapi.json"),))
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("CRAWL_PASSWORD", "")
+    monkeypatch.setattr(init, "sys", SimpleNamespace(stdin=terminal, stdout=terminal))
+    monkeypatch.setattr(interview, "examination", lambda config, options: seen)
+
+    def answering(may_change):
+        typed = f"root\nsecret\n\n{may_change}\n"
+        done = CliRunner().invoke(main, ["init", site.url], input=typed, catch_exceptions=False)
+        return done.output, load_config(tmp_path / "featurecrawl.toml")
+
+    return answering
+
+
+@pytest.mark.parametrize(("answer", "reach"), [("y", "controls"), ("n", None), ("", None)])
+def test_it_asks_once_whether_the_data_may_change(interviewed, answer, reach):
+    said, config = interviewed(answer)
+    assert (said.count("data change?"), config.walk.reach) == (1, reach)
+
+
+def test_a_description_that_it_finds_goes_into_the_config(interviewed):
+    assert interviewed("n")[1].walk.routes == ["/openapi.json"]
+
+
+def test_without_a_terminal_it_leaves_the_default_reach(command, site, tmp_path):
+    assert "data change?" not in command("init", site.url).output
+    assert load_config(tmp_path / "featurecrawl.toml").walk.reach is None
 
 
 def test_it_overwrites_nothing(command, site, tmp_path):

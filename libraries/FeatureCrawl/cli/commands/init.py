@@ -16,6 +16,8 @@ from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.net.connections import is_loopback
 from FeatureCrawl.reports.console import plain
 
+_MAY_CHANGE = "Pressing every control finds more, and may change data. May this installation's data change?"
+
 
 @click.command()
 @click.argument("url")
@@ -42,7 +44,9 @@ def command(url: str, start: str | None, seed: str | None, database: str, userna
     asks = sys.stdin.isatty() and sys.stdout.isatty() and not Path(FILE_NAME).exists() and not named
     trusted = asks and not is_loopback(url) and click.confirm("The host is not loopback. Is it a test installation?")
     users = ask_for_users() if asks and (trusted or is_loopback(url)) else named
-    for name, text in project_files(look, users, trusted, tables).items():
+    may_change = asks and bool(users) and not tables and click.confirm(_MAY_CHANGE)
+    reach = "writes" if tables else "controls" if may_change else ""
+    for name, text in project_files(look, users, trusted, tables, reach).items():
         click.echo(f"Wrote {name}" if write_new(Path(name), text) else f"Kept  {name}, which exists")
     click.echo(plain(f"The login form is at {look.login}." if look.login else look.remark))
     if users:
