@@ -70,6 +70,8 @@ class Known:
     keys: dict[str, dict[str, str]] = field(default_factory=dict, repr=False)
     key_spots: dict[str, str] = field(default_factory=dict, repr=False)
     listed: list[ListedRoute] = field(default_factory=list)
+    unread_menus: dict[str, list[Request]] = field(default_factory=dict)
+    """The sections that a narrowed run has left out."""
     reads: dict[str, Read] = field(default_factory=dict)
     by_route: dict[str, list[Read]] = field(default_factory=lambda: defaultdict(list))
     by_value: dict[str, list[KnownRecord]] = field(default_factory=lambda: defaultdict(list))
@@ -127,8 +129,9 @@ class Known:
         return sorted(sendable, key=lambda read: not read.is_section)
 
     def pages_of(self, persona: str) -> list[Request]:
-        """One of each route that the server draws for them."""
-        return [read.request for read in self.sample(persona, 1) if read.is_page and not read.by_script]
+        """One of each route that the server draws for them, and then the rest of their menu."""
+        pages = [read.request for read in self.sample(persona, 1) if read.is_page and not read.by_script]
+        return [*pages, *self.unread_menus.get(persona, ())]
 
 
 def known_of(
@@ -168,7 +171,9 @@ def known_of(
         is_opaque = any(reading.kind == "file" and not reading.lists for reading in readings.values())
         if read.offered_to and not is_opaque and not any(cell.changed for cell in row.cells.values()):
             _add(known, read, row, records, readings)
+    unread = [row for row in table.rows.values() if row.is_section and row.sendable and not row.is_sent]
     for persona in table.personas:
+        known.unread_menus[persona] = [row.request for row in unread if persona in row.offered_to]
         mine = [reading for row in records.led_to[persona] if (reading := row.reading_of(persona))]
         known.texts[persona] = "\n".join({text for reading in mine for text in reading.texts.visible})
         known.searches[persona] = sorted({each for reading in mine for each in reading.searches}, key=repr)
