@@ -108,7 +108,8 @@ class BrowserHands:
                 return Result(by_itself=True)
             if trial.saved:
                 self._check_save(page, trial) if checks else None
-                return self._result(page, form, trial)
+                if sent.changes or not self.ledger.sees:  # Otherwise, what was chosen may be what was stored.
+                    return self._result(page, form, trial)
             complaints |= sent.complaints
             if sent.lost_its_button:
                 why_not = "its button was gone once it was filled in"
@@ -121,8 +122,6 @@ class BrowserHands:
 
     def _result(self, page: FormPage, form: Form, trial: _Trial) -> Result:
         sent, session = trial.sent, trial.opened.session
-        if self.ledger.sees and not sent.changes:
-            return Result(why_not="it changed no row")
         request, files = unpacked(as_sent_by_a_page(sent.request, session), sent.uploads)
         before = sent.seen.exchanges[
             : next((n for n, each in enumerate(sent.seen.exchanges) if each is sent.answer), 0)
