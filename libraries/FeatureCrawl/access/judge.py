@@ -23,7 +23,10 @@ Ground = Literal["", "canary", "expected", "record", "holds", "withheld", "quest
 
 @dataclass(frozen=True)
 class Ruling:
-    """What became of one cell. It is `unseen` if only a browser can tell, and none has looked yet."""
+    """What became of one cell. It is `unseen` if only a browser can tell, and none has looked yet.
+
+    Where a canary came, `besides` is what would have been found without it.
+    """
 
     row: Row
     state: State
@@ -35,6 +38,7 @@ class Ruling:
     claim: Claim | None = None
     smuggled: bool = False
     unseen: bool = False
+    besides: "Ruling | None" = None
 
 
 @dataclass
@@ -136,12 +140,18 @@ class Judge:
         return Ruling(row, "served", detail, self.owner_of(secret.record), "holds", secret.name[:80], cell)
 
     def _rule(self, row: Row) -> Ruling | None:
-        owner, cell = self.owner_of(row), self._subject.drawn.get(row, (None, row.cells.get(self._persona)))[1]
-        expected = row in self._subject.expected
+        drawn = self._subject.drawn.get(row)
+        cell = drawn[1] if drawn else row.cells.get(self._persona)
         if (row.source == "made" or row.is_sorted) and not cell:
             return None
+        ruling = self._rule_by_comparing(row, cell)
         if cell and cell.leaks:
-            return Ruling(row, "served", owner=owner, ground="canary", cell=cell)
+            besides = ruling if ruling and ruling.ground in ("expected", "record", "withheld") else None
+            return Ruling(row, "served", owner=self.owner_of(row), ground="canary", cell=cell, besides=besides)
+        return ruling
+
+    def _rule_by_comparing(self, row: Row, cell: Cell | None) -> Ruling | None:
+        owner, expected = self.owner_of(row), row in self._subject.expected
         if not owner:
             return self._without_control(row, cell) if expected or row.source == "listed" or row.offered_to else None
         outcome = self._outcome(row)
@@ -222,6 +232,8 @@ class Judge:
         is_drawn = row.by_script or not row.sendable
         if not owner or not is_drawn or (cell and cell.failure) or outcome.tier in ("values", "prose"):
             return outcome if owner or not (cell and cell.failure) else Outcome("refused", cell.failure)
+        if row in self._subject.expected and row in self._led_to:
+            return Outcome("left", "a script draws it")
         calls = [call for call in self._table.calls_of(row, owner) if call.is_sent and self.owner_of(call)]
         asked = [call for call in calls if call not in self._led_to or row in self._led_to]
         states = {self._outcome(call).state for call in asked}

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, zip_longest
 from urllib.parse import quote
 
 from FeatureCrawl.access.budget import ends_first
@@ -50,7 +50,8 @@ class Listed:
         for row in [row for row in self._table.rows.values() if row.offered_to and row not in self._read]:
             self._read.add(row)
             self._learn_address(row.request.url)
-        for record in records.listed:
+        others = (row for rows in records.rows_of.values() for row in rows if row.offered_to and not row.is_variant)
+        for record in (*records.listed, *(row for row in others if records.value_of(row)[1])):
             part, value = records.value_of(record)
             for step in (step for word in kind_of(record.request, part) for step in self._by_kind.get(word, ())):
                 step.values[(value,)] = step.values.get((value,)) or record
@@ -115,9 +116,16 @@ class Listed:
                         self._table.add(Offer(persona, record, row, texts=tuple(item.values()), leads=True))
 
     def _make(self, template: str) -> Iterator[Row]:
+        """Records that differ in who is offered them take turns."""
         step, made = self._last[template], self.rows[template]
         fresh = [values for values in step.values if values not in made and len(values) == len(PART.findall(template))]
-        for values in islice(ends_first(fresh), max(0, self._most - len(made))):
+        by_owners: dict[frozenset[str], list[Values]] = defaultdict(list)
+        for values in fresh:
+            record = step.values[values]
+            by_owners[frozenset(record.offered_to if record else ())].append(values)
+        turns = zip_longest(*map(ends_first, by_owners.values()))
+        in_turn = (values for turn in turns for values in turn if values is not None)
+        for values in islice(in_turn, max(0, self._most - len(made))):
             row = made[values] = self._table.row(self._request(template, values), "listed")
             self._routes.learn_listed(row.request, values)
             if not row.is_sent and not row.offered_to:

@@ -162,7 +162,9 @@ class Results:
 
     def _add_fault(self, result: Result, worst: Ruling, like: list[Ruling]) -> None:
         if worst.ground == "canary" and worst.cell:
-            result.faults = list(worst.cell.leaks[:1])
+            if worst.besides and result.name.of_the_menu:
+                self._add_fault(result, worst.besides, [])
+            result.faults = [*result.faults, *worst.cell.leaks[:1]]
             return
         expected, claim = self.expected.get(worst.row), worst.claim
         answered = f" answered {result.proof.status}" if result.proof and result.proof.status else ""

@@ -8,6 +8,7 @@ from FeatureCrawl.access.exploration import Exploration
 from FeatureCrawl.access.listed import Listed
 from FeatureCrawl.access.results import Name, Result
 from FeatureCrawl.access.table import Row
+from FeatureCrawl.adapters.base import KnownRecord
 from FeatureCrawl.checks.reads import SAFE_METHODS
 from FeatureCrawl.listed import ListedRoute, routes_in
 from FeatureCrawl.model.entries import ANONYMOUS
@@ -103,17 +104,14 @@ class Declared:
             result.faults = [Fault("project_filter", result.detail)] if result.state in ("served", "undecided") else []
             yield result
 
-    def _lists(self) -> Iterator[tuple[str, str, Row, list]]:  # type: ignore[type-arg]
+    def _lists(self) -> Iterator[tuple[str, str, Row, list[KnownRecord]]]:
         for name in self.asked:
             records = self.granted[name].records
             for section in dict.fromkeys(as_name(record.section) for record in records):
                 page = self.exploration.page(name, self.sections[section]) if section in self.sections else None
-                if (
-                    page
-                    and name in page.offered_to
-                    and page.is_sent
-                    and self.scope.reports(name, section, page.request.url, "")
-                ):
+                if not (page and page.is_sent and name in page.offered_to):
+                    continue
+                if self.scope.reports(name, section, page.request.url, ""):
                     yield name, section, page, [record for record in records if as_name(record.section) == section]
 
     def _rows_of(self, name: str, page: Row) -> set[Row]:

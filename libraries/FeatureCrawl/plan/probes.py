@@ -66,17 +66,14 @@ class Probes:
         self.exploration.retry_as_calls(row for asked in self.asked.values() for row in asked.expected)
         for row in dict.fromkeys(row for asked in self.asked.values() for row in asked.expected):
             entitled = [name for name in self.visits.walkers if row not in self._expected_of(name) and row.serves(name)]
-            if (
-                entitled
-                and not row.offered_to
-                and not row.why_not
-                and self.visits.is_drawn_by_script(entitled[-1], row)
-            ):
+            if not entitled or row.offered_to or row.why_not:
+                continue
+            if self.visits.is_drawn_by_script(owner := entitled[-1], row):
                 row.by_script = True
-                self.exploration.table.add(Offer(entitled[-1], row, inferred=True))
+                self.exploration.table.add(Offer(owner, row, inferred=True))
                 self.exploration.fill()
-                if not row.offers.get(entitled[-1]) or not self.exploration.table.calls_of(row, entitled[-1]):
-                    self._see(entitled[-1], row, ())
+                if not self.exploration.table.calls_of(row, owner):
+                    self._see(owner, row, ())
 
     def settle(self) -> dict[str, Judge]:
         """Look at what the judges cannot tell yet, until nothing is left to look at."""
@@ -128,12 +125,11 @@ class Probes:
 
     def _look_at(self, name: str, judge: Judge) -> bool:
         results, looked = self._results(name, judge), False
-        rulings = [(ruling, results.name_of(ruling)) for ruling in judge.rulings()]
-        rulings = [
-            pair
-            for pair in rulings
-            if self.scope.reports(name, pair[1].section, pair[0].row.request.url, pair[0].row.section)
-        ]
+        rulings = []
+        for ruling in judge.rulings():
+            called = results.name_of(ruling)
+            if self.scope.reports(name, called.section, ruling.row.request.url, ruling.row.section):
+                rulings.append((ruling, called))
         found = {ruling.row for ruling, _ in rulings if ruling.state in ("served", "undecided", "crash")}
         for ruling, called in rulings:
             claim, row = ruling.claim, ruling.row
@@ -179,10 +175,9 @@ class Probes:
         self.exploration.filler.try_again(NARROWED)
         self.exploration.fill()
         for offer in list(self.exploration.table.roots):
-            is_new = (offer.persona, offer.row) not in self.visits.places and self.scope.selection.wants_persona(
-                offer.persona
-            )
-            if is_new and offer.persona in self.asked and self.visits.is_drawn_by_script(offer.persona, offer.row):
+            is_asked = offer.persona in self.asked and self.scope.selection.wants_persona(offer.persona)
+            is_new = (offer.persona, offer.row) not in self.visits.places
+            if is_asked and is_new and self.visits.is_drawn_by_script(offer.persona, offer.row):
                 self._see(offer.persona, offer.row, ())
         return True
 
@@ -193,9 +188,8 @@ class Probes:
             return False
         if not offer.way and (name, page) in self.visits.seen:
             return False
-        return self._first("see", name, self.exploration.routes.name(offer.row.request), offer.way) and self._see(
-            name, page, offer.way
-        )
+        route = self.exploration.routes.name(offer.row.request)
+        return self._first("see", name, route, offer.way) and self._see(name, page, offer.way)
 
     def _see(self, persona: str, row: Row, way: tuple[str, ...]) -> bool:
         job = Job(persona, self._place(persona, row), CONTROLS if way else LINKS, way=way)
@@ -205,10 +199,8 @@ class Probes:
         return True
 
     def _place(self, persona: str, row: Row) -> Section:
-        known = self.visits.places.get((persona, row))
-        return (
-            replace(known, mode=known.mode or "area") if known else Section(row.request.url, in_menu=False, mode="area")
-        )
+        known = self.visits.places.get((persona, row)) or Section(row.request.url, in_menu=False)
+        return replace(known, mode=known.mode or "area")
 
     def _first(self, *key: object) -> bool:
         self._seen[key] += 1
@@ -219,19 +211,15 @@ class Probes:
 
     def _expect_saved_routes(self) -> None:
         """A route that only others had, and that was saved without its requests, is refused at every address."""
-        rows = [
-            (row, self.exploration.routes.name(row.request))
-            for row in self.exploration.table.rows.values()
-            if row.is_sent
-        ]
+        sent = [row for row in self.exploration.table.rows.values() if row.is_sent]
+        routes = {row: self.exploration.routes.name(row.request) for row in sent}
         for asked in self.asked.values():
-            for saved in (
-                saved for saved in asked.saved_routes if not saved.requests and saved.check != "other_project_record"
-            ):
-                for row in (row for row, route in rows if fits(saved.address, route, row.request.url)):
-                    asked.expected.setdefault(
-                        row, Expected(row.request, saved.section, saved.check, "route", saved=True)
-                    )
+            for saved in asked.saved_routes:
+                if saved.requests or saved.check == "other_project_record":
+                    continue
+                for row in (row for row in sent if fits(saved.address, routes[row], row.request.url)):
+                    expected = Expected(row.request, saved.section, saved.check, "route", saved=True)
+                    asked.expected.setdefault(row, expected)
 
     def _never_sent(self, name: str) -> Iterator[Result]:
         """What is declared is tried, or undecided. `walk.skip` yields only to the persona's own `refused`."""
@@ -254,35 +242,28 @@ class Probes:
         """A saved record may be gone, as after a new seed. Another of its route must then have been decided."""
         decided = [result for result in results if result.state not in ("left", "open")]
         sections = {result.name.section for result in decided if result.name.kind == "record"}
-        lost = [
-            result for result in results if result.is_saved and result.state == "left" and result.name.kind == "record"
-        ]
-        gone = {
-            result.name.section: (result.url, result.name, result.detail)
-            for result in lost
-            if result.name.section not in sections
-        }
-        site = self.exploration.cells.gate.site
+        gone = {}
+        for result in results:
+            is_lost = result.is_saved and result.state == "left" and result.name.kind == "record"
+            if is_lost and result.name.section not in sections:
+                gone[result.name.section] = _can_no_longer_be_tried(name, result.name, result.url, result.detail)
+        routes = [(result.proof.route if result.proof else "", result.url) for result in decided]
         for saved in self.asked[name].saved_routes:
-            if not any(
-                fits(saved.address, result.proof.route if result.proof else "", result.url) for result in decided
-            ):
-                why = next(
-                    (result.detail for result in results if result.name.section == saved.address), "no page leads to it"
-                )
-                gone[saved.section] = (
-                    site.url(saved.requests[0].address if saved.requests else "/"),
-                    Name(saved.section, saved.check, "route", False),
-                    why,
-                )
-        for section, (url, called, why) in gone.items():
-            detail = (
-                f"{section} was refused when refusals were last saved, and can no longer be tried: {why};"
-                " if it is gone, take it out of crawl_access.json"
-            )
-            yield Result(
-                name, called, section, url, "undecided", detail, faults=[Fault("undecided", detail)], is_own=True
-            )
+            if not any(fits(saved.address, route, url) for route, url in routes):
+                details = (result.detail for result in results if result.name.section == saved.address)
+                url = self.exploration.cells.gate.site.url(saved.requests[0].address if saved.requests else "/")
+                called = Name(saved.section, saved.check, "route", of_the_menu=False)
+                gone[saved.section] = _can_no_longer_be_tried(name, called, url, next(details, "no page leads to it"))
+        yield from gone.values()
+
+
+def _can_no_longer_be_tried(persona: str, called: Name, url: str, why: str) -> Result:
+    detail = (
+        f"{called.section} was refused when refusals were last saved, and can no longer be tried: {why};"
+        " if it is gone, take it out of crawl_access.json"
+    )
+    faults = [Fault("undecided", detail)]
+    return Result(persona, called, called.section, url, "undecided", detail, faults=faults, is_own=True)
 
 
 def _is_sure(ruling: Ruling) -> bool:

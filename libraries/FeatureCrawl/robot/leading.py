@@ -65,7 +65,7 @@ def leader_of(
 
     def was_checked(persona: str, row: Row) -> bool:
         called = any(offer.persona == persona and not (offer.link or offer.inferred) for offer in row.wanted_by)
-        return persona in menus and ((persona, row) in visits.places or called)
+        return scope.walks and persona in menus and ((persona, row) in visits.places or called)
 
     probes = Probes(exploration, visits, parts.browsing, Looks(parts.visitor, parts.checks), scope, asked, was_checked)
     public = (glob for glob in config.app.public if "*" not in glob and "{id}" not in glob)
