@@ -61,9 +61,7 @@ class Access:
         """The record, if the user may read it."""
         sql = "SELECT * FROM records WHERE id = :id AND deleted = :deleted"
         for row in self.db.query(sql, {"id": record_id, "deleted": int(deleted)}):
-            if self.level(row["section"]) and self.in_project(row["project_id"]) and (
-                self.every_project or (row["request_key"] or "").partition("/")[0] in ("", str(self.user["id"]))
-            ):
+            if self.level(row["section"]) and self.in_project(row["project_id"]):
                 return row
         return None
 
