@@ -130,6 +130,7 @@ class Listed:
             self._routes.learn_listed(row.request, values)
             if not row.is_sent and not row.offered_to:
                 row.source, row.about = "listed", step.values[values]
+                row.section = row.section or (row.about.section if row.about else "")
                 yield row
 
     def _request(self, template: str, values: Values) -> Request:
