@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from FeatureCrawl.forms.choice import NEW
 from FeatureCrawl.forms.hands import Hands, Look
-from FeatureCrawl.forms.pages import calls_of
+from FeatureCrawl.forms.unwalked import FormFinder
 from FeatureCrawl.model.entries import ANONYMOUS, PageId
 from FeatureCrawl.model.forms import Form, FormPage, is_alike
 from FeatureCrawl.model.observation import Control, Request
@@ -38,10 +38,8 @@ class Creator:
 
     def __post_init__(self) -> None:
         self._known, self._logins = self.offers.known, self.offers.courier.logins
-        self._controls: dict[str, set[str]] = {}
-        self._routes: set[tuple[str, str]] = set()
-        for page in self.walked:
-            self._note(page)
+        self._finder = FormFinder(self.hands, self._known, self.walked)
+        self._routes = {(page.persona, self._known.route_of(page.place.url)) for page in self.walked}
 
     def make(self, write: Write) -> Iterator[NewRecord]:
         """As its own persona and as the next, so that each has a record to try against the other's."""
@@ -113,14 +111,5 @@ class Creator:
     def _add_forms(self, write: Write, url: str, look: Look) -> None:
         route = self._known.route_of(url)
         page = PageId(write.persona, write.section if (write.persona, route) in self._routes else route, NEW)
-        calls = calls_of(url, (answer.request for answer in look.answers if answer.is_api))
-        found = FormPage(page, Place(url), look.forms, calls, look.controls, origin=write.origin or write.section)
-        new = look.controls - self._controls.get(route, set())
-        behind = self.hands.press(found, new) if new else []
-        self.pages += [found, *behind]
-        self._note(found)
-
-    def _note(self, page: FormPage) -> None:
-        route = self._known.route_of(page.place.url)
-        self._controls.setdefault(route, set()).update(page.controls)
-        self._routes.add((page.persona, route))
+        self.pages += self._finder.pages_at(FormPage(page, Place(url), origin=write.origin or write.section), look)
+        self._routes.add((write.persona, route))

@@ -13,7 +13,10 @@ from FeatureCrawl.writes.write import Write
 
 @dataclass(frozen=True)
 class Look:
-    """A place as a browser shows it. `links` are those that may be followed, and `answers` as in a write."""
+    """A place as a browser shows it. `links` are those that may be followed, and `answers` as in a write.
+
+    `controls` holds the keys of the page's own, and none of the frame around it.
+    """
 
     forms: tuple[Form, ...] = ()
     controls: frozenset[str] = frozenset()
@@ -40,8 +43,8 @@ class Hands(Protocol):
     def look(self, login: Login, place: Place, *, logs_in: bool = True) -> Look:
         """Without `logs_in`, a login that has ended is not renewed."""
 
-    def press(self, page: FormPage, keys: Collection[str] | None) -> list[FormPage]:
-        """The page, and what lies behind those of its controls, or behind all, that show no sign of harm."""
+    def press(self, page: FormPage, keys: Collection[str]) -> list[FormPage]:
+        """The page, and what lies behind those of these controls that show no sign of harm."""
 
     def use(self, page: FormPage, form: Form) -> Result:
         """Fill in every field, check the save, and undo it."""

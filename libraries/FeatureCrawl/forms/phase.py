@@ -11,6 +11,7 @@ from FeatureCrawl.forms.choice import NEW, for_the_widest, unwalked_pages
 from FeatureCrawl.forms.created import Creator, creates
 from FeatureCrawl.forms.hands import Hands
 from FeatureCrawl.forms.pages import Where, merged, where
+from FeatureCrawl.forms.unwalked import FormFinder
 from FeatureCrawl.forms.using import Copy, FormUser
 from FeatureCrawl.model.coverage import Tally
 from FeatureCrawl.model.entries import ANONYMOUS, PageId
@@ -77,9 +78,11 @@ class WritePhase:
     def plan_forms(self, walked: Iterable[FormPage], walkers: Collection[str]) -> Work:
         """`walked` are the pages that the walk saw as the `walkers`."""
         pages = merged(walked)
+        finder = FormFinder(self.hands, self.known, pages)
         for page in unwalked_pages(self.known, walkers):
             self.go_on()
-            pages += self.hands.press(page, None) or [page]
+            pages += finder.pages_at(page, self.hands.look(self.logins.of(page.persona), page.place))
+        pages = merged(pages)
         work: Work = defaultdict(list)
         for page in self._in_order([*pages, *for_the_widest(pages, self.known)]):
             if page.forms != ():

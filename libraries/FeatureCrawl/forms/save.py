@@ -63,7 +63,7 @@ class BrowserHands:
     given: Mapping[str, str]
     subjects: Sequence[str]
     may_upload: Callable[[Sequence[Change]], bool]
-    press: Callable[[FormPage, Collection[str] | None], list[FormPage]]
+    press: Callable[[FormPage, Collection[str]], list[FormPage]]
 
     def __post_init__(self) -> None:
         self._opener, self._visitor = Opener(self.logins.sender), self.logins.sender.visitor
@@ -76,7 +76,7 @@ class BrowserHands:
         if not opened.answers:
             return Look()
         offers, links = opened.offers(), self._visitor.rules.safe(opened.seen.view.links)
-        keys = frozenset(control.key for control in offers.controls)
+        keys = frozenset(control.key for control in offers.controls if not control.around)
         return Look(forms_of(opened.drawn, offers), keys, links, opened.answers, login.session.tab.source())
 
     def use(self, page: FormPage, form: Form) -> Result:
@@ -152,7 +152,7 @@ class BrowserHands:
             again = Form("", tuple(field for editor in trial.again if not editor.button for field in editor.fields))
             faults += judge_saves.emptied_fields(others, sent.typed, again)
         self._record(page, sent, faults)
-        if form.button:
+        if form.button and not any(field.name in trial.opened.preset for field in form.fields):
             self._save_untouched(page, trial)
         self._visitor.recorder.checked(_page_of(page, sent), _CHECKS)
 
@@ -190,8 +190,14 @@ class BrowserHands:
             def faults(second: Sequence[Change]) -> list[Fault]:
                 return list(judge_saves.altered(form, rows, first.sent.changes, second, editor, time.time()))
 
-            if faults(()) and (second := self._send(page, form, self._values(page), None, {})):
+            if not faults(()):
+                return
+            if second := self._send(page, form, self._values(page), None, {}, logs_in=False):
                 self._record(page, first.sent, faults(second.sent.changes))
+            else:
+                why = f"'{page.persona}' could not open '{form.label}' again after saving it untouched"
+                self._visitor.recorder.skipped(page.place.url, f"{why}, so what that changed is not judged")
+        self.logins.revive(page.persona)
 
     def _trial(
         self,
@@ -229,10 +235,17 @@ class BrowserHands:
             self._visitor.recorder.skipped(page.place.url, why)
 
     def _send(
-        self, page: FormPage, form: Form, values: Values, how: Try | None, complaints: Mapping[str, str]
+        self,
+        page: FormPage,
+        form: Form,
+        values: Values,
+        how: Try | None,
+        complaints: Mapping[str, str],
+        *,
+        logs_in: bool = True,
     ) -> _Trial | None:
         login = self.logins.of(page.persona)
-        session, opened = login.session, self._opener.open(login.session, page.place)
+        session, opened = login.session, self._opener.open(login.session, page.place, logs_in=logs_in)
         forms = opened.forms([form.step]) if form.step else forms_of(opened.drawn)
         if not (drawn := _twin_of(form, forms)):
             return None

@@ -198,13 +198,14 @@ class Courier:
 
     def _is_rejected(self, write: Write, answered: Answered) -> bool:
         """Whether the answer is like the one that the write's owner gets for a token that is made up."""
-        rejection = self._rejection(write) if answered.answer else None
+        rejection = self.rejection(write) if answered.answer else None
         if not (rejection and rejection.answer and answered.answer) or rejection.course != answered.course:
             return False
         said = self._texts(rejection.answer) - self.frame(write.persona)
         return 2 * len(said & self._texts(answered.answer)) > len(said) or not said
 
-    def _rejection(self, write: Write) -> Answered | None:
+    def rejection(self, write: Write) -> Answered | None:
+        """What its owner gets for a made-up token. To learn that, they may have to log in."""
         if (handler := self.handler(write)) not in self._rejections:
             self._rejections[handler] = None
             if not all(token.is_a_login for token in self.tokens(write)):

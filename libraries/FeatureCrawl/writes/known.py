@@ -3,7 +3,7 @@
 import pickle
 import re
 import zlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -97,6 +97,18 @@ class Known:
         for kind in record.kinds:
             self.by_kind[kind].append(record)
 
+    def drop_shared_names(self) -> None:
+        """A text that siblings have in common, such as that of a tab, names none of them."""
+        for siblings in self.by_group.values():
+            count = Counter(name for name, _ in {(record.name, record.value) for record in siblings})
+            for record in (record for record in siblings if count[record.name] > 1):
+                record.name = ""
+
+    def pages_about(self, record: KnownRecord) -> list[str]:
+        """The addresses of its own page, and of others that are about it."""
+        same = (other for other in self.by_value[record.value] if other is record or other.kinds & record.kinds)
+        return list(dict.fromkeys(other.url for other in same if other.group in self.by_route))
+
     def route_of(self, url: str) -> str:
         return self.routes.name(Request("GET", url))
 
@@ -171,6 +183,7 @@ def known_of(
         is_opaque = any(reading.kind == "file" and not reading.lists for reading in readings.values())
         if read.offered_to and not is_opaque and not any(cell.changed for cell in row.cells.values()):
             _add(known, read, row, records, readings)
+    known.drop_shared_names()
     unread = [row for row in table.rows.values() if row.is_section and row.sendable and not row.is_sent]
     for persona in table.personas:
         known.unread_menus[persona] = [row.request for row in unread if persona in row.offered_to]

@@ -1,5 +1,6 @@
 """A persona's login as writes need it: for requests outside the browser, with its own cookies and nobody else's."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field, replace
@@ -40,6 +41,9 @@ class Login(Protocol):
 
 
 class Logins(Protocol):
+    revivals: Counter[str]
+    """How often each persona's login has been found ended."""
+
     def of(self, persona: str) -> Login: ...
 
     def revive(self, persona: str) -> bool:
@@ -114,6 +118,7 @@ class BrowserLogins:
     sender: Sender
     mode: Mode
     keys: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    revivals: Counter[str] = field(default_factory=Counter)
 
     def of(self, persona: str) -> BrowserLogin:
         return self._login(self.sender.watch(persona)[0].session)
@@ -121,9 +126,10 @@ class BrowserLogins:
     def revive(self, persona: str) -> bool:
         caller, standing = self.sender.watch(persona)
         if standing.tells or not caller.session.persona.logs_in:
-            return self.sender.put_back(persona) >= Change.LARGE
-        if has_ended := not caller.session.alive():
+            has_ended = self.sender.put_back(persona) >= Change.LARGE
+        elif has_ended := not caller.session.alive():
             self.renew(persona)
+        self.revivals[persona] += has_ended
         return has_ended
 
     def renew(self, persona: str) -> None:

@@ -50,12 +50,14 @@ class Results:
     _reported: set[object] = field(default_factory=set)
 
     def run(self, probes: Iterable[Probe], logins: Logins, go_on: Callable[[], None] = lambda: None) -> None:
-        """A dead login is refused everything. If a subject's has died by the end, each of theirs is tried with care."""
-        rulings = []
+        """A dead login is refused everything. If a subject's has died on the way, each of theirs is tried with care."""
+        rulings, earlier = [], logins.revivals.copy()
         for probe in probes:
             go_on()
             rulings.append((probe, probe.attempt()))
-        died = set(filter(logins.revive, dict.fromkeys(probe.subject for probe, _ in rulings)))
+        for subject in dict.fromkeys(probe.subject for probe, _ in rulings):
+            logins.revive(subject)
+        died = logins.revivals - earlier
         for probe, ruling in rulings:
             if ruling and ruling.state != "served" and probe.subject in died:
                 ruling = probe.attempt()

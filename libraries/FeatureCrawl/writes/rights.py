@@ -83,6 +83,8 @@ class Rights:
         reads = list(dict.fromkeys([*self._about(persona, target), *sample]))[:_MOST_READS]
         reads = [read for read in reads if self._usual_texts(persona, read) is not None]
         own = self._own_writes(persona, target, is_named)
+        for theirs in own:  # Once the right is gone, a login may fail.
+            self._courier.rejection(theirs.write)
         with self._ledger.undone():
             taking = self._courier.make(target, keep=True)
             if not self._courier.is_made(target.write, taking.changes):
@@ -123,7 +125,7 @@ class Rights:
         routes = self._known.routes
         kept = [f"still gets {read.route}" for read in loss.kept_reads[:1]]
         kept += [f"can still send {handler_of(answered.sent, routes)}" for answered in loss.kept_writes[:1]]
-        kept += [f"still finds the record in {read.route}" for read, _ in loss.kept_names[:1]]
+        kept += [f"still finds '{name[:80]}' in {read.route}" for read, name in loss.kept_names[:1]]
         ruling = Ruling("served", f"their old login {' and '.join(kept)}", taking)
         ruling = ruling if kept else Ruling("refused", "their old login has lost it too", taking)
         how = f"by which '{target.owner}' takes away what a fresh login of theirs then lacks"
@@ -180,23 +182,27 @@ class Rights:
         return self._courier.send(login, target, lambda changes: self._courier.is_made(target.write, changes))
 
     def _still_listed(self, old: Login, owner: str, lost: list[Read]) -> Iterator[tuple[Read, str]]:
-        """A record that is gone for everyone may be named in a history. One that is only hidden from them may not."""
+        """A record that is gone for everyone may be named in a history. One that is only hidden from them may not.
+
+        It is not hidden while some page of it, if not its settings, still names it to them.
+        """
         known = self._known
         records = [
             record for read in lost for record in known.by_group.get(read.route, ()) if record.url == read.request.url
         ]
-        records = [record for record in records if record.name]
-        answers = self._logins.of(owner).read([Request("GET", record.url) for record in records])
         names = {
             record.name
-            for record, theirs, mine in zip(
-                records, answers, old.read([Request("GET", r.url) for r in records]), strict=True
-            )
-            if self._says(theirs, record.name) and not self._says(mine, record.name)
+            for record in records
+            if record.name
+            and self._is_named(self._logins.of(owner), record.name, [record.url])
+            and not self._is_named(old, record.name, known.pages_about(record))
         }
         reads = known.sample(old.name, 1) if names else []
         for read, answer in zip(reads, old.read([read.request for read in reads]), strict=True):
             yield from ((read, name) for name in sorted(names) if self._says(answer, name))
+
+    def _is_named(self, login: Login, name: str, urls: Sequence[str]) -> bool:
+        return any(self._says(answer, name) for answer in login.read([Request("GET", url) for url in urls]))
 
     def _says(self, answer: Exchange | None, name: str) -> bool:
         return has_words("\n".join(self._texts(answer, as_evidence=False) or ()), name)

@@ -82,7 +82,8 @@ class Variations:
         if ruling.state == "served":
             void = self._send(replace(target, request=_naming_nothing(foreign, write.request)))
             ruling = judge_foreign(foreign.value, foreign.name, own, void, answered, logs)
-        if ruling.state != "served" and _names(answered, foreign.name) and not _names(control, foreign.name):
+        is_news = not (_names(control, foreign.name) or self.replays.offers.known.is_shown(write.persona, foreign.name))
+        if ruling.state != "served" and _names(answered, foreign.name) and is_news:
             return Ruling("served", f"is answered with '{foreign.name[:80]}'", answered)
         return ruling
 

@@ -61,6 +61,8 @@ class Shop:
         site.route("/api/things", self.by_json, users=["root"])
         site.route("/api/reprice", self.reprice)
         site.page("/account", self.account)
+        site.page("/leaving", self.leaving, users=["editor"])
+        site.page("/chosen", self.chosen, users=["root"])
         site.page("/switched", self.switched, users=["root"])
         site.route("/pin", self.only_drawn_for_root(self.pin))
         site.link("/pin", users=["root"])
@@ -94,6 +96,26 @@ class Shop:
         motto = f'<label>Motto <input name="motto" value="{escape(rows[0][0] if rows else "Upward")}"></label>'
         motto += '<label>Why <input name="why"></label>'
         return self.form(asked, f'{motto}<label>Active <input type="checkbox" name="active" checked></label>')
+
+    def leaving(self, asked):
+        """Each save closes the account."""
+        if asked.method == "POST" and not self.is_forged(asked, sent := dict(parse_qsl(asked.body))):
+            self.sql("UPDATE accounts SET motto = ?, active = 0 WHERE name = ?", sent["motto"], asked.user)
+            return redirect("/")
+        return self.form(asked, '<label>Last words <input name="motto" value="Onward"></label>')
+
+    def chosen(self, asked):
+        """Another choice shows a further field. The walk makes that choice, so the form is then not untouched."""
+        if asked.method == "POST":
+            sent = dict(parse_qsl(asked.body))
+            self.sql("UPDATE things SET title = ?, code = ? WHERE id = 7", sent["title"], sent["code"])
+            return redirect("/chosen")
+        title = escape(self.sql("SELECT title FROM things WHERE id = 7")[0][0])
+        choice = '<select name="code" onchange="more.hidden = false"><option>K7<option>K8</select>'
+        more = '<label id="more" hidden>Why <input name="why"></label>'
+        return self.form(
+            asked, f'<label>Title <input name="title" value="{title}"></label><label>Code {choice}</label>{more}'
+        )
 
     def pin(self, asked):
         """Anyone may send it. It stores no typed text, and leads to a page that always has a warning."""

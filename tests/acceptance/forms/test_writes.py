@@ -88,6 +88,7 @@ def test_what_was_not_sent_is_listed_with_its_reason(done):
 
 def test_a_save_that_locks_its_persona_out_is_listed_and_spoils_nothing(done):
     assert "'editor' was logged out after saving 'Save'" in done.skipped("/account")
+    assert "'editor' could not open 'Save' again after saving it untouched" in done.skipped("/leaving")
     assert len(done.report["reasons"]) == 1, done.said
 
 

@@ -2,6 +2,7 @@
 
 import json
 import secrets
+from collections import Counter
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from urllib.parse import unquote, urlencode, urljoin
@@ -51,6 +52,7 @@ class Login:
 class Logins:
     def __init__(self, application):
         self._application, self._logins = application, {ANONYMOUS: Login(application, ANONYMOUS)}
+        self.revivals = Counter()
 
     def of(self, persona):
         if persona not in self._logins:

@@ -123,9 +123,9 @@ def _phase(parts: Parts, known: Known, subjects: list[str]) -> WritePhase:
     )
 
 
-def _press(parts: Parts, page: FormPage, keys: Collection[str] | None) -> list[FormPage]:
+def _press(parts: Parts, page: FormPage, keys: Collection[str]) -> list[FormPage]:
     section = Section(page.place.url, page.place.steps, page.page.section, in_menu=False, mode=page.page.mode)
-    job = Job(page.persona, section, CONTROLS, None if keys is None else tuple(keys))
+    job = Job(page.persona, section, CONTROLS, tuple(keys))
     found = parts.browsing.unchecked(job).form_pages
     return [replace(each, counted=frozenset(), origin=page.origin) for each in found]
 
