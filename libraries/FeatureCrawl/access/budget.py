@@ -11,6 +11,7 @@ from FeatureCrawl.checks.gate import PICKS_A_LANGUAGE, SCRIPTED, Gate, Mode
 from FeatureCrawl.config.schema import Limits
 from FeatureCrawl.model.coverage import NOT_KNOWN_TO_READ, Depth
 from FeatureCrawl.model.reading import Link
+from FeatureCrawl.model.redaction import MASK
 from FeatureCrawl.model.urls import in_other_languages, origin, path_of
 
 T = TypeVar("T")
@@ -85,6 +86,8 @@ class Budget:
         request = row.request
         if not self._gate.site.owns(request.url):
             return "it leaves the application"
+        if row.source == "named" and MASK in " ".join([request.url, request.body, *request.headers.values()]):
+            return "it was saved without the key that it holds"
         stop = self._gate.stops(request, Mode.LOOK, top=True)
         return stop.reason if stop else "" if self._gate.is_read(request) else "it is no read"
 
