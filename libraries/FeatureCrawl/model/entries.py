@@ -321,7 +321,7 @@ class Canary:
 
     @property
     def key(self) -> str:
-        return f"{self.persona} {self.number} {self.seen}"
+        return f"{self.persona} {self.number} {self.seen} {self.by}"
 
 
 @dataclass(frozen=True)

@@ -197,7 +197,8 @@ class Report:
             return finding
         canaries = self.run.canaries
         leaked = {(each.persona, each.number) for each in canaries if each.text and each.text in proof.passage}
-        owner = next((each.by for each in canaries if each.by and (each.persona, each.number) in leaked), "")
+        owners = {each.by for each in canaries if each.by and (each.persona, each.number) in leaked}
+        owner = next((name for name in (*self.run.about.personas, *sorted(owners)) if name in owners), "")
         return replace(finding, proof=replace(proof, owner=owner))
 
 

@@ -21,6 +21,7 @@ class Canaries:
         users = (persona.never_sees for persona in personas.values() if persona.logs_in)
         self._own.setdefault(ANONYMOUS, {canary for canaries in users for canary in canaries})
         self.every = sorted({canary for persona in personas.values() for canary in persona.never_sees})
+        self._widest = {name for name, persona in personas.items() if persona.unrestricted}
         self._unseen = {
             Canary(name, number): text
             for name, persona in personas.items()
@@ -60,6 +61,7 @@ class Canaries:
         """The leaks among these canaries. The others are no typos."""
         for key in [key for key, canary in self._unseen.items() if canary in found]:
             by = "" if self._unseen[key] in self.of(persona) else persona
-            self._recorder.add(replace(key, seen=True, by=by), replace=bool(by))
-            del self._unseen[key]
+            self._recorder.add(replace(key, seen=True, by=by))
+            if by and (by in self._widest or not self._widest):  # The report names the widest as its owner.
+                del self._unseen[key]
         return sorted(found & self.of(persona))
