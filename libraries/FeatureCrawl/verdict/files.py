@@ -35,6 +35,9 @@ def _well_formed(finding_id: str) -> str:
 FindingId = Annotated[str, AfterValidator(_well_formed)]
 
 
+_A_PROBE = re.compile(r"(?P<page>/\S*): \S|(?P<call>[A-Z]+ /.*?) (?:answered \d+: .*|serves what .*), such as ")
+
+
 class Listed(Table):
     """A finding, or all findings of a cause, that are tolerated. Each key that is given must fit."""
 
@@ -70,7 +73,7 @@ class Listed(Table):
         """Why it does not tolerate a finding that it names, or ""."""
         if self.cause and not self._has_cause_of(finding):
             return f"Its entry tolerates only the cause '{redact_url(self.cause)}'."
-        if not _holds_in_order(finding.detail, redact_url(self.match).split(MASK)):
+        if not _holds_in_order(finding.detail, redact_url(self._match_for(finding)).split(MASK)):
             return f"Its entry tolerates only a detail that holds '{redact_url(self.match)}'."
         if self.personas is not None and finding.persona not in self.personas:
             return f"Its entry tolerates it only for {', '.join(self.personas) or 'nobody'}."
@@ -80,6 +83,11 @@ class Listed(Table):
 
     def expired(self, today: date) -> bool:
         return self.expires is not None and self.expires < today
+
+    def _match_for(self, finding: Finding) -> str:
+        """A probe is known by its request. The words for what it got, and the sample, differ between releases."""
+        found = _A_PROBE.match(self.match) if finding.mode == "oracle" and finding.check != "leak" else None
+        return f"{found['page'] or found['call']} answered" if found else self.match
 
     def _has_cause_of(self, finding: Finding) -> bool:
         return without_page_text(cause_of(finding)) in map(without_page_text, spellings(self.cause))

@@ -174,3 +174,18 @@ def test_new_findings_come_before_stale_entries(tmp_path):
         text = (tmp_path / "out" / name).read_text()
         assert text.index("A script crashed") < text.index("no longer fail"), name
     assert (tmp_path / "out/crawl_report.txt").read_text().count("no longer fail") == 1
+
+
+@pytest.mark.parametrize(
+    ("match", "result"),
+    [
+        ("/pay: served what 'root' gets, such as 'Grace'; if that is meant, add it", "green"),
+        ("GET /pay serves what 'root' gets, such as 'Grace'", "green"),
+        ("/pay/2: served what 'root' gets, such as 'Grace'", "red"),
+    ],
+)
+def test_a_probe_is_matched_by_its_request_and_not_by_its_sample(tmp_path, match, result):
+    detail = "GET /pay answered 200: serves what 'root' gets, such as 'Ada'"
+    served = Finding("editor", "/pay", "oracle", "no_grant", detail, f"{SITE}/pay")
+    known = f'[[known]]\nid = "{served.id}"\nreason = "Old"\nmatch = {json.dumps(match)}\n'
+    assert concluded(tmp_path, *walked(1), served, files={"known_findings.toml": known})["verdict"] == result
