@@ -2,12 +2,14 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+import lxml.etree
 import tomlkit
 from support.site import PASSWORD
 
@@ -86,3 +88,13 @@ def crawl(config, *options, out=None, only_tag=None, **env):
     return run(
         "featurecrawl", "run", "--config", config, "--out", out, *workers, *options, cwd=config.parent, out=out, **env
     )
+
+
+def assert_right_screenshots(done, reference):
+    """Each page has a colour of its own, and a picture of one page is the same file in every run."""
+    expected = {one["id"]: one["screenshot"] for one in reference.report["findings"] if one["mode"] == "area"}
+    logged = [message.text or "" for message in lxml.etree.parse(done.out / "output.xml").iter("msg")]
+    shown = dict(pair for text in logged for pair in re.findall(r'">(\S+:area:\w+)</a>.*<img src="(.*?)"', text))
+    pictures = {finding: (done.out / path).read_bytes() for finding, path in shown.items()}
+    assert pictures == {finding: (reference.out / path).read_bytes() for finding, path in expected.items()}
+    assert pictures["root:/red:area:js_error"] != pictures["root:/blue:area:js_error"]

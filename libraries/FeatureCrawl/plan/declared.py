@@ -13,6 +13,7 @@ from FeatureCrawl.listed import ListedRoute, routes_in
 from FeatureCrawl.model.entries import ANONYMOUS
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.model.observation import Fault, Request
+from FeatureCrawl.model.redaction import MASK
 from FeatureCrawl.model.urls import address, as_name
 from FeatureCrawl.plan.memory import SavedTable
 from FeatureCrawl.plan.probes import Asked, Probes
@@ -51,7 +52,7 @@ class Declared:
             for url in self.entries[1:]:
                 exploration.offer(ANONYMOUS, exploration.page(ANONYMOUS, url)).is_entry = True
         for name, asked in self.asked.items():
-            saved = [refusal for refusal in self.saved if refusal.persona == name]
+            saved = [_without_masked(refusal) for refusal in self.saved if refusal.persona == name]
             asked.saved_routes = [refusal for refusal in saved if refusal.kind == "route"]
             for expected in expected_of(self.granted[name], saved, self._site, self.sections, self.tool_links):
                 if self.scope.reports(name, expected.section, expected.request.url, ""):
@@ -66,15 +67,18 @@ class Declared:
             Listed(templates, self._site, table, self.exploration.routes, self.most_of_a_route) if templates else None
         )
 
-    def send_again(self, earlier: SavedTable | None) -> None:
-        """Each read of an earlier run, whether or not a page still offers it. What was refused then must be now."""
-        for saved, refused in earlier.rows if earlier else ():
+    def send_again(self, earlier: SavedTable) -> None:
+        """Each read of an earlier run that no page offers now. It is judged only for those who were refused it."""
+        for saved, refused in earlier.rows:
             row = self.exploration.table.row(request := request_of(saved, self._site), "named")
             if not row.is_sent:
                 self.exploration.named(request)
                 route = self.exploration.routes.name(request)
-                for name in (name for name in refused if name in self.asked and name not in row.offered_to):
-                    self.asked[name].expected.setdefault(row, Expected(request, route, "no_grant", "route"))
+                for name, asked in self.asked.items():
+                    if name not in refused or asked.subject.is_exempt(row):
+                        asked.served_before.add(row)
+                    elif name not in row.offered_to:
+                        asked.expected.setdefault(row, Expected(request, route, "no_grant", "route"))
         self.exploration.fill()
 
     def turn_lists(self, probes: Probes) -> None:
@@ -139,3 +143,9 @@ class Declared:
                 f"Cannot take routes from {source}, as '{widest}' is not served it ({why}): mend walk.routes."
             )
         return routes_in(sent.answer.body, source)
+
+
+def _without_masked(refusal: Refusal) -> Refusal:
+    """A request that was saved without its key cannot be sent. Its route must be refused all the same."""
+    whole = tuple(request for request in refusal.requests if MASK not in request.address + request.body)
+    return refusal.model_copy(update={"requests": whole}) if refusal.kind == "route" else refusal

@@ -1,7 +1,7 @@
 """The work of the worker that leads: filling the table, planning the browser's jobs, and judging."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from FeatureCrawl.access.expected import as_saved
 from FeatureCrawl.access.exploration import Exploration
@@ -10,7 +10,7 @@ from FeatureCrawl.access.listed import Listed
 from FeatureCrawl.access.results import Result
 from FeatureCrawl.access.table import Row
 from FeatureCrawl.discovery.menu import Menu
-from FeatureCrawl.model.entries import Fingerprint, SavedRequest
+from FeatureCrawl.model.entries import Fingerprint, Notice, SavedRequest
 from FeatureCrawl.model.errors import quoted
 from FeatureCrawl.model.forms import FormPage
 from FeatureCrawl.model.place import Section
@@ -71,7 +71,7 @@ class Leader:
             self.recorder.tally,
         )
         self._recalled: dict[Planned, Found] = {}
-        self._taken: list[tuple[Planned, Found]] = []
+        self._kept: dict[str, tuple[Planned, Found]] = {}
         self._published = 0
         self.exploration.between_steps = self._planner.plan_visits
         self._listed: Listed | None = None
@@ -105,6 +105,8 @@ class Leader:
         exploration = self.exploration
         if self.memory:
             self.memory.put_table(self.saved)
+        if self.recall.table and not self.recall.earlier:
+            self.recorder.add(Notice("The run of --since had another config, reach or release: every page is opened."))
         for persona, menu in self.menus.items():
             exploration.table.views.concealed[persona] = menu.unrevealed
             exploration.begin(persona, menu.home.asked, self.sections[persona])
@@ -120,7 +122,10 @@ class Leader:
         self._published += not planned.job.presses
         if found := self.recall.result_of(planned):
             self._recalled[planned] = found
-            self.recorder.record.add_rows(found.entries)
+            self.recorder.record.add_again(found.entries)
+            self.queue.note_as_done(planned.name, planned.job)
+            if self.recall.earlier and self.memory:
+                self.recall.earlier.copy_pictures(found, self.memory.folder)
         else:
             self.queue.publish(planned.name, planned.job)
 
@@ -140,9 +145,8 @@ class Leader:
                 )
 
     def _remember(self, planned: Planned, found: Found) -> None:
-        self._taken.append((planned, found))
-        if self.memory:
-            self.memory.put(planned.job, found)
+        if self.memory and (kept := self.memory.put(key := self.memory.key(planned.job, planned.checked), found)):
+            self._kept[key] = planned, kept
 
     def _probe(self) -> dict[str, Judge]:
         exploration = self.exploration
@@ -150,11 +154,20 @@ class Leader:
         if not self.scope.stays_near:
             self._listed = self.declared.listed()
             exploration.try_listed(self._listed) if self._listed else None
-            self.declared.send_again(self.recall.table if not self.recall.resumes else None)
             if self.browsing.reach != "menu":
                 exploration.try_guesses(self.probes.judges())
+            self._send_again()
         self.declared.turn_lists(self.probes)
         return self.probes.settle()
+
+    def _send_again(self) -> None:
+        """What a deeper reach has sent is not known to be a read."""
+        earlier, cautious = self.recall.table, ("menu", "browse")
+        if earlier and not self.recall.resumes and not self.scope.is_narrowed:
+            if earlier.reach in cautious or self.browsing.reach not in cautious:
+                self.declared.send_again(earlier)
+            else:
+                self.recorder.add(Notice("The run of --since had a deeper reach, so its reads are not sent again."))
 
     def _leave(self, judges: Mapping[str, Judge], finished: bool) -> None:
         results = [*self.probes.results(judges, finished), *(self.declared.filters() if judges and finished else ())]
@@ -165,22 +178,18 @@ class Leader:
             places, listed = self.probes.visits.places, self.declared.listed_writes
             self.outcome.known = known_of(self.exploration, judges, places, self.scope.uses_forms_of, listed).packed()
         if self.memory and finished:
-            marks = {
-                self.memory.key(planned.job): self.recall.mark(planned, found)
-                for planned, found in self._taken
-                if self.browsing.has_table
-            }
-            self.saved.marks, self.saved.whole = (
-                marks,
-                self.scope.walks and self.scope.probes and self.scope.selection.is_whole,
-            )
-            self.saved.rows = [
-                self._saved_row(row, judges)
-                for row in self.exploration.table.rows.values()
-                if row.cells and row.is_sent and row.source != "made"
-            ]
-            self.memory.put_table(self.saved)
-            self.recorder.add(*map(Fingerprint, marks.values()))
+            self._save_the_table(self.memory, judges)
+
+    def _save_the_table(self, memory: Memory, judges: Mapping[str, Judge]) -> None:
+        """What nobody is served is gone, and is not carried on from run to run."""
+        table, scope = self.exploration.table, self.scope
+        kept = self._kept if self.browsing.has_table else {}
+        marks = {key: mark for key, pair in kept.items() if (mark := self.recall.mark(*pair))}
+        read = (row for row in table.rows.values() if row.is_sent and row.sendable and row.source != "made")
+        rows = [self._saved_row(row, judges) for row in read if any(map(row.serves, table.personas))]
+        whole = scope.walks and scope.probes and scope.selection.is_whole
+        memory.put_table(replace(self.saved, marks=marks, rows=rows, whole=whole))
+        self.recorder.add(*map(Fingerprint, marks.values()))
 
     def _saved_row(self, row: Row, judges: Mapping[str, Judge]) -> tuple[SavedRequest, list[str]]:
         refused = [name for name, judge in judges.items() if name not in row.offered_to and judge.is_refused(row)]

@@ -37,6 +37,8 @@ class Asked:
     mend: str
     expected: dict[Row, Expected] = field(default_factory=dict)
     saved_routes: Sequence[Refusal] = ()
+    served_before: set[Row] = field(default_factory=set)
+    """What is sent only because the run of `--since` did, and was not refused to them then."""
 
 
 @dataclass
@@ -123,7 +125,8 @@ class Probes:
         for ruling in judge.rulings():
             is_the_walks = ruling.ground == "canary" and ruling.row in led_to and self.was_checked(name, ruling.row)
             calls_speak = ruling.unseen and self.exploration.table.calls_of(ruling.row, ruling.owner)
-            if not (is_the_walks or calls_speak):
+            is_no_news = ruling.row in self.asked[name].served_before and ruling.ground != "canary"
+            if not (is_the_walks or calls_speak or (is_no_news and ruling.state != "crash")):
                 yield ruling
 
     def _look_at(self, name: str, judge: Judge) -> bool:

@@ -15,6 +15,7 @@ from FeatureCrawl.store.shared import SharedValues
 
 PHASE = "walk"
 LOOK_AGAIN_SECONDS = 0.02
+LEADER_DIED = "The worker that plans the work died: see its robot_stderr.out in pabot_results."
 
 
 @dataclass
@@ -49,6 +50,10 @@ class Queue:
         self._jobs.put(job, number)
         self.record.plan(PHASE, [(f"{PHASE} {name}", number)], job.persona, job.kind, job.rank)
 
+    def note_as_done(self, name: str, job: Job) -> None:
+        """An earlier run has done it."""
+        self.record.plan(PHASE, [(f"{PHASE} {name}", None)], job.persona, job.kind, job.rank, done=True)
+
     def claim(self) -> tuple[str, Job] | None:
         if not (claimed := self.record.claim(PHASE)):
             return None
@@ -72,7 +77,7 @@ class Queue:
         if self.is_closed or stopped():
             return False
         if not _lives(self._states.get("leader") or os.getpid()) and not self.is_closed:
-            raise CrawlError("The worker that plans the work died: see its robot_stderr.out in pabot_results.")
+            raise CrawlError(LEADER_DIED)
         time.sleep(LOOK_AGAIN_SECONDS)
         return True
 

@@ -35,6 +35,12 @@ class AccessChange:
     now: str
 
     @property
+    def is_news(self) -> bool:
+        """What was not looked at has not changed, and records come and go with the data."""
+        is_a_new_record = self.kind == "record" and self.was == "not seen" and self.now in ("served", "read-only")
+        return self.now != "not seen" and not is_a_new_record
+
+    @property
     def title(self) -> str:
         if self.now in _RIGHTS and _RIGHTS[self.now] > _RIGHTS.get(self.was, 2):
             return GAINED
@@ -77,7 +83,7 @@ def changes_since(old: SavedReport, new: SavedReport, run: Run) -> Changes:
     went = _only_in(old, new, was_checked)
     unknown = len(_only_in(old, new, lambda finding: not was_checked(finding)))
     lists = {CAME: came, WENT: went, GAINED: [], LOST: [], _OTHER: []}
-    for change in (change for change in _access_changes(old, new) if change.now != "not seen"):
+    for change in (change for change in _access_changes(old, new) if change.is_news):
         was, now = (_PLAINLY.get(state, state) for state in (change.was, change.now))
         lists[change.title].append(f"{who(change.persona)} at {change.target}: {was} → {now}")
     parts = {

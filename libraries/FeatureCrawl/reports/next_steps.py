@@ -3,7 +3,7 @@
 import re
 import shlex
 
-from FeatureCrawl.model.entries import Run
+from FeatureCrawl.model.entries import About, Run
 from FeatureCrawl.reports.reproduce import run_command
 from FeatureCrawl.verdict.judge import NEVER_ENDED, STOPPED, Verdict
 
@@ -27,7 +27,15 @@ def next_steps(run: Run, verdict: Verdict, out: str) -> list[str]:
     if any(map(_CUT.search, stops)):
         room = ["Raise limits.pages."] if any("limits.pages" in reason for reason in stops) else []
         room += ["Free some space."] if any(" is full" in reason for reason in stops) else []
-        return [*room, f"Go on from where it stopped: {shlex.join([*run_command(run.about), '--resume', out])}"]
+        return [*room, _how_to_go_on(run.about, out)]
     steps = [step for words, step in _BY_REASON.items() if any(re.search(words, reason) for reason in stops)]
     steps = [step for step in steps if not (run.about.audit and step == _DOCTOR)]
     return [*(steps[:1] or ["Mend the cause that is named above."]), _AGAIN]
+
+
+def _how_to_go_on(about: About, out: str) -> str:
+    if about.private:
+        return "Run the crawl again: a private run keeps nothing to go on from."
+    shard = ["--shard", "/".join(map(str, about.shard))] if about.shard else []
+    command = [*run_command(about), "--resume", out, "--reach", about.reach, *shard]
+    return f"Go on from where it stopped: {shlex.join(command)}"

@@ -84,8 +84,8 @@ def _kind_of_run(about: About) -> Iterator[str]:
         )
     if about.since or "--since" in about.narrowed:
         yield (
-            "The controls and forms of pages that are as they were in the run of --since were not used."
-            " A change that shows only behind them is missed."
+            "Pages that are built as in the run of --since were not opened again, and only their reads were sent."
+            " A change that shows only in their wording, or when their forms are sent, is missed."
         )
     if about.strict:
         yield "This run is strict: no listed finding is tolerated."

@@ -13,7 +13,7 @@ from robot.api import SkipExecution
 from robot.libraries.BuiltIn import BuiltIn
 
 from FeatureCrawl.browser.executable import axe_version
-from FeatureCrawl.checks.registry import load_own_checks
+from FeatureCrawl.checks.registry import OWN_FOLDER, load_own_checks
 from FeatureCrawl.config import Config, Options, find_config, load_config
 from FeatureCrawl.config.base import read_text
 from FeatureCrawl.config.schema import Walk
@@ -24,8 +24,9 @@ from FeatureCrawl.model import __version__
 from FeatureCrawl.model.entries import ANONYMOUS, About, CutShort, Problem, RobotTest, WrittenTestRan
 from FeatureCrawl.model.errors import CrawlError, suggest
 from FeatureCrawl.model.redaction import keep_secret
-from FeatureCrawl.plan.memory import FOLDER, Memory, copy_state
+from FeatureCrawl.plan.memory import Memory, check_resumable, copy_state
 from FeatureCrawl.plan.memory import digest as digest_of
+from FeatureCrawl.plan.queue import LEADER_DIED
 from FeatureCrawl.reports.conclude import Conclusion, conclude
 from FeatureCrawl.reports.json_report import EARLIER, read_report, red_work, report_in
 from FeatureCrawl.robot.choice import Choice, names_a_persona
@@ -36,9 +37,10 @@ from FeatureCrawl.robot.parts import Parts
 from FeatureCrawl.robot.suite_tree import VERDICT_TAG, why_narrowed, written_tests
 from FeatureCrawl.robot.workers import STAGE_OWNER, Runner
 from FeatureCrawl.sessions.accounts import personas_of
-from FeatureCrawl.store.recorder import FILES, Recorder
+from FeatureCrawl.store.recorder import Recorder
 from FeatureCrawl.verdict.ratchet import Ratchet, load_ratchet
 from FeatureCrawl.verdict.reach import banked_reach, choose_reach
+from FeatureCrawl.verdict.settings import settings_of
 
 Variables = Callable[[str], Any]
 
@@ -113,7 +115,7 @@ class Crawl:
         self.about = replace(self.about, given_url=bool(options.url))
         if not options.audit:
             self.ratchet = load_ratchet(config.engineering)
-        settings = digest_of([__version__, read_text(config.path), self.about.reach])
+        settings = _settings(config, self.about)
         earlier = options.since or options.resume
         self.kept = Kept(
             self.runner.out, report_in(Path(earlier)).parent if earlier else None, settings, self.ratchet.refusals
@@ -124,10 +126,11 @@ class Crawl:
             check_journeys(options, self.root)
 
     def _take_over(self, earlier: Path, resumes: bool) -> None:
-        """The pictures of results that still hold are linked to from this run's report too."""
+        """A run that resumes may be stopped too, and must not lose what it has not come to again."""
+        if resumes:
+            check_resumable(earlier)
+            copy_state(earlier, self.runner.out)
         table = Memory(earlier).table()
-        if resumes and not table:
-            raise CrawlError(f"The folder of --resume holds no {FOLDER}: name the output folder of a stopped run.")
         if resumes and table and table.settings != self.kept.settings:
             raise CrawlError("The stopped run had another config or reach: give the same, or run without --resume.")
         if not resumes:
@@ -137,7 +140,6 @@ class Crawl:
                 raise CrawlError(f"The run of --since was {what}: name a whole run, red or green.")
             shutil.copy(report_in(earlier), self.runner.out / EARLIER)
             self.about = replace(self.about, since=True)
-        copy_state(earlier, self.runner.out, [FILES])
 
     def _personas_by_tags(self) -> tuple[str, ...]:
         """Those for whom `--include` and `--exclude` leave any test, so that no other's menu is judged."""
@@ -197,6 +199,7 @@ class Crawl:
         else:
             release_stage(self.runner.folder, self.runner.pid)
         if lost := self.runner.lost_workers(self._own_output):
+            self.record.remove(Problem(LEADER_DIED, fatal=True))
             self.recorder.problem(
                 f"{lost} of pabot's workers died: see their robot_stderr.out in pabot_results.", fatal=True
             )
@@ -210,6 +213,7 @@ class Crawl:
         elif not about.narrowed and not self.stopped:
             self.record.add(replace(about, narrowed=why_narrowed(self.root, ran)), replace=True)
         mask_robot_outputs(self.runner, self._own_output)
+        Memory(self.runner.out).drop_late_secrets()
         with self._held:
             return conclude(self.config, self.record.path, self.runner.out)
 
@@ -218,6 +222,14 @@ class Crawl:
         stage = join_stage(config, self.options, runner.folder, runner.out, runner.pid, STAGE_OWNER, _start_node)
         self.record.add(replace(self.record.get(About, About.key) or self.about, url=stage.url), replace=True)
         return stage
+
+
+def _settings(config: Config, about: About) -> str:
+    """A digest of all but the application that a page's result depends on. A run's limits may be raised."""
+    keys = sorted(pair for pair in settings_of(config).digests.items() if pair[0] != "limits.pages")
+    own = [*(config.engineering / OWN_FOLDER).glob("*.py"), *config.folder.glob("resources/**/*.resource")]
+    checks = [path.read_bytes() for path in sorted([*own, *config.folder.glob("suites/1_walk/*.robot")])]
+    return digest_of([__version__, about.axe, about.reach, about.private, keys, checks])
 
 
 def _sampling(walk: Walk, deep: bool) -> str:

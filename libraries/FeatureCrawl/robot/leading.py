@@ -110,7 +110,7 @@ def leader_of(
         Recall(exploration, trusted, before, bool(parts.options.resume)),
         parts.recorder,
         Memory(kept.out, site.origins[0]) if keeps_state else None,
-        SavedTable(kept.settings),
+        SavedTable(kept.settings, reach),
         parts.check_limits,
     )
 

@@ -3,6 +3,7 @@
 import math
 import os
 import signal
+import sqlite3
 import subprocess
 import tempfile
 import time
@@ -13,9 +14,12 @@ from pathlib import Path
 import click
 
 from FeatureCrawl.environment.processes import APART, STOP_SECONDS, Identity, end_strays, handling
+from FeatureCrawl.model.entries import Problem
 from FeatureCrawl.reports.console import plain
 from FeatureCrawl.runner import child
 from FeatureCrawl.runner.progress import Progress
+from FeatureCrawl.store.record import Record, find_record
+from FeatureCrawl.verdict.judge import STOPPED
 
 PROGRESS_SECONDS = 5
 
@@ -32,8 +36,11 @@ def supervise(module: str, arguments: Sequence[str], out: Path, quiet: bool) -> 
         signalled: dict[int, float] = {}
 
         def pass_on(number: int) -> None:
+            # `timeout` sends its SIGTERM twice, to us and to our group. Only a second Ctrl-C means haste.
+            is_news = not signalled or number == signal.SIGINT
             signalled.setdefault(number, time.monotonic())
-            if identity.alive():
+            if is_news and identity.alive():
+                _note_the_stop(out)
                 os.kill(runner.pid, signal.SIGINT)
 
         with handling((signal.SIGINT, signal.SIGTERM), pass_on):
@@ -51,6 +58,13 @@ def supervise(module: str, arguments: Sequence[str], out: Path, quiet: bool) -> 
             end_strays(identity)
         said.seek(0)
         return runner.returncode, said.read().splitlines()
+
+
+def _note_the_stop(out: Path) -> None:
+    """pabot may end a worker's browser before the worker, which would report that as the cause."""
+    if (path := find_record(out)) and not (out / "crawl_report.json").exists():
+        with suppress(sqlite3.Error), Record(path) as record:
+            record.add(Problem(STOPPED, fatal=True))
 
 
 def _ends_soon(runner: subprocess.Popen[bytes]) -> bool:

@@ -56,12 +56,20 @@ class Record:
 
     def add_rows(self, rows: list[tuple[str, str, str]], replace: bool = False) -> None:
         if self.added is not None:
-            self.added += rows
+            replaced = {row[:2] for row in rows if replace}
+            self.added = [*(row for row in self.added if row[:2] not in replaced), *rows]
         self._write(f"INSERT OR {'REPLACE' if replace else 'IGNORE'} INTO entry VALUES (?, ?, ?)", rows)
+
+    def add_again(self, rows: list[tuple[str, str, str]]) -> None:
+        """Store what was `added` in an earlier run."""
+        self.add_rows([row for row in rows if row[0] != "Tally"])
+        self._add_least([row for row in rows if row[0] == "Tally"])
 
     def add_least(self, *entries: Entry) -> None:
         """Store entries. Of each key the one that sorts first stays, whichever worker comes first."""
-        rows = _rows(entries)
+        self._add_least(_rows(entries))
+
+    def _add_least(self, rows: list[tuple[str, str, str]]) -> None:
         if self.added is not None:
             self.added += rows
         self._write(
@@ -70,6 +78,8 @@ class Record:
 
     def remove(self, *entries: Entry) -> None:
         rows = [(kind, key) for kind, key, _ in _rows(entries)]
+        if self.added:
+            self.added = [row for row in self.added if row[:2] not in rows]
         self._write("DELETE FROM entry WHERE kind = ? AND key = ?", rows)
 
     def all(self, kind: type[E]) -> tuple[E, ...]:
@@ -84,11 +94,22 @@ class Record:
     def count(self, kind: type[Entry]) -> int:
         return int(self._db.execute("SELECT count(*) FROM entry WHERE kind = ?", (kind.__name__,)).fetchone()[0])
 
-    def plan(self, phase: str, work: Iterable[tuple[str, Any]], persona: str, kind: WorkKind, rank: int = 0) -> None:
+    def plan(
+        self,
+        phase: str,
+        work: Iterable[tuple[str, Any]],
+        persona: str,
+        kind: WorkKind,
+        rank: int = 0,
+        done: bool = False,
+    ) -> None:
         """Plan work as (key, data) pairs. Planning it again changes nothing."""
-        rows = [(key, phase, json.dumps(data), persona, kind, rank) for key, data in work]
+        rows = [
+            (key, phase, json.dumps(data), persona, kind, rank, "ended" if done else "planned") for key, data in work
+        ]
         self._write(
-            "INSERT OR IGNORE INTO work (key, phase, data, persona, kind, rank) VALUES (?, ?, ?, ?, ?, ?)", rows
+            "INSERT OR IGNORE INTO work (key, phase, data, persona, kind, rank, state) VALUES (?, ?, ?, ?, ?, ?, ?)",
+            rows,
         )
 
     def claim(self, phase: str) -> tuple[str, Any] | None:

@@ -82,7 +82,8 @@ def test_a_picture_enlarges(reader, red):
 def test_the_grid_shows_findings(reader, red):
     reader.open(red.out)
     assert reader.each(".grid thead th")[1:] == ["root", "agent", "viewer", "logged out"]
-    assert reader.row("page /team") == ["broken", "broken", "leak", "refused"]
+    assert reader.row("page /sla") == ["broken", "broken", "refused", "refused"]
+    assert reader.row("page /team") == ["allowed", "allowed", "leak", "refused"]
     assert reader.row("page /payroll") == ["allowed", "leak", "leak", "refused"]
     assert reader.row("page /audit") == ["allowed", "broken", "broken", "refused"]
     assert reader.row("record /jobs/2")[::2] == ["allowed", "got in"]
@@ -147,7 +148,7 @@ def test_the_step_that_found_a_fault_is_red_and_later_checks_run(red):
         ("Check Tools", ("/sla",), "PASS"),
         ("Check Posture", ("/sla",), "PASS"),
     ]
-    idle = next(test for test in tests if test.name == "agent: /profile" and "oracle" in test.tags)
+    idle = next(test for test in tests if test.name == "agent: every address" and "oracle" in test.tags)
     assert (idle.status, idle.message.partition(":")[0]) == ("SKIP", "Nothing was checked")
     assert not any("without a finding" in reason for reason in red.report["reasons"])
 

@@ -85,8 +85,8 @@ def test_findings_fail_their_own_tests(own):
 
 
 def test_a_red_step_does_not_hide_a_later_failure_nor_count_as_one(own):
-    assert [reason for reason in own.report["reasons"] if "without a finding" in reason] == [
-        "The test 'Fails Too' failed without a finding: Its own step failed."
+    assert [reason for reason in own.report["reasons"] if reason.startswith("The test ")] == [
+        "The test 'Fails Too' also failed in a step of its own: Its own step failed."
     ]
 
 

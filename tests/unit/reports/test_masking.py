@@ -182,7 +182,7 @@ def test_what_another_worker_learns_later_is_in_no_output(tmp_path):
     late, config = "b7e2c94a1f", project(tmp_path)
     share_through(private)
     with Record(recorded(tmp_path / "out", *walked(1), *with_a_key(late))) as record:
-        record.plan("walk", [(f"walk /feed?k={late}", {"url": f"/feed?k={late}"})])
+        record.plan("walk", [(f"walk /feed?k={late}", {"url": f"/feed?k={late}"})], "root", "pages")
         assert late in outputs(tmp_path / "out")
         subprocess.run([sys.executable, "-c", LEARNING_WORKER, late], cwd=private, check=True)
         verdict = conclude(config, record.path, tmp_path / "out").verdict

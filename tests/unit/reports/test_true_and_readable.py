@@ -156,7 +156,7 @@ def test_a_run_that_was_cut_says_for_each_persona_what_is_left(tmp_path):
     assert [words(item) for item in page.cssselect(".undone li")] == ["page 2", "page 3", "page 4", "users"]
     assert page.cssselect("#coverage .bar") == []
     for text in (console, words(page)):
-        assert ("0 of 0" in text, "featurecrawl run --resume 'my out'" in text) == (False, True)
+        assert ("0 of 0" in text, "featurecrawl run --resume 'my out' --reach browse" in text) == (False, True)
 
 
 def test_work_that_is_not_done_is_never_green():

@@ -78,15 +78,17 @@ def _keep_earlier_reports(given: dict[str, Any], held: ExitStack) -> list[str]:
 def _kept_report(folder: Path, option: str = "") -> Iterator[str]:
     """A copy of what an option needs of an earlier run, which may be the one that this run replaces."""
     # Other runs start faster without these.
-    from FeatureCrawl.plan.memory import FOLDER, copy_state
+    from FeatureCrawl.plan.memory import check_resumable, copy_state
     from FeatureCrawl.reports.json_report import read_report, red_work, report_in
-    from FeatureCrawl.store.recorder import FILES
 
     report = report_in(folder)
     with tempfile.TemporaryDirectory(prefix="featurecrawl-earlier-") as kept:
-        if option in ("since", "resume"):
-            copy_state(report.parent, Path(kept), (FOLDER, FILES))
-        if option != "resume":
+        if option == "resume":
+            check_resumable(report.parent)
+        else:
             (red_work if option == "failed" else read_report)(report)
+        if option in ("since", "resume"):
+            copy_state(report.parent, Path(kept))
+        if report.is_file():
             shutil.copy(report, Path(kept, "crawl_report.json"))
         yield kept

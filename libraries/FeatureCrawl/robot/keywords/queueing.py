@@ -51,8 +51,12 @@ class QueueKeywords(Keywords):
         self._parts.check_limits()
 
     def _keep_what_is_sure(self, outcome: Outcome) -> None:
+        """Most of what was served can be judged only when all of a persona's own pages are known."""
+        crawl = self._listener.crawl
         for result in outcome.results:
-            record_result(self._listener.crawl.recorder, replace(result, is_saved=False))
+            record_result(crawl.recorder, replace(result, is_saved=False))
+            work = f"oracle {result.persona}: {result.name.section}"
+            crawl.record.plan("oracle", [(work, None)], result.persona, "access", done=True)
 
     def _refuse_unknown_sections(self) -> None:
         """A word of `--only` must name a section of some menu, or one that the run has met."""
