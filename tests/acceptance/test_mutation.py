@@ -1,11 +1,16 @@
 """Response mutants and built-in faults, in a real browser."""
 
 import json
+import shutil
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import tomlkit
 from FeatureCrawl.browser.executable import find_browser
-from support.crawling import run, write_config
+from FeatureCrawl.runner.packaged_files import generic_files
+from robot.api import ExecutionResult
+from support.crawling import ROOT, run, write_config
 from support.site import Reply, Site, document
 
 POLICY = {"Content-Security-Policy": "default-src 'none'; script-src 'self'"}
@@ -120,3 +125,24 @@ def test_builtin_faults_share_runs_and_send_the_server_nothing_new(builtin, site
     assert len({mutant["log"] for mutant in builtin[2].values()}) == 3
     assert {asked.path for asked in site.log if asked.method != "GET"} == {"/login"}
     assert not [asked for asked in site.log if asked.path == "/app" and asked.query]
+
+
+def test_each_occurrence_of_a_pattern_is_taken_out_and_judged_by_since(tmp_path):
+    source = shutil.copyfile(Path(__file__).with_name("guarded.py"), tmp_path / "app.py").read_text()
+    server = {"command": ["{python}", "app.py", "{port}", str(ROOT / "tests")]}
+    config = write_config(tmp_path, SimpleNamespace(url="http://127.0.0.1:1", users=["root", "editor"]), server=server)
+    for name, path in generic_files().items():
+        if "3_journeys" not in name:
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, tmp_path / name)
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
+    for command in (["init", "-q"], ["add", "."], ["commit", "-qm", "Start"]):
+        assert run("git", *identity, *command, cwd=tmp_path).code == 0
+    done, report, mutants = mutate(config, "--pattern", "@root_only")
+    noticed, unnoticed = (f"app.py:{at}" for at, line in enumerate(source.split("\n"), 1) if line.startswith("@root"))
+    assert (mutants[noticed]["outcome"], mutants[noticed]["caughtBy"]) == ("killed", "editor:/users:oracle:no_grant")
+    assert (done.code, report["unnoticed"]) == (1, [unnoticed]), done.said
+    assert f"Nothing would notice the loss of these checks:\n- {unnoticed}\n" in done.said
+    assert (tmp_path / "app.py").read_text() == source
+    tests = ExecutionResult((tmp_path / "out" / mutants[unnoticed]["log"]).with_name("output.xml")).suite.all_tests
+    assert {test.name for test in tests if test.tags.match("walkANDpersona:*")} == {"root: /orders", "editor: /orders"}

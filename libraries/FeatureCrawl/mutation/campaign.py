@@ -2,12 +2,21 @@
 
 from collections.abc import Sequence
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 
 from FeatureCrawl.config import Config, Options
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.mutation.mutants import FILE_NAME, Case, Mutant, load_mutants
-from FeatureCrawl.mutation.outcomes import Judgement, Observed, already_there, judge_mutant, why_baseline_fails
+from FeatureCrawl.mutation.outcomes import (
+    Judgement,
+    Observed,
+    already_there,
+    judge_loss,
+    judge_mutant,
+    why_baseline_fails,
+)
+from FeatureCrawl.mutation.replay import Replay, require_a_server
 from FeatureCrawl.mutation.report import Report
 from FeatureCrawl.mutation.runs import Runs
 from FeatureCrawl.mutation.source import AnchorMoved, Store, mutated_content, syntax_error
@@ -25,13 +34,12 @@ class Campaign:
         self._cases = dict(map(self._listed.case_of, self._mutants))
         self._baselines: dict[str, Observed] = {}
         self._failures: dict[str, str] = {}
+        self._replays = {name: Replay(config, self._runs, case) for name, case in self._cases.items() if case.since}
         for mutant in self._mutants:
             case = self._listed.case_of(mutant)[1]
             Options(persona=(case.persona,) if case.persona else ()).check(config)
-            if mutant.file and not case.command and not config.server:
-                raise CrawlError(
-                    f"The source mutant '{mutant.name}' needs the application restarted: add a [server] table."
-                )
+            if mutant.file and not case.command:
+                require_a_server(config, f"The source mutant '{mutant.name}'")
 
     @property
     def whole(self) -> bool:
@@ -54,6 +62,10 @@ class Campaign:
 
     def _run_baseline(self, cases: dict[str, Case], report: Report) -> None:
         folder, first = report.new_folder("baseline"), next(iter(cases))
+        if first in self._replays:
+            self._failures[first] = self._replays[first].begin(folder)
+            report.baseline({first: self._failures[first]}, folder)
+            return
         joint = {
             "only": tuple(dict.fromkeys(section for case in cases.values() for section in case.only)),
             "journey": tuple(dict.fromkeys(journey for case in cases.values() for journey in case.journey)),
@@ -69,7 +81,7 @@ class Campaign:
     def _try(self, mutant: Mutant, name: str, case: Case, catcher: str, folder: Path) -> Judgement:
         if why := self._failures[name]:
             return Judgement("invalid", f"its baseline failed: {why}")
-        if why := already_there(catcher, mutant.shows, self._baselines[name]):
+        if not case.since and (why := already_there(catcher, mutant.shows, self._baselines[name])):
             return Judgement("invalid", why)
         if mutant.url:
             ran = self._runs.run(case, folder, [mutant.model_dump(include={"name", "url", "find", "replace"})])
@@ -81,6 +93,8 @@ class Campaign:
         if error := syntax_error(path, content):
             return Judgement("invalid", f"a syntax error: {error}")
         with self._store.changed(path, content):
+            if case.since:
+                return self._replays[name].judge(folder, partial(_judge_news, mutant))
             ran = self._runs.run(case, folder, catcher=catcher)
         return judge_mutant(catcher, mutant.shows, ran.seen, "injected")
 
@@ -101,6 +115,10 @@ def sharing_a_baseline(cases: dict[str, Case], restored: bool) -> list[dict[str,
         )
         groups.setdefault(key, {})[name] = case
     return list(groups.values())
+
+
+def _judge_news(mutant: Mutant, news: Observed) -> Judgement:
+    return judge_mutant(mutant.caught_by, mutant.shows, news, "injected") if mutant.caught_by else judge_loss(news)
 
 
 def _work(case: Case) -> set[str]:

@@ -13,11 +13,13 @@ from FeatureCrawl.model.coverage import Depth
 from FeatureCrawl.model.errors import CrawlError, suggest
 
 FILE_NAME = "mutants.toml"
+SINCE = "since"
+"""The case of a source mutant that names none, and no one page or journey."""
 _WALKED = ("list", "edit", "area", "menu")
 
 
 class Case(Table):
-    """What is run: some pages, journeys, a Robot suite, or any test command."""
+    """What is run: some pages, journeys, all that has changed, a Robot suite, or any test command."""
 
     persona: Text | None = None
     """Whose pages. Default: everyone's."""
@@ -31,6 +33,8 @@ class Case(Table):
     """Only these controls, as for `--press`."""
     journey: tuple[Text, ...] = ()
     """The journeys, as for `--journey`."""
+    since: bool = False
+    """All that differs from a whole run, as `--since` finds it. Only for source mutants."""
     suite: Text | None = None
     """A Robot file or folder that uses the library."""
     test: Text | None = None
@@ -47,8 +51,8 @@ class Case(Table):
 
     @model_validator(mode="after")
     def _runs_one_thing(self) -> Self:
-        if sum(map(bool, (self.only, self.journey, self.suite, self.command))) != 1:
-            raise ValueError("give a case exactly one of only, journey, suite and command")
+        if sum(map(bool, (self.only, self.journey, self.since, self.suite, self.command))) != 1:
+            raise ValueError("give a case exactly one of only, journey, since, suite and command")
         for key, needed in (("persona", "only"), ("phase", "only"), ("test", "suite")):
             if key in self.model_fields_set and not getattr(self, needed):
                 raise ValueError(f"'{key}' belongs to a case with '{needed}'; take it out")
@@ -76,7 +80,7 @@ class Mutant(Table):
     shows: str = ""
     """Text that the finding's detail, the test's message or the command's output must hold."""
     case: str = ""
-    """Default: the page or journey that `caught_by` names."""
+    """Default: the page or journey that `caught_by` names, or else for a source mutant all that has changed."""
 
     @property
     def kind(self) -> str:
@@ -127,6 +131,8 @@ class Mutants(Table):
         if mutant.names_a_finding and mode in (*_WALKED, "oracle") and "*" not in persona + section:
             case = Case(persona=persona, only=(section,), phase="oracle" if mode == "oracle" else "walk")
             return f"{persona}:{section}:{case.phase}", case
+        if mutant.file:
+            return SINCE, self.cases.get(SINCE, Case(since=True))
         raise ValueError(f"the caught_by of '{mutant.name}' names no one page or journey; give the mutant a case")
 
     def select(self, names: Sequence[str]) -> list[Mutant]:
@@ -146,6 +152,10 @@ class Mutants(Table):
             case = self.case_of(mutant)[1]
             if case.command and mutant.url:
                 raise ValueError(f"'{mutant.name}' changes an answer, which a command never gets; give it a file")
+            if case.since and mutant.url:
+                raise ValueError(f"'{mutant.name}' changes an answer, which --since does not see; give it another case")
+            if case.since and not mutant.caught_by:
+                continue
             if not (case.command or mutant.names_a_finding or (case.suite and mutant.caught_by)):
                 wanted = "a test's name or a finding's id" if case.suite else "persona:section:mode:check"
                 raise ValueError(f"'{mutant.name}' names nothing that can catch it; write caught_by as {wanted}")

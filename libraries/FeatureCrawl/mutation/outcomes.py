@@ -13,6 +13,9 @@ from FeatureCrawl.verdict.ratchet import Ratchet
 Outcome = Literal["killed", "survived", "not_injected", "not_reached", "invalid"]
 
 NO_BUDGET = "it turns a run red only once the posture budgets are banked with 'featurecrawl run --update'"
+_OF_HEALTH = re.compile(
+    r"(?:[^:]*:){3}(?:(?:http:|api:|a11y:|error_|phone_).*|\w+_error|load|blank|stuck|keyboard|request_failed)"
+)
 
 
 @dataclass(frozen=True)
@@ -84,6 +87,22 @@ def already_there(caught_by: str, shows: str, baseline: Observed) -> str:
         return "the output holds the text of shows without the mutant too"
     old = next((one for one in baseline.signs if is_named(caught_by, one.id) and shows in one.text), None)
     return f"{old.id} is there without the mutant too" if old else ""
+
+
+def judge_loss(news: Observed) -> Judgement:
+    """Of a check that was taken out, by what is new. That the application broke says nothing about the check."""
+    if news.trouble:
+        return Judgement("invalid", news.trouble)
+    red = [one for one in news.signs if one.red]
+    broken = [one for one in red if _OF_HEALTH.fullmatch(one.id)]
+    telling = (one for one in red if one not in broken and not (broken and one.id.endswith(":undecided")))
+    if killer := next(telling, None):
+        return Judgement("killed", "", killer.id)
+    if broken:
+        return Judgement("invalid", f"another failure came instead: {broken[0]}")
+    if tolerated := next((one for one in news.signs if not _OF_HEALTH.fullmatch(one.id)), None):
+        return Judgement("survived", f"{tolerated.id} appeared, but is tolerated: {tolerated.note}")
+    return Judgement("survived", "nothing noticed it")
 
 
 def judge_mutant(caught_by: str, shows: str, seen: Observed, state: str, alone: bool = True) -> Judgement:

@@ -39,6 +39,10 @@ class Report:
     def passed(self) -> bool:
         return 0 < self.planned == sum(mutant["outcome"] == "killed" for mutant in self._mutants)
 
+    @property
+    def _unnoticed(self) -> list[str]:
+        return [one["name"] for one in self._mutants if (one["kind"], one["outcome"]) == ("pattern", "survived")]
+
     def new_folder(self, name: str) -> Path:
         # The last campaign's folders go only now, under the lock: if it was killed, its run was still using one.
         for old in () if self._folders else (self.out / RUNS).glob("[0-9]*-*/"):
@@ -70,6 +74,7 @@ class Report:
             "seconds": round(time.monotonic() - self._started, 1),
             "baselines": self._baselines,
             "mutants": self._mutants,
+            "unnoticed": self._unnoticed,
         }
         write_files(self.out, {FILE_NAME: json.dumps(report, indent=2, ensure_ascii=False) + "\n"})
 
@@ -86,6 +91,8 @@ class Report:
         for detail in dict.fromkeys(filter(None, (mutant["detail"] for mutant in self._mutants))):
             names = ", ".join(mutant["name"] for mutant in self._mutants if mutant["detail"] == detail)
             click.echo(f"{names}: {detail}")
+        if self._unnoticed:
+            click.echo("\n- ".join(["Nothing would notice the loss of these checks:", *self._unnoticed]))
         counts = Counter(mutant["outcome"] for mutant in self._mutants)
         misses = "".join(f", {count} {outcome}" for outcome, count in counts.items() if outcome != "killed")
         click.echo(f"{counts['killed']} of {self.planned} killed{misses}. Report: {self.out / FILE_NAME}")

@@ -9,7 +9,7 @@ import signal
 import subprocess
 import tempfile
 import tomllib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -124,6 +124,13 @@ def restore_left_over(config_path: Path | None) -> Store:
     if restored := store.recover():
         click.echo(f"Restored {restored}, which an earlier campaign left mutated.", err=True)
     return store
+
+
+def files_holding(folder: Path, texts: Sequence[str], within: Sequence[str]) -> list[Path]:
+    """The text files that git tracks in this folder, at these patterns of paths if there are any."""
+    sought = (word for text in texts for word in ("-e", text.strip()))
+    names = _git(folder, "grep", "-I", "-l", "-z", "--no-full-name", "--no-color", "-F", *sought, "--", *within)
+    return [folder / name for name in names.split("\0") if name]
 
 
 def mutated_content(path: Path, mutant: Mutant) -> bytes:

@@ -59,7 +59,7 @@ def test_the_case_follows_from_the_finding(tmp_path, caught_by, case):
         (MUTANT.replace(":list:", ":tool:"), "give the mutant a case"),
         (MUTANT.replace("/a:list:js_error", "journey:save:outcome"), "any failure would kill"),
         (MUTANT + 'case = "c"\n[cases.c]\ncommand = ["true"]', "which a command never gets"),
-        ('[cases.c]\nonly = "/a"\njourney = "b"', "exactly one of only, journey, suite and command"),
+        ('[cases.c]\nonly = "/a"\njourney = "b"', "exactly one of only, journey, since, suite and command"),
         ('[cases.c]\njourney = "b"\ntest = "T"', "'test' belongs to a case with 'suite'"),
     ],
 )
