@@ -1,5 +1,6 @@
 """The files that `featurecrawl init` writes."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,11 +13,13 @@ import tomlkit
 from FeatureCrawl.cli.first_look import FirstLook
 from FeatureCrawl.config import FILE_NAME
 from FeatureCrawl.config.json_schema import SHIPPED
+from FeatureCrawl.config.schema import Limits
 from FeatureCrawl.model import __version__
 from FeatureCrawl.model.errors import CrawlError, quoted
 from FeatureCrawl.runner.packaged_files import generic_files
 
 _TEMPLATES = Path(__file__).with_name("templates")
+_SPARE_MINUTES = 15
 _EXPECTED = '# What changes when someone only logs in or looks.\n# expected_changes = ["sessions"]\n'
 
 
@@ -50,6 +53,8 @@ def project_files(
         "trusted": f"{'' if trusted else '# '}trusted_hosts = [{quoted([urlsplit(look.url).hostname or ''])}]",
         "reach": f'reach = "{reach}"' if reach else '# reach = "controls"',
         "stage": f"\n{tomlkit.dumps(stage)}{_EXPECTED}" if stage else "",
+        "spare": _SPARE_MINUTES,
+        "timeout": math.ceil(Limits().minutes) + _SPARE_MINUTES,
         "widest": widest,
         "others": "\n\n".join(others),
         "secrets": "\n          ".join(f"{name}: ${{{{ secrets.{name} }}}}" for name in variables),
@@ -57,6 +62,7 @@ def project_files(
     }
     templates = {
         FILE_NAME: "config.toml",
+        ".gitignore": "gitignore.txt",
         "engineering/known_findings.toml": "known_findings.toml",
         "engineering/tools.toml": "tools.toml",
         ".github/workflows/featurecrawl.yml": "workflow.yml",

@@ -56,6 +56,18 @@ def test_what_it_writes_is_a_sound_project(command, site, tmp_path):
     assert {"CRAWL_PASSWORD": "${{ secrets.CRAWL_PASSWORD }}"} in [step.get("env") for step in steps]
 
 
+def test_the_workflow_keeps_the_main_branch_s_results_for_pull_requests(command, site, tmp_path):
+    command("init", site.url)
+    job = yaml.safe_load((tmp_path / ".github/workflows/featurecrawl.yml").read_text())["jobs"]["crawl"]
+    restore, save = (step for step in job["steps"] if step.get("uses", "").startswith("actions/cache/"))
+    assert "pull_request" in restore["if"]
+    assert save["with"]["key"].startswith(restore["with"]["restore-keys"])
+    assert restore["with"]["path"] == save["with"]["path"]
+    assert any(f"--since {save['with']['path']}" in step.get("run", "") for step in job["steps"])
+    assert 0 < job["timeout-minutes"] - load_config(tmp_path / "featurecrawl.toml").limits.minutes <= 15
+    assert "crawl_state/" in (tmp_path / ".gitignore").read_text().split()
+
+
 @pytest.fixture
 def interviewed(site, tmp_path, monkeypatch):
     """`init` as on a terminal, with one user whose pages link to an API's description."""
