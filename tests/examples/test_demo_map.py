@@ -23,7 +23,7 @@ def test_each_missing_check_is_named(tmp_path):
     config = {
         "app": {"url": "http://127.0.0.1:8000", "health": "/health"},
         "server": {"command": ["{python}", "examples/archive/server.py", "--port", "{port}"], "env": env},
-        "walk": {"routes": ["examples/archive/routes.txt"]},
+        "walk": {"reach": "controls", "routes": ["examples/archive/routes.txt"]},
         "limits": {"presses": 1},  # the map is what is tested
         "personas": {name: {"username": name, "password_env": "CRAWL_PASSWORD"} for name in ("admin", "editor")},
     }

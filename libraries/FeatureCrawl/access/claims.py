@@ -196,6 +196,8 @@ class Claims:
 
     def _behind_refusals(self, row: Row, offers: list[Offer]) -> Claim:
         pages = [self._records.leader_of(offer) if self._in_a_foreign_row(offer) else offer.by for offer in offers]
+        if any(page and self._is_exempt(page) for page in pages):
+            return Claim(Whose.THEIRS, "a page that is meant for them offers it")
         if not offers or not all(page and self._is_closed(page) for page in pages):
             return Claim(Whose.UNCLEAR, "no page of theirs leads to it")
         offer = offers[0]

@@ -19,6 +19,7 @@ from FeatureCrawl.model.urls import address, is_catalogue, path_of
 
 Ground = Literal["", "canary", "expected", "record", "holds", "withheld", "question"]
 """Why a served cell is reported."""
+NO_OWNER = "no other persona is entitled to it"
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ class Judge:
         self._led_to = records.led_to[subject.name]
         self._outcomes: dict[Row, Outcome] = {}
         self.claims = Claims(
-            subject.name, table, routes, records, subject.is_exempt, self.is_refused, unrestricted, subject.unread
+            subject.name, table, routes, records, self._is_meant, self.is_refused, unrestricted, subject.unread
         )
 
     def rulings(self) -> Iterator[Ruling]:
@@ -94,6 +95,12 @@ class Judge:
         offered = [name for name in others if row in self._records.led_to[name]]
         is_named = row.source in ("listed", "named") or row in self._subject.expected
         return next(iter(offered or [name for name in others if is_named and name != ANONYMOUS]), "")
+
+    def _is_meant(self, row: Row) -> bool:
+        """It is declared to be theirs, or no page links to it and it is named only as forbidden to others."""
+        offers = self._records.offers_of.get(row, ())
+        is_only_named = row.is_named and bool(offers) and all(offer.inferred and not offer.by for offer in offers)
+        return self._subject.is_exempt(row) or (is_only_named and row not in self._subject.expected)
 
     def is_refused(self, row: Row) -> bool:
         if row in self._led_to and row.is_sent and not row.serves(self._persona):
@@ -208,10 +215,11 @@ class Judge:
             return self._holding(row, cell, secret)
         if row.source == "listed" or (row.offered_to <= {self._persona} and row not in self._subject.expected):
             return None
-        others = ((name, row.cells[name]) for name in reversed(self._table.personas) if name in row.cells)
+        entitled = (name for name in reversed(self._table.personas) if row not in self._barred.get(name, ()))
+        others = ((name, row.cells[name]) for name in entitled if name in row.cells and name != ANONYMOUS)
         name, other = next(((name, other) for name, other in others if name != self._persona), ("", None))
         why = f"'{name}' is not served it either ({other.failure or other.doubt})" if other else ""
-        return Ruling(row, "left", why or "no other persona is entitled to it", cell=cell)
+        return Ruling(row, "left", why or NO_OWNER, cell=cell)
 
     def _outcome(self, row: Row) -> Outcome:
         if row not in self._outcomes:

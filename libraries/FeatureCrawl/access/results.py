@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from FeatureCrawl.access.claims import Whose
 from FeatureCrawl.access.expected import Expected, as_saved
-from FeatureCrawl.access.judge import Judge, Ruling
+from FeatureCrawl.access.judge import NO_OWNER, Judge, Ruling
 from FeatureCrawl.access.outcome import State
 from FeatureCrawl.access.records import Records
 from FeatureCrawl.access.routes import Routes
@@ -57,7 +57,10 @@ class Result:
 
 @dataclass
 class Results:
-    """`mend` is the setting in which an address is declared to be the persona's."""
+    """`mend` is the setting in which an address is declared to be the persona's.
+
+    An audit does not have `every_persona`, and none of those that it has need be entitled to a page.
+    """
 
     persona: str
     judge: Judge
@@ -66,6 +69,7 @@ class Results:
     site: Site
     expected: Mapping[Row, Expected]
     mend: str
+    every_persona: bool = True
 
     def of(self, rulings: Iterable[Ruling]) -> list[Result]:
         groups: dict[tuple[str, str], list[tuple[Name, Ruling]]] = defaultdict(list)
@@ -158,6 +162,7 @@ class Results:
         """What must be refused is never merely left. A saved record that is gone says nothing."""
         expected = self.expected.get(ruling.row)
         must = expected and (expected.declared or expected.kind in ("section", "tool"))
+        must = must and (self.every_persona or ruling.detail != NO_OWNER)
         return replace(ruling, state="undecided") if ruling.state == "left" and must else ruling
 
     def _add_fault(self, result: Result, worst: Ruling, like: list[Ruling]) -> None:

@@ -7,11 +7,14 @@ from urllib.parse import parse_qsl, urljoin, urlsplit
 import lxml.etree
 import lxml.html
 
+from FeatureCrawl.checks.danger import danger
+from FeatureCrawl.checks.words import says
 from FeatureCrawl.config import Config
 from FeatureCrawl.environment.http import get
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.model.observation import Exchange
 from FeatureCrawl.model.urls import address, origin
+from FeatureCrawl.reading.page import read_page
 
 MOST_REDIRECTS = 10
 _LOGIN_PATH = re.compile(r"(?:/(?:accounts?|auth|users?))?/(?:log|sign)[-_]?(?:in|on)\b", re.I)
@@ -43,6 +46,8 @@ def look_at(url: str) -> FirstLook:
     if answer.status >= 400 and answer.status not in (401, 403):
         raise CrawlError(f"{landed} answers {answer.status}: give the address of the home page or the login page.")
     if not _has_login_form(answer):
+        if linked := _linked_login(config, answer.text, landed):
+            return FirstLook(site, address(url), linked)
         return FirstLook(site, address(url), remark="The page's HTML has no login form. A script may draw it.")
     page = urlsplit(landed)
     returns_to = [value for _, value in parse_qsl(page.query) if value.startswith("/") and not value.startswith("//")]
@@ -50,6 +55,15 @@ def look_at(url: str) -> FirstLook:
     if named := _LOGIN_PATH.search(urlsplit(url).path):
         home = returns_to[0] if returns_to else named.string[: named.start()] + "/"
     return FirstLook(site, home, page.path if returns_to else address(landed))
+
+
+def _linked_login(config: Config, markup: str, page: str) -> str:
+    """The address of the login form that a public home page links to, or ""."""
+    for link in read_page(markup, page).links:
+        is_harmless = origin(link.url) == origin(page) and not danger(link)
+        if is_harmless and says("logs_in", link.label) and _has_login_form(get(config, link.url, seconds=20)):
+            return address(link.url)
+    return ""
 
 
 def _has_login_form(answer: Exchange) -> bool:

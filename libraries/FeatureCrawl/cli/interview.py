@@ -63,7 +63,7 @@ def examine_and_mend(path: Path, asks: bool) -> Run:
         run = examination(config := load_config(path), Options(max=MOST_SECTIONS))
         found = list(suggestions(config, run))
         allowed = asks and _may_pass([rule for rule in blocked_rules(run) if rule not in config.walk.reads], run)
-        _write(path, [one for one in found if one.safe or allowed])
+        _write(path, [one for one in found if one.safe or (allowed and one.key == "reads")])
         if not allowed:
             break
     doubtful = [line for one in found if not one.safe for line in ("", f"In [{one.table}]:", *one.lines())]

@@ -29,6 +29,9 @@ class Suggestion:
 
 
 def suggestions(config: Config, run: Run) -> Iterator[Suggestion]:
+    if apis := sorted({seen.api for seen in run.examined if seen.api}):
+        why = "The pages send their user's credentials there. Keep only what is the application's own."
+        yield Suggestion("app", "origins", [*config.app.origins, *apis], why, safe=False)
     if selector := next((seen.logout for seen in run.examined if seen.logout), ""):
         yield Suggestion("login", "logout", [selector], "It turns the logout journeys on.")
     if creating := sorted({one.creates for seen in run.examined for one in seen.sections if one.creates}):

@@ -32,7 +32,7 @@ class Examined:
     """`logout` is a selector for `login.logout`, and `stopped` says why the persona got no further.
 
     `refusal` is a selector for `signals.refusal`, and `links` are the addresses in the menu. `description` is the
-    address of an OpenAPI description.
+    address of an OpenAPI description, and `api` another origin that gets the persona's credentials.
     """
 
     persona: str
@@ -43,6 +43,7 @@ class Examined:
     stopped: str = ""
     refusal: str = ""
     description: str = ""
+    api: str = ""
     links: list[str] = field(default_factory=list)
 
     @property

@@ -52,6 +52,7 @@ class Probes:
     scope: Scope
     asked: Mapping[str, Asked]
     was_checked: Callable[[str, Row], bool]
+    is_an_audit: bool = False
     _seen: Counter[object] = field(default_factory=Counter)
     _script_errors: dict[tuple[str, Row], list[Fault]] = field(default_factory=dict)
 
@@ -80,7 +81,8 @@ class Probes:
     def settle(self) -> dict[str, Judge]:
         """Look at what the judges cannot tell yet, until nothing is left to look at."""
         for row in self.exploration.table.rows.values():
-            row.by_script |= row.is_sent and any(self.visits.is_drawn_by_script(name, row) for name in row.offered_to)
+            names = row.offered_to or (row.cells if row.is_named else ())
+            row.by_script |= row.is_sent and any(self.visits.is_drawn_by_script(name, row) for name in names)
         for _ in range(_MOST_ROUNDS):
             judges = self.judges()
             looked = [self._look_at(name, judge) for name, judge in judges.items()]
@@ -90,14 +92,15 @@ class Probes:
         return self.judges()
 
     def turn(self, persona: str, page: Row) -> bool:
-        """Turn the pages of a list whose pager is a button. Gives whether there was one to turn."""
+        """Turn the pages of a list whose pager is a button, for all who have it. Gives whether there was one."""
         calling = [offer.by for offer in page.wanted_by if offer.by and offer.persona == persona and not offer.link]
         row = next((row for row in (page, *calling) if (persona, row) in self.visits.pagers), None)
-        if not row or not self._first("turn", persona, row):
+        if not row or not self._first("turn", row):
             return False
-        sights, ended = self.browsing.turned(Job(persona, self._place(persona, row)))
-        self.exploration.take(persona, row, sights)
-        self.visits.pagers -= {(persona, row)} if ended else set()
+        for name in (name for name in self.asked if (name, row) in self.visits.pagers):
+            sights, ended = self.browsing.turned(Job(name, self._place(name, row)))
+            self.exploration.take(name, row, sights)
+            self.visits.pagers -= {(name, row)} if ended else set()
         return True
 
     def results(self, judges: Mapping[str, Judge], finished: bool = True) -> Iterator[Result]:
@@ -115,7 +118,8 @@ class Probes:
     def _results(self, name: str, judge: Judge) -> Results:
         asked, exploration = self.asked[name], self.exploration
         site = exploration.cells.gate.site
-        return Results(name, judge, exploration.records, exploration.routes, site, asked.expected, asked.mend)
+        records, routes = exploration.records, exploration.routes
+        return Results(name, judge, records, routes, site, asked.expected, asked.mend, not self.is_an_audit)
 
     def _rulings(self, name: str, judge: Judge) -> Iterator[Ruling]:
         led_to = self.exploration.records.led_to[name]

@@ -67,7 +67,8 @@ def leader_of(
         called = any(offer.persona == persona and not (offer.link or offer.inferred) for offer in row.wanted_by)
         return scope.walks and persona in menus and ((persona, row) in visits.places or called)
 
-    probes = Probes(exploration, visits, parts.browsing, Looks(parts.visitor, parts.checks), scope, asked, was_checked)
+    looks = Looks(parts.visitor, parts.checks)
+    probes = Probes(exploration, visits, parts.browsing, looks, scope, asked, was_checked, parts.options.audit)
     public = (glob for glob in config.app.public if "*" not in glob and "{id}" not in glob)
     entries = [
         site.url("/"),

@@ -8,6 +8,7 @@ from FeatureCrawl.browser.link import BrowserGone
 from FeatureCrawl.checks.builtin.answers import FAILED_REQUESTS
 from FeatureCrawl.checks.danger import logs_out, made_a_record
 from FeatureCrawl.checks.page_checks import PageChecks
+from FeatureCrawl.checks.parties import unlisted_api
 from FeatureCrawl.checks.refusal_signal import refusal_selector
 from FeatureCrawl.config.selection import Selection
 from FeatureCrawl.discovery.limits import check_limits
@@ -43,6 +44,8 @@ def examine(persona: str, menus: Menus, checks: PageChecks, selection: Selection
             check_limits(checks.config.limits, visitor.recorder.record)
             walk = SectionWalk(visitor, checks, persona, section, menu.identities, None)
             found.sections.append(_open(walk, section, visitor.recorder, found.noise))
+            tokens, gate = session.credentials.tokens(), visitor.rules
+            found.api = found.api or unlisted_api(session.tab.seen, gate.site, tokens, gate.login_origins)
         visitor.logins.rest(session)
     except BrowserGone:
         raise

@@ -86,3 +86,10 @@ def test_menu_links_that_leave_the_applications_path_are_pointed_out(url, home, 
 )
 def test_a_refusals_selector_is_on_no_served_page(page, selector):
     assert refusal_selector(page, ['<p class="box">Orders</p>']) == selector
+
+
+def test_another_origin_that_gets_the_credentials_is_suggested():
+    config = Config.model_validate({"app": {"url": SITE}, "personas": {"ed": {}}})
+    run = Run(About(url=SITE), examined=(Examined("ed", api="http://127.0.0.1:9000"),))
+    lines = "\n".join(diagnosis(config, run)).partition(PASTE)[2]
+    assert tomllib.loads(lines) == {"app": {"origins": ["http://127.0.0.1:9000"]}}

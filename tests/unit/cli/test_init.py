@@ -18,6 +18,7 @@ def site():
         site.route("/admin/", redirect("/admin/login/?next=/admin/"), public=True)
         site.route("/admin/login/", Reply(document(LOGIN_FORM)), public=True)
         site.route("/app", Reply("<div id=app></div>"), public=True)
+        site.route("/welcome", Reply(document('<a href="/admin/login/">Sign in</a>')), public=True)
         site.route("/round", redirect("/round"), public=True)
         site.route("/odd", redirect('/login?a="$b\\'), public=True)
         yield site
@@ -37,6 +38,7 @@ def command(tmp_path, monkeypatch):
         ("/admin/", "/admin/", "/admin/login/"),
         ("/admin/login/", "/admin/", "/admin/login/"),
         ("/admin/login/?next=/admin/orders/", "/admin/orders/", "/admin/login/"),
+        ("/welcome", "/welcome", "/admin/login/"),
         ("/app#/start", "/app#/start", None),
         ("/odd", "/odd", '/login?a="$b\\'),
     ],
