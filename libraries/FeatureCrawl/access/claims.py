@@ -103,7 +103,7 @@ class Claims:
                     Whose.OF_A_REFUSED_RECORD, f"it is about {address(record.request.url)}, which is not theirs"
                 )
         offers = self._records.offers_of.get(row, [])
-        offers = [offer for offer in offers if offer.persona != self._persona and offer.by is not row]
+        offers = [offer for offer in offers if offer.persona != self._persona and not _offers_itself(offer)]
         if offers and all(offer.link and offer.link.embedded for offer in offers) and self._is_decor(row, offers):
             return Claim(Whose.THEIRS, "it is a picture of no one record, and they are refused none of its kind")
         if row.source == "listed" and not any(offer.leads for offer in offers):
@@ -218,3 +218,8 @@ class Claims:
             if len(parents) > 1:
                 return False
         return True
+
+
+def _offers_itself(offer: Offer) -> bool:
+    """By its own page, or by a call that fills that."""
+    return offer.by is offer.row or (offer.by is not None and offer.row in offer.by.drawn_on)

@@ -58,7 +58,7 @@ def test_workers_share_one_stage_and_leave_the_database_as_it_was(project):
     run, log = project.recorded(), (project.out / "server.log").read_text()
     assert (run.findings, run.problems, project.dump()) == ((), (), before)
     assert not server.alive() and not Path(first["private"]).exists()
-    assert "password=***" in log and (project.url.startswith("sqlite") or "featurecrawl:***@" in log)
+    assert "password=***" in log and (project.url.startswith("sqlite") or "***@127.0.0.1" in log)
     assert project.sql("INSERT INTO users (name) VALUES ('next')", "SELECT max(id) FROM users") == [(9002,)]
 
 
