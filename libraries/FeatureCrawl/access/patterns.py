@@ -57,8 +57,8 @@ class Patterns:
             pattern.is_general = is_bound and bool(offer.way or not offer.link)
             general &= is_bound or offer.link is not None
             listed = self._routes.name(pattern.source.request), pattern.place
-            others = (other for other in self._patterns.values() if other.leads and other.place == pattern.place)
-            leader = next((other for other in others if self._routes.name(other.source.request) == listed[0]), None)
+            leaders = (other for other in self._patterns.values() if other.leads)
+            leader = next((other for other in leaders if self._is_the_same_list(pattern, other)), None)
             route = self._routes.name(offer.row.request)
             opens = not leader or self._routes.name(leader.example.row.request) == route
             pattern.leads = opens and not pattern.place.startswith(_LINKS) and _is_by_its_own_id(pattern)
@@ -83,6 +83,13 @@ class Patterns:
                     if is_new and persona in source.offered_to and source.serves(persona):
                         self._applied.add((pattern, persona, source))
                         self._offer(pattern, persona, source)
+
+    def _is_the_same_list(self, pattern: Pattern, other: Pattern) -> bool:
+        """One address may fill the lists of many pages."""
+        name = self._routes.name
+        is_alike = name(pattern.source.request) == name(other.source.request)
+        is_on_its_page = pattern.source is other.source or name(pattern.page.request) == name(other.page.request)
+        return pattern.place == other.place and is_alike and is_on_its_page
 
     def _heirs(self, pattern: Pattern) -> list[str]:
         """A link that one persona is shown says nothing of those who have fewer rights."""
