@@ -18,6 +18,7 @@ def site():
         site.route("/admin/", redirect("/admin/login/?next=/admin/"), public=True)
         site.route("/admin/login/", Reply(document(LOGIN_FORM)), public=True)
         site.route("/app", Reply("<div id=app></div>"), public=True)
+        site.route("/welcome", Reply(document('<a href="/admin/login/">Sign in</a>')), public=True)
         site.route("/round", redirect("/round"), public=True)
         site.route("/odd", redirect('/login?a="$b\\'), public=True)
         yield site
@@ -37,6 +38,7 @@ def command(tmp_path, monkeypatch):
         ("/admin/", "/admin/", "/admin/login/"),
         ("/admin/login/", "/admin/", "/admin/login/"),
         ("/admin/login/?next=/admin/orders/", "/admin/orders/", "/admin/login/"),
+        ("/welcome", "/welcome", "/admin/login/"),
         ("/app#/start", "/app#/start", None),
         ("/odd", "/odd", '/login?a="$b\\'),
     ],
@@ -54,6 +56,18 @@ def test_what_it_writes_is_a_sound_project(command, site, tmp_path):
     assert "personas" in json.loads((tmp_path / schema).read_text())["required"]
     steps = yaml.safe_load((tmp_path / ".github/workflows/featurecrawl.yml").read_text())["jobs"]["crawl"]["steps"]
     assert {"CRAWL_PASSWORD": "${{ secrets.CRAWL_PASSWORD }}"} in [step.get("env") for step in steps]
+
+
+def test_the_workflow_keeps_the_main_branch_s_results_for_pull_requests(command, site, tmp_path):
+    command("init", site.url)
+    job = yaml.safe_load((tmp_path / ".github/workflows/featurecrawl.yml").read_text())["jobs"]["crawl"]
+    restore, save = (step for step in job["steps"] if step.get("uses", "").startswith("actions/cache/"))
+    assert "pull_request" in restore["if"]
+    assert save["with"]["key"].startswith(restore["with"]["restore-keys"])
+    assert restore["with"]["path"] == save["with"]["path"]
+    assert any(f"--since {save['with']['path']}" in step.get("run", "") for step in job["steps"])
+    assert 0 < job["timeout-minutes"] - load_config(tmp_path / "featurecrawl.toml").limits.minutes <= 15
+    assert "crawl_state/" in (tmp_path / ".gitignore").read_text().split()
 
 
 @pytest.fixture
