@@ -133,10 +133,10 @@ class NewRecords:
             return
         served = next((got for got in self._ask(subject, page.reads).values() if got.marks & write.marks), None)
         made = f"a record that '{write.persona}' has just made by {write.name}"
-        listed = self._list_without(subject, write)
-        if served and listed:
-            detail = f"serves {made}, which their own {self.known.routes.name(listed.request)} lacks"
-            self._report(write, subject, "other_project_record", served.request, detail)
+        if served:
+            if not any(self._showing(subject, write)) and (listed := self._list_without(subject, write)):
+                detail = f"serves {made}, which their own {self.known.routes.name(listed.request)} lacks"
+                self._report(write, subject, "other_project_record", served.request, detail)
             return
         self._report(write, subject, "other_project_record", page.reads[0], "")
         # Of a kind that they have none of, such as a status, the name may be everyone's and only its page not.
@@ -169,7 +169,23 @@ class NewRecords:
             return None
         same = (self._got[persona].get(id(got.request)) for got in self._showing(write.persona, write))
         whole = (got for got in same if got and not any(link.pager for link in got.reading.links))
-        return next((got for got in whole if not got.marks & write.marks), None)
+        lacking = (got for got in whole if not got.marks & write.marks)
+        return next((got for got in lacking if not self._is_personal(got.request)), None)
+
+    def _is_personal(self, request: Request) -> bool:
+        """As "Reported by me" does, this list shows someone a record, and hides it from another who is offered that."""
+        known = self.known
+        copies = {name: mine[id(request)].reading for name, mine in self._got.items() if id(request) in mine}
+        linked = {name: {known.page(link.url) for link in copy.links if link.leads} for name, copy in copies.items()}
+        for page in filter(None, set[Read | None]().union(*linked.values())):
+            if any(name in page.offered_to and page not in linked[name] for name in copies):
+                return True
+        return any(
+            item.closed_to & page.offered_to
+            for item in records_in_lists(request, copies)
+            for record in known.by_value.get(item.value, ())
+            if record.kinds & item.kinds and record.group in known.by_route and (page := known.page(record.url))
+        )
 
     def _forget_what_has_opened(self) -> None:
         """A new row may be an invitation. A record that it opens to a persona is no longer foreign to them."""

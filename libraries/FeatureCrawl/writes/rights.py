@@ -83,8 +83,9 @@ class Rights:
         reads = list(dict.fromkeys([*self._about(persona, target), *sample]))[:_MOST_READS]
         reads = [read for read in reads if self._usual_texts(persona, read) is not None]
         own = self._own_writes(persona, target, is_named)
-        for theirs in own:  # Once the right is gone, a login may fail.
-            self._courier.rejection(theirs.write)
+        for theirs in own:
+            self._courier.rejection(theirs.write)  # Once the right is gone, a login may fail.
+            self._usual_forms(persona, theirs)
         with self._ledger.undone():
             taking = self._courier.make(target, keep=True)
             if not self._courier.is_made(target.write, taking.changes):
@@ -104,7 +105,7 @@ class Rights:
         old = self._logins.of(persona)
         lost = [read for read, has in zip(reads, self._has(persona, fresh, reads), strict=True) if not has]
         kept = [read for read, has in zip(lost, self._has(persona, old, lost), strict=True) if has]
-        gone = [write for write in own if not self._is_offered(fresh, write)]
+        gone = [write for write in own if not self._is_offered(persona, fresh, write)]
         sent = [(write, self._send(old, write)) for write in gone]
         working = [answered for write, answered in sent if self._courier.is_made(write.write, answered.changes)]
         hidden = [read for read in lost if read not in kept]
@@ -116,7 +117,7 @@ class Rights:
             return loss
         with self._logins.second(persona) as fresh:
             has = self._has(persona, fresh, loss.kept_reads) if fresh else []
-            offered = [write.request.url for write in loss.writes if fresh and self._is_offered(fresh, write)]
+            offered = [write.request.url for write in loss.writes if fresh and self._is_offered(persona, fresh, write)]
         self._logins.revive(persona)
         reads = [read for read, has_it in zip(loss.kept_reads, has, strict=False) if has_it]
         return replace(loss, kept_reads=reads, kept_writes=[w for w in loss.kept_writes if w.sent.url in offered])
@@ -173,9 +174,17 @@ class Rights:
                 break
         return list(chosen.values())
 
-    def _is_offered(self, login: Login, target: Target) -> bool:
+    def _usual_forms(self, persona: str, target: Target) -> int:
+        """How many like it their page had, when it was first read."""
+        is_written = self._targets.template(target.write)
+        return self._targets.count_like(target, self._targets.markup(persona, target.place.url)) if is_written else 0
+
+    def _is_offered(self, persona: str, login: Login, target: Target) -> bool:
+        """A write may change a form's hidden field, such as the id of the last comment, and take nothing away."""
         if self._targets.template(target.write):
-            return self.offers.is_in(markup_of(login, target.place.url), target)
+            markup = markup_of(login, target.place.url)
+            has_as_many = 0 < self._usual_forms(persona, target) <= self._targets.count_like(target, markup)
+            return has_as_many or self.offers.is_in(markup, target)
         return not target.write.form.key or is_among(target, self.look(login, target.place))
 
     def _send(self, login: Login, target: Target) -> Answered:

@@ -112,6 +112,10 @@ class Targets:
             and (bool(written.editable & template.editable) or written.editable == template.editable)
         ][:_MOST_ROWS]
 
+    def count_like(self, target: Target, markup: Markup) -> int:
+        """The forms that do the same at the same address, whatever their hidden fields hold."""
+        return sum(_goes_to(twin, target.request) for twin in self.twins(target.write, markup))
+
     def _is_fixed(self, target: Target, value: str) -> bool:
         return _is_a_word(value) or value in self._known.routes.records_in(_get(target.place.url)).values()
 

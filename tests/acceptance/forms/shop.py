@@ -110,8 +110,9 @@ class Shop:
             sent = dict(parse_qsl(asked.body))
             self.sql("UPDATE things SET title = ?, code = ? WHERE id = 7", sent["title"], sent["code"])
             return redirect("/chosen")
-        title = escape(self.sql("SELECT title FROM things WHERE id = 7")[0][0])
-        choice = '<select name="code" onchange="more.hidden = false"><option>K7<option>K8</select>'
+        title, code = map(escape, self.sql("SELECT title, code FROM things WHERE id = 7")[0])
+        options = "".join(f"<option {'selected' * (each == code)}>{each}" for each in ("K7", "K8", "K9"))
+        choice = f'<select name="code" onchange="more.hidden = false">{options}</select>'
         more = '<label id="more" hidden>Why <input name="why"></label>'
         return self.form(
             asked, f'<label>Title <input name="title" value="{title}"></label><label>Code {choice}</label>{more}'
