@@ -80,7 +80,7 @@ class Leader:
         """It yields whenever it waits for a job's result."""
         self._begin()
         while planned := self._planner.next():
-            found = self._recalled.pop(planned, None)
+            found = self._recalled.get(planned)
             while planned.checked and not found and not (found := self.queue.result(planned.job)):
                 if self.queue.is_lost(planned.name):
                     found = self.queue.result(planned.job)
@@ -136,7 +136,8 @@ class Leader:
         if not found:
             return
         self._remember(planned, found)
-        self.outcome.form_pages += found.form_pages if planned.checked else []
+        is_unchanged = planned in self._recalled and not self.recall.resumes
+        self.outcome.form_pages += found.form_pages if planned.checked and not is_unchanged else []
         for sight in found.sights:
             if sight.unlisted_api and self.scope.probes:
                 self.recorder.problem(

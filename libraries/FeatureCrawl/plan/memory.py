@@ -166,9 +166,15 @@ def _holds_a_key(value: object) -> bool:
 
 
 def _with_masked_texts(sight: Sight) -> Sight:
-    """Of what is masked here, nothing is ever sent."""
+    """A masked link or script is looked up in the page's markup when it is recalled."""
     links = [
-        replace(link, label=redact(link.label), text=redact(link.text), texts=tuple(map(redact, link.texts)))
+        replace(
+            link,
+            url=redact_url(link.url),
+            label=redact(link.label),
+            text=redact(link.text),
+            texts=tuple(map(redact, link.texts)),
+        )
         for link in sight.links
     ]
     shown = [(dress, address, shows) for dress, address, shows in sight.shown if MASK not in redact_url(address)]

@@ -15,7 +15,7 @@ from FeatureCrawl.store.shared import SharedValues
 
 PHASE = "walk"
 LOOK_AGAIN_SECONDS = 0.02
-LEADER_DIED = "The worker that plans the work died: see its robot_stderr.out in pabot_results."
+LEADER_DIED = "The worker that plans the work died: see its *_stderr.out in pabot_results."
 
 
 @dataclass

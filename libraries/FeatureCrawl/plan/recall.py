@@ -42,11 +42,12 @@ class Recall:
         for sight in sights:
             self.exploration.cells.line.spots |= sight.key_spots
         if self.resumes:
-            return found if found and not found.red and self._has_the_keys(persona, found) else None
+            holds = found and not found.red and self._has_the_keys(persona, found)
+            return self._unmasked(persona, found) if found and holds else None
         if planned.job.presses and (persona, url) in self._changed:
             return None
         if found and key in self.table.marks and self.table.marks[key] == self.mark(planned, found):
-            return None if found.red else replace(found, form_pages=[])
+            return None if found.red else self._unmasked(persona, found)
         if not planned.job.presses:
             self._changed |= {(persona, each) for each in (url, *(sight.url for sight in sights))}
         return None
@@ -54,8 +55,7 @@ class Recall:
     def mark(self, planned: Planned, found: Found) -> str:
         """A digest of how a job's pages and calls are built now, and of their scripts and styles. "" is no answer."""
         persona = planned.job.persona
-        urls = dict.fromkeys(url.partition("#")[0] for url in (planned.job.section.url, *(s.url for s in found.sights)))
-        pages = [self.exploration.cells.keys.without_keys(persona, Link(url)) for url in urls]
+        pages = [self._page(persona, url) for url in (planned.job.section.url, *(sight.url for sight in found.sights))]
         cells = self._cells_of(persona, [*pages, *(call.request for sight in found.sights for call in sight.calls)])
         readings = [cell.reading for cell in cells if cell and cell.reading]
         assets = self._assets_of(found, readings)
@@ -64,6 +64,23 @@ class Recall:
         self._fetch(persona, [url for url in assets if url not in self._assets])
         built = [list(_build_of(cell)) for cell in cells if cell]
         return digest([built, list(_links_in(found, readings)), sorted({self._assets[url] for url in assets})])
+
+    def _page(self, persona: str, url: str) -> Request:
+        return self.exploration.cells.keys.without_keys(persona, Link(url.partition("#")[0]))
+
+    def _unmasked(self, persona: str, found: Found) -> Found | None:
+        """A link that was kept without its key is taken from the page as it is now, or the page is opened again."""
+        sights = []
+        for sight in found.sights:
+            masked = {link.url for link in sight.links if MASK in link.url}
+            cell = self._cells_of(persona, [self._page(persona, sight.url)])[0] if masked else None
+            written = {link.url for link in cell.reading.links} if cell and cell.reading else set()
+            whole = {mask: [url for url in written if redact_url(url) == mask] for mask in masked}
+            if any(len(urls) != 1 for urls in whole.values()):
+                return None
+            links = [replace(link, url=whole[link.url][0]) if link.url in whole else link for link in sight.links]
+            sights.append(replace(sight, links=links))
+        return replace(found, sights=sights)
 
     def _has_the_keys(self, persona: str, found: Found) -> bool:
         """No key is kept. Where only the page's own script knows it, the page must be opened again."""

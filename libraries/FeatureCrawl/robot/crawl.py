@@ -201,7 +201,7 @@ class Crawl:
         if lost := self.runner.lost_workers(self._own_output):
             self.record.remove(Problem(LEADER_DIED, fatal=True))
             self.recorder.problem(
-                f"{lost} of pabot's workers died: see their robot_stderr.out in pabot_results.", fatal=True
+                f"{lost} of pabot's workers died: see their *_stderr.out in pabot_results.", fatal=True
             )
         about = self.record.get(About, About.key) or self.about
         ran = {test.key for test in self.record.all(WrittenTestRan)}

@@ -35,7 +35,13 @@ def seed(site, first):
     orders = [(f"/orders/{number}", title) for number, title in enumerate(ORDERS, first)]
     for path in [path for path in site.routes if path.startswith("/orders/")]:
         site.route(path, Reply(document("<h1>Forbidden</h1>"), 403))
-    site.route("/orders", lambda asked: "<h1>Orders</h1>" + table(*orders[: 2 if asked.user == "root" else 1]))
+
+    def listing(asked):
+        feed = f'<p><a href="/orders/feed?key={key_of(asked.user)}">Feed</a></p>'
+        return "<h1>Orders</h1>" + table(*orders[: 2 if asked.user == "root" else 1]) + feed
+
+    site.route("/orders", listing)
+    site.route("/orders/feed", Reply("<feed/>", kind="application/atom+xml"))
     for (path, title), users in zip(orders, (None, ["root"]), strict=True):
         site.route(path, f"<h1>{title}</h1><p>Somebody has ordered {title.lower()}.</p>", users)
 
@@ -120,7 +126,7 @@ def test_only_what_is_built_differently_is_opened(runs):
 def test_records_of_an_earlier_seed_are_gone_and_not_refused(runs):
     def refused(done):
         probes = (one for one in done.report["access"] if (one["persona"], one["outcome"]) == ("editor", "refused"))
-        return {one["url"].rpartition("/")[2] for one in probes if "/orders/" in one["url"]}
+        return {one["url"].rpartition("/")[2] for one in probes if one["kind"] == "record"}
 
     assert (refused(runs.first), refused(runs.later)) == ({"18"}, {"28"})
     assert "/orders/18" not in (runs.later.out / "crawl_state/table.json").read_text()
