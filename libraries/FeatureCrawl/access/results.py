@@ -181,9 +181,8 @@ class Results:
         is_withheld = claim is not None and claim.whose in (Whose.WITHHELD, Whose.OF_A_REFUSED_RECORD)
         if worst.state == "served" and expected and not expected.declared and not is_withheld:
             check, result.name = "access_gained", replace(result.name, check="access_gained")
-            since = (
-                f'it was refused in the run of --since: if that is meant, add "{address(result.url)}" to {self.mend}'
-            )
+            meant = address(result.url).replace(KEY, "*")
+            since = f'it was refused in the run of --since: if that is meant, add "{meant}" to {self.mend}'
             result.detail += f"; {SAVED_MEND if expected.saved else since}"
         elif claim and not (expected and expected.declared):
             meant = (
