@@ -193,7 +193,9 @@ class Leader:
         self.recorder.add(*map(Fingerprint, marks.values()))
 
     def _saved_row(self, row: Row, judges: Mapping[str, Judge]) -> tuple[SavedRequest, list[str]]:
-        refused = [name for name, judge in judges.items() if name not in row.offered_to and judge.is_refused(row)]
+        """Only a plain refusal must hold later. An answer that merely lacks the owner's data depends on that data."""
+        failed = (name for name, cell in row.cells.items() if cell.failure and name not in row.offered_to)
+        refused = [name for name in failed if name in judges and judges[name].is_refused(row)]
         return as_saved(row.request, self.exploration.cells.gate.site), refused
 
     def _count_routes(self, finished: bool) -> None:

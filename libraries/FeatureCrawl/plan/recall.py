@@ -56,7 +56,8 @@ class Recall:
         """A digest of how a job's pages and calls are built now, and of their scripts and styles. "" is no answer."""
         persona = planned.job.persona
         pages = [self._page(persona, url) for url in (planned.job.section.url, *(sight.url for sight in found.sights))]
-        cells = self._cells_of(persona, [*pages, *(call.request for sight in found.sights for call in sight.calls)])
+        calls = [call.request for sight in found.sights for call in sight.calls]
+        cells = self._cells_of(persona, [*pages, *calls], planned.row)
         readings = [cell.reading for cell in cells if cell and cell.reading]
         assets = self._assets_of(found, readings)
         if any(cell and not cell.reading for cell in cells) or any(MASK in url for url in assets):
@@ -88,8 +89,11 @@ class Recall:
         with_keys = [each for each in requests if KEY in " ".join([each.url, each.body, *each.headers.values()])]
         return all(not cell or cell.is_served for cell in self._cells_of(persona, with_keys))
 
-    def _cells_of(self, persona: str, requests: Iterable[Request]) -> list[Cell | None]:
-        """What the table lacks is asked for beside it: the earlier run's requests may be no part of this one."""
+    def _cells_of(self, persona: str, requests: Iterable[Request], page: Row | None = None) -> list[Cell | None]:
+        """What the table lacks is asked for beside it: the earlier run's requests may be no part of this one.
+
+        If the login then remembers a filter for their `page`, that is put back.
+        """
         by_key, unknown = {key_of(request): request for request in requests}, []
         for key, request in by_key.items():
             if (row := self.exploration.table.rows.get(key)) and persona in row.cells:
@@ -97,6 +101,9 @@ class Recall:
             elif (persona, key) not in self._cells:
                 unknown.append(Row(request, key, "named"))
         self.exploration.cells.fill(persona, [row for row in unknown if not self.exploration.budget.why_never(row)])
+        may_filter = page and page.reading_of(persona) and any("?" in row.request.url for row in unknown if row.cells)
+        if page and may_filter and self.exploration.cells.has_changed(persona, page):
+            self.exploration.cells.line.forget(persona)
         self._cells |= {(persona, row.key): row.cells.get(persona) for row in unknown}
         return [self._cells[persona, key] for key in by_key]
 

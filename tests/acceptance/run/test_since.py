@@ -60,6 +60,9 @@ def first_release(site):
         "/plan", lambda asked: f"<h1>Plan</h1><script>fetch('/api/plan?of={key_of(asked.user)}')</script>", ["root"]
     )
     site.route("/api/plan", as_json({"plan": "The golden plan"}), ["root"])
+    digest = "<h1>Digest</h1><p>{}</p>".format
+    site.route("/digest", lambda asked: digest("Ada has sold nine lamps" if asked.user == "root" else "No entries"))
+    site.link("/digest", users=["root"])
     site.link("/orders")
     seed(site, 17)
 
@@ -73,7 +76,7 @@ def second_release(site):
     site.route("/mended", "<p>Some text</p>", ["editor"])
     for path in ("/users", "/archive"):
         site.route(path, site.routes[path][0])
-    site.menu = [item for item in site.menu if "/archive" not in item[0]]
+    site.menu = [item for item in site.menu if "/archive" not in item[0] and "/digest" not in item[0]]
     seed(site, 27)
 
 
