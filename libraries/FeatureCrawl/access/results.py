@@ -204,9 +204,15 @@ def _one_fault_for_each_id(results: Sequence[Result]) -> Iterator[Result]:
         for fault in result.faults[:1]:
             earlier = first.setdefault((result.name.section, fault.check), result)
             if earlier is not result:
-                evidence = f"{earlier.faults[0].evidence}\n{result.probe}".strip()
-                earlier.faults[:1], result.faults = [replace(earlier.faults[0], evidence=evidence)], []
+                earlier.faults[:1], result.faults = [_also_at(earlier.faults[0], result.probe)], []
             elif result.name.check == "api_read" and result.state != "crash" and result.name.section in served:
                 del first[result.name.section, fault.check]
                 result.faults = []
         yield result
+
+
+def _also_at(fault: Fault, probe: str) -> Fault:
+    """An address with no id may be a page of its own, with a check of its own, and so is named."""
+    is_named = probe.startswith("/") and not has_id(probe) and fault.evidence.count("\n") < _ALSO_NAMED - 1
+    detail = f"{fault.detail}; also at {probe}" if is_named else fault.detail
+    return replace(fault, detail=detail, evidence=f"{fault.evidence}\n{probe}".strip())
