@@ -80,7 +80,7 @@ class Leader:
         """It yields whenever it waits for a job's result."""
         self._begin()
         while planned := self._planner.next():
-            found = self._recalled.pop(planned, None)
+            found = self._recalled.get(planned)
             while planned.checked and not found and not (found := self.queue.result(planned.job)):
                 if self.queue.is_lost(planned.name):
                     found = self.queue.result(planned.job)
@@ -136,7 +136,8 @@ class Leader:
         if not found:
             return
         self._remember(planned, found)
-        self.outcome.form_pages += found.form_pages if planned.checked else []
+        is_unchanged = planned in self._recalled and not self.recall.resumes
+        self.outcome.form_pages += found.form_pages if planned.checked and not is_unchanged else []
         for sight in found.sights:
             if sight.unlisted_api and self.scope.probes:
                 self.recorder.problem(
@@ -192,7 +193,9 @@ class Leader:
         self.recorder.add(*map(Fingerprint, marks.values()))
 
     def _saved_row(self, row: Row, judges: Mapping[str, Judge]) -> tuple[SavedRequest, list[str]]:
-        refused = [name for name, judge in judges.items() if name not in row.offered_to and judge.is_refused(row)]
+        """Only a plain refusal must hold later. An answer that merely lacks the owner's data depends on that data."""
+        failed = (name for name, cell in row.cells.items() if cell.failure and name not in row.offered_to)
+        refused = [name for name in failed if name in judges and judges[name].is_refused(row)]
         return as_saved(row.request, self.exploration.cells.gate.site), refused
 
     def _count_routes(self, finished: bool) -> None:

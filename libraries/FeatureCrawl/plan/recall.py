@@ -42,11 +42,12 @@ class Recall:
         for sight in sights:
             self.exploration.cells.line.spots |= sight.key_spots
         if self.resumes:
-            return found if found and not found.red and self._has_the_keys(persona, found) else None
+            holds = found and not found.red and self._has_the_keys(persona, found)
+            return self._unmasked(persona, found) if found and holds else None
         if planned.job.presses and (persona, url) in self._changed:
             return None
         if found and key in self.table.marks and self.table.marks[key] == self.mark(planned, found):
-            return None if found.red else replace(found, form_pages=[])
+            return None if found.red else self._unmasked(persona, found)
         if not planned.job.presses:
             self._changed |= {(persona, each) for each in (url, *(sight.url for sight in sights))}
         return None
@@ -54,9 +55,9 @@ class Recall:
     def mark(self, planned: Planned, found: Found) -> str:
         """A digest of how a job's pages and calls are built now, and of their scripts and styles. "" is no answer."""
         persona = planned.job.persona
-        urls = dict.fromkeys(url.partition("#")[0] for url in (planned.job.section.url, *(s.url for s in found.sights)))
-        pages = [self.exploration.cells.keys.without_keys(persona, Link(url)) for url in urls]
-        cells = self._cells_of(persona, [*pages, *(call.request for sight in found.sights for call in sight.calls)])
+        pages = [self._page(persona, url) for url in (planned.job.section.url, *(sight.url for sight in found.sights))]
+        calls = [call.request for sight in found.sights for call in sight.calls]
+        cells = self._cells_of(persona, [*pages, *calls], planned.row)
         readings = [cell.reading for cell in cells if cell and cell.reading]
         assets = self._assets_of(found, readings)
         if any(cell and not cell.reading for cell in cells) or any(MASK in url for url in assets):
@@ -65,14 +66,34 @@ class Recall:
         built = [list(_build_of(cell)) for cell in cells if cell]
         return digest([built, list(_links_in(found, readings)), sorted({self._assets[url] for url in assets})])
 
+    def _page(self, persona: str, url: str) -> Request:
+        return self.exploration.cells.keys.without_keys(persona, Link(url.partition("#")[0]))
+
+    def _unmasked(self, persona: str, found: Found) -> Found | None:
+        """A link that was kept without its key is taken from the page as it is now, or the page is opened again."""
+        sights = []
+        for sight in found.sights:
+            masked = {link.url for link in sight.links if MASK in link.url}
+            cell = self._cells_of(persona, [self._page(persona, sight.url)])[0] if masked else None
+            written = {link.url for link in cell.reading.links} if cell and cell.reading else set()
+            whole = {mask: [url for url in written if redact_url(url) == mask] for mask in masked}
+            if any(len(urls) != 1 for urls in whole.values()):
+                return None
+            links = [replace(link, url=whole[link.url][0]) if link.url in whole else link for link in sight.links]
+            sights.append(replace(sight, links=links))
+        return replace(found, sights=sights)
+
     def _has_the_keys(self, persona: str, found: Found) -> bool:
         """No key is kept. Where only the page's own script knows it, the page must be opened again."""
         requests = [call.request for sight in found.sights for call in sight.calls]
         with_keys = [each for each in requests if KEY in " ".join([each.url, each.body, *each.headers.values()])]
         return all(not cell or cell.is_served for cell in self._cells_of(persona, with_keys))
 
-    def _cells_of(self, persona: str, requests: Iterable[Request]) -> list[Cell | None]:
-        """What the table lacks is asked for beside it: the earlier run's requests may be no part of this one."""
+    def _cells_of(self, persona: str, requests: Iterable[Request], page: Row | None = None) -> list[Cell | None]:
+        """What the table lacks is asked for beside it: the earlier run's requests may be no part of this one.
+
+        If the login then remembers a filter for their `page`, that is put back.
+        """
         by_key, unknown = {key_of(request): request for request in requests}, []
         for key, request in by_key.items():
             if (row := self.exploration.table.rows.get(key)) and persona in row.cells:
@@ -80,6 +101,9 @@ class Recall:
             elif (persona, key) not in self._cells:
                 unknown.append(Row(request, key, "named"))
         self.exploration.cells.fill(persona, [row for row in unknown if not self.exploration.budget.why_never(row)])
+        may_filter = page and page.reading_of(persona) and any("?" in row.request.url for row in unknown if row.cells)
+        if page and may_filter and self.exploration.cells.has_changed(persona, page):
+            self.exploration.cells.line.forget(persona)
         self._cells |= {(persona, row.key): row.cells.get(persona) for row in unknown}
         return [self._cells[persona, key] for key in by_key]
 
