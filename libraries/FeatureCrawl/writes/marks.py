@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 PREFIX = "fcq"
 MARK = re.compile(rf"{PREFIX}[a-p]{{6}}", re.I)
+_HIGHLIGHTED = re.compile(rf"({PREFIX})</\w+>([a-p]{{6}})", re.I)
 
 
 def mark_for(salt: str, name: str) -> str:
@@ -15,6 +16,11 @@ def mark_for(salt: str, name: str) -> str:
 
 def marks_in(*values: object) -> frozenset[str]:
     return frozenset(mark.lower() for value in values for mark in MARK.findall(str(value)))
+
+
+def highlighted_marks(markup: str) -> frozenset[str]:
+    """A search for their prefix may wrap it in an element, which parts it from the rest."""
+    return marks_in(*map("".join, _HIGHLIGHTED.findall(markup)))
 
 
 def with_marks(text: str, others: Mapping[str, str]) -> str:

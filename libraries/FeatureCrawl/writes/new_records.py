@@ -16,7 +16,7 @@ from FeatureCrawl.reading.answer import read_answer
 from FeatureCrawl.store.recorder import Recorder
 from FeatureCrawl.writes.known import Known, KnownRecord, Read, records_in_lists
 from FeatureCrawl.writes.logins import Logins
-from FeatureCrawl.writes.marks import PREFIX, marks_in
+from FeatureCrawl.writes.marks import PREFIX, highlighted_marks, marks_in
 from FeatureCrawl.writes.write import Write
 
 _MOST_OF_A_ROUTE = 3
@@ -92,8 +92,11 @@ class NewRecords:
 
     def _ask(self, persona: str, requests: Sequence[Request]) -> dict[int, Got]:
         answers = zip(requests, self.logins.of(persona).read(requests), strict=True)
-        readings = [(request, reading) for request, answer in answers if (reading := self._served(answer))]
-        return {id(request): Got(request, got, marks_in(*got.texts.visible)) for request, got in readings}
+        return {
+            id(request): Got(request, reading, marks_in(*reading.texts.visible) | highlighted_marks(answer.text))
+            for request, answer in answers
+            if answer and (reading := self._served(answer))
+        }
 
     def _searches(self, persona: str, sample: Sequence[Read]) -> list[Request]:
         """All marks begin alike, so one search finds them all and repeats none."""
@@ -177,8 +180,8 @@ class NewRecords:
         known = self.known
         copies = {name: mine[id(request)].reading for name, mine in self._got.items() if id(request) in mine}
         linked = {name: {known.page(link.url) for link in copy.links if link.leads} for name, copy in copies.items()}
-        for page in filter(None, set[Read | None]().union(*linked.values())):
-            if any(name in page.offered_to and page not in linked[name] for name in copies):
+        for shown in filter(None, set[Read | None]().union(*linked.values())):
+            if any(name in shown.offered_to and shown not in linked[name] for name in copies):
                 return True
         return any(
             item.closed_to & page.offered_to

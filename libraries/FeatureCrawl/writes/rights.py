@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from FeatureCrawl.access.likeness import evidence
+from FeatureCrawl.access.routes import kinds_in
 from FeatureCrawl.checks.wording import has_words
 from FeatureCrawl.model.entries import ANONYMOUS
 from FeatureCrawl.model.forms import Form
@@ -17,7 +18,7 @@ from FeatureCrawl.writes.offers import Offers, is_among
 from FeatureCrawl.writes.probes import Probe, Results, probe_name
 from FeatureCrawl.writes.takings import aimed_at, each_way, may_take_away, sets_a_password
 from FeatureCrawl.writes.targets import markup_of
-from FeatureCrawl.writes.ties import Ties
+from FeatureCrawl.writes.ties import Ties, tables_of_users
 from FeatureCrawl.writes.write import Target, Write, handler_of
 
 _MOST_PERSONAS = 2
@@ -193,9 +194,9 @@ class Rights:
     def _still_listed(self, old: Login, owner: str, lost: list[Read]) -> Iterator[tuple[Read, str]]:
         """A record that is gone for everyone may be named in a history. One that is only hidden from them may not.
 
-        It is not hidden while some page of it, if not its settings, still names it to them.
+        It is not hidden while any page about it still names it to them. A user's name stands beside all they wrote.
         """
-        known = self._known
+        known, users = self._known, kinds_in(" ".join(tables_of_users(self.ties.values())))
         records = [
             record for read in lost for record in known.by_group.get(read.route, ()) if record.url == read.request.url
         ]
@@ -203,6 +204,7 @@ class Rights:
             record.name
             for record in records
             if record.name
+            and not record.kinds & users
             and self._is_named(self._logins.of(owner), record.name, [record.url])
             and not self._is_named(old, record.name, known.pages_about(record))
         }

@@ -1,7 +1,7 @@
 """The rows that tie a persona to the application: their account, its memberships, and the roles that those name."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from FeatureCrawl.access.routes import kinds_in
@@ -68,6 +68,12 @@ def ties_of(username: str, snapshot: Snapshot) -> Ties:
                 }
                 ties.granting[link.parent] += [named] if all(named.values()) else []
     return ties
+
+
+def tables_of_users(everyones: Collection[Ties]) -> list[str]:
+    """Those that hold each persona's username in just one row."""
+    tables = {table for ties in everyones for table in ties.accounts}
+    return sorted(table for table in tables if all(len(ties.accounts.get(table, ())) == 1 for ties in everyones))
 
 
 def as_texts(row: Mapping[str, object]) -> Values:

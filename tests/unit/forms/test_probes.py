@@ -1,10 +1,11 @@
-"""What must not be taken for a refusal, or for a record's name."""
+"""What must not be taken for a refusal or for a record's name, and what must be taken for a mark."""
 
 from collections import Counter
 from types import SimpleNamespace
 
 from FeatureCrawl.writes.judge import Ruling
 from FeatureCrawl.writes.known import Known, KnownRecord
+from FeatureCrawl.writes.marks import highlighted_marks
 from FeatureCrawl.writes.probes import Probe, Results
 
 
@@ -34,3 +35,7 @@ def test_a_text_that_siblings_share_names_none_of_them():
         known.add_record(record("/projects/{id}/activity", value, "Activity"))
     known.drop_shared_names()
     assert [each.name for each in known.by_value["alpha"]] == ["Alpha", ""]
+
+
+def test_a_mark_is_found_where_a_search_highlights_its_prefix():
+    assert highlighted_marks('<a>Bug: <span class="hit">fcq</span>abcdef</a> fcq</b> and more') == {"fcqabcdef"}
