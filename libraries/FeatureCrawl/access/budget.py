@@ -57,6 +57,7 @@ class Budget:
         self._spent: Counter[object] = Counter()
         self._paid: set[tuple[object, object]] = set()
         self._known: set[str] = set()
+        self._crowded: Counter[str] = Counter()
         self._lists: set[tuple[str, ...]] = set()
         self._read_routes: set[str] = set()
 
@@ -74,11 +75,12 @@ class Budget:
                     row.section, row.depth = best.by.section, best.by.depth + _is_a_hop(best.link)
                     row.is_own = all(self._is_found_by_a_browser(offer) for offer in good)
                 allowed[self._routes.page_of(row.request)].append((row, best))
-        crowded = Counter(like for found in allowed.values() for like in {_crowd(offer) for _, offer in found} if like)
+        crowds = ({self._crowd(offer) for _, offer in found} - {""} for found in allowed.values())
+        self._crowded |= Counter(like for likes in crowds for like in likes)
         chosen = set()
         for found in allowed.values():
             for row, offer in sorted(ends_first(found), key=lambda pair: _rank(pair[1])):
-                row.why_not = self._pay(row, offer, crowded)
+                row.why_not = self._pay(row, offer)
                 chosen |= set() if row.why_not else {row}
         return [row for row in rows if row in chosen]
 
@@ -160,13 +162,13 @@ class Budget:
         again = offer.by.is_variant and led_here and led_here.like == offer.link.like
         return bool(again) and offer.link.role != "record"
 
-    def _pay(self, row: Row, offer: Offer | None, crowded: Counter[str]) -> str:
+    def _pay(self, row: Row, offer: Offer | None) -> str:
         """Why there is no room for the row, or ""."""
         if offer is None or offer.by is None or row.is_section or row.is_named:
             return ""
         row.is_variant, row.is_sorted = self._is_like_its_page(offer), offer.role == "sorting"
         page = self._routes.page_of(row.request)
-        charges = [*self._for_a_new_route(page, offer, crowded), *self._for_an_address(offer, offer.by)]
+        charges = [*self._for_a_new_route(page, offer), *self._for_an_address(offer, offer.by)]
         due = [charge for charge in charges if (charge.account, charge.item) not in self._paid]
         if reason := next((charge.reason for charge in due if self._spent[charge.account] >= charge.most), ""):
             return reason
@@ -175,12 +177,22 @@ class Budget:
         self._known.add(page)
         return ""
 
-    def _for_a_new_route(self, page: str, offer: Offer, crowded: Counter[str]) -> Iterator[_Charge]:
+    def _for_a_new_route(self, page: str, offer: Offer) -> Iterator[_Charge]:
         if page not in self._known:
             yield _Charge(("routes", offer.persona), page, self._limits.routes, "it is cut by limits.routes")
-            if like := _crowd(offer):
+            if like := self._crowd(offer):
                 most = _MANY_TIMES * self._limits.like_controls
-                yield _Charge(("like", like), page, _FEW if crowded[like] > most else most)
+                yield _Charge(("like", like), page, _FEW if self._crowded[like] > most else most)
+
+    def _crowd(self, offer: Offer | None) -> str:
+        """What a link shares with others that may be one of hundreds: its place, or a document that no menu routes."""
+        if not (offer and offer.link):
+            return ""
+        document = offer.row.request.url.partition("#")[0]
+        routed = (root.row for root in self._table.roots if root.row.is_home or not root.row.sendable)
+        if not offer.row.sendable and all(row.request.url.partition("#")[0] != document for row in routed):
+            return f"fragments of {document}"
+        return offer.link.like if offer.link.role not in ("navigation", "record") else ""
 
     def _narrows(self, offer: Offer) -> bool:
         """It is a link to a page that is known, with other parameters."""
@@ -233,11 +245,6 @@ def ends_first(things: Sequence[T]) -> Iterator[T]:
 def _is_a_hop(link: Link | None) -> bool:
     """A list's records, pages and exports are as far from the menu as the list is."""
     return link is not None and link.role in ("", "navigation")
-
-
-def _crowd(offer: Offer | None) -> str:
-    """What a link shares with others that may be one of hundreds."""
-    return offer.link.like if offer and offer.link and offer.link.role not in ("navigation", "record") else ""
 
 
 def _rank(offer: Offer | None) -> int:
