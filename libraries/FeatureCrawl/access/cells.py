@@ -24,7 +24,7 @@ _READ_AT_ONCE = 200
 class Line(Protocol):
     """The way to the application. It puts a login back that a request has changed."""
 
-    spots: dict[str, str]
+    key_sources: dict[str, str]
 
     def send(self, persona: str, requests: Sequence[Request], keys: Mapping[str, str]) -> list[Sent]:
         """`keys` are the credentials that the persona was seen to have."""

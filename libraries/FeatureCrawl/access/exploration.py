@@ -72,7 +72,7 @@ class Exploration:
 
     def retry_as_calls(self, rows: Iterable[Row]) -> None:
         """An address that nobody was served may need the tokens that the pages' scripts send."""
-        headers = {part[1:]: KEY for part in self.cells.line.spots if part.startswith("@")}
+        headers = {part[1:]: KEY for part in self.cells.line.key_sources if part.startswith("@")}
         for row in rows if headers else ():
             if row.cells and not row.request.headers and not any(map(row.serves, self.table.personas)):
                 row.request, row.is_sent = replace(row.request, headers=headers), False
@@ -150,7 +150,7 @@ class Exploration:
             table.add(offers[0])
         table.views.learn(persona, page.key, sight)
         self.cells.keys.of[persona] |= sight.keys
-        self.cells.line.spots |= sight.key_spots
+        self.cells.line.key_sources |= sight.key_sources
         if not sight.way:
             page.by_script |= sight.by_script
         known = len(page.offers.get(persona, ()))

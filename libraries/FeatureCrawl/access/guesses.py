@@ -8,7 +8,7 @@ from itertools import islice
 from FeatureCrawl.access.budget import ends_first
 from FeatureCrawl.access.judge import Judge
 from FeatureCrawl.access.records import Records
-from FeatureCrawl.access.routes import Routes, Spot
+from FeatureCrawl.access.routes import Position, Routes
 from FeatureCrawl.access.table import Row
 from FeatureCrawl.checks.words import says
 from FeatureCrawl.model.observation import Request
@@ -27,7 +27,7 @@ def under_their_own(persona: str, judge: Judge, records: Records, routes: Routes
         refused = [row for row in nested if _can_be_varied(row) and judge.owner_of(row) and judge.is_refused(row)]
         for row in islice(ends_first(refused), _OF_A_ROUTE):
             for part, value in routes.records_in(row.request).items():
-                mine = own.get(_anywhere(routes.spot(row.request, part)), value)
+                mine = own.get(_anywhere(routes.position(row.request, part)), value)
                 if mine != value and part != records.value_of(row)[0]:
                     yield with_part(row.request, part, mine), row
 
@@ -63,11 +63,11 @@ def about_their_own(persona: str, judge: Judge, records: Records, routes: Routes
                 yield request, row
 
 
-def _own_values(persona: str, judge: Judge, records: Records, routes: Routes) -> dict[Spot, str]:
-    own: dict[Spot, str] = {}
+def _own_values(persona: str, judge: Judge, records: Records, routes: Routes) -> dict[Position, str]:
+    own: dict[Position, str] = {}
     for row in (row for rows in records.rows_of.values() for row in rows if row in records.led_to[persona]):
         for part, value in routes.records_in(row.request).items() if not judge.is_refused(row) else ():
-            own.setdefault(_anywhere(routes.spot(row.request, part)), value)
+            own.setdefault(_anywhere(routes.position(row.request, part)), value)
     return own
 
 
@@ -125,9 +125,9 @@ def _takes_a_word(part: str, value: str) -> bool:
     return says("searches", re.split(r"[?$.=]", part)[-1]) and "{" not in value
 
 
-def _anywhere(spot: Spot) -> Spot:
+def _anywhere(position: Position) -> Position:
     """A header, or a parameter with a name, means the same on every route."""
-    return ("", spot[1]) if spot[1][0] in "@?" and spot[1] != "?id" else spot
+    return ("", position[1]) if position[1][0] in "@?" and position[1] != "?id" else position
 
 
 def _moved(row: Row, sibling: Row, record: Row, routes: Routes) -> Request:

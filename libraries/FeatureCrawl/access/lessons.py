@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from FeatureCrawl.access.likeness import built_alike
-from FeatureCrawl.access.routes import Routes, Spot, is_distinctive
+from FeatureCrawl.access.routes import Position, Routes, is_distinctive
 from FeatureCrawl.access.table import Offer, Row, Table
 from FeatureCrawl.checks.wording import has_words
 from FeatureCrawl.model.parts import parts_of
@@ -26,8 +26,8 @@ class Lessons:
     table: Table
     routes: Routes
     frame: frozenset[str] = frozenset()
-    _asked: dict[Spot, list[Row]] = field(default_factory=lambda: defaultdict(list))
-    _filters: set[Spot] = field(default_factory=set)
+    _asked: dict[Position, list[Row]] = field(default_factory=lambda: defaultdict(list))
+    _filters: set[Position] = field(default_factory=set)
     _columns: dict[object, list[Offer]] = field(default_factory=lambda: defaultdict(list))
 
     def learn_from(self, row: Row) -> None:
@@ -87,19 +87,19 @@ class Lessons:
 
     def _learn_selector(self, row: Row, part: str) -> None:
         """A parameter chooses the page if another word in it gives another page, and all else is the same."""
-        spot, parts = self.routes.spot(row.request, part), parts_of(row.request)
+        position, parts = self.routes.position(row.request, part), parts_of(row.request)
         for offer in (offer for offer in row.wanted_by if offer.by and offer.role in ("paging", "sorting")):
             if offer.by and parts_of(offer.by.request).get(part) != parts[part]:
-                self._filters.add(spot)
+                self._filters.add(position)
         is_sent_on = any(cell.landed for cell in row.cells.values() if cell.is_served)
-        if spot in self._filters or is_sent_on or not _WORD.fullmatch(parts[part]):
+        if position in self._filters or is_sent_on or not _WORD.fullmatch(parts[part]):
             return
-        for other in self._asked[spot][-_VALUES_COMPARED:]:
+        for other in self._asked[position][-_VALUES_COMPARED:]:
             differing = {name for name, _ in parts.items() ^ parts_of(other.request).items()}
             pair = self._pair(row, other) if differing == {part} else None
             if pair and (pair[0].title != pair[1].title or self._are_built_otherwise(*pair)):
-                self.routes.learn_selector(spot)
-        self._asked[spot].append(row)
+                self.routes.learn_selector(position)
+        self._asked[position].append(row)
 
     def _are_built_otherwise(self, first: Reading, second: Reading) -> bool:
         """A filter may leave a list empty."""

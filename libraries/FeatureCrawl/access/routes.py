@@ -11,7 +11,7 @@ from FeatureCrawl.model.parts import Parts, parts_of, with_part
 from FeatureCrawl.model.sight import KEY
 from FeatureCrawl.model.urls import as_name, family, has_id
 
-Spot = tuple[str, str]
+Position = tuple[str, str]
 """Where in a route a value stands: the route up to there, and the part's name."""
 
 _COUNTS = re.compile(r"(?:^|[\W_])(?:p|page|limit|offset|size|per_?page|count|start|first|last|v|version|depth)$", re.I)
@@ -26,9 +26,9 @@ _NAMES_AN_OPERATION = re.compile(r"@.*(?:operation|action|method|command|target)
 
 class Routes:
     def __init__(self) -> None:
-        self._names: set[tuple[Spot, str]] = set()
-        self._record_parameters: set[Spot] = set()
-        self._selectors: set[Spot] = set()
+        self._names: set[tuple[Position, str]] = set()
+        self._record_parameters: set[Position] = set()
+        self._selectors: set[Position] = set()
         self._known: dict[tuple[str, str, str], tuple[str, Parts]] = {}
 
     @property
@@ -51,9 +51,11 @@ class Routes:
     def listed_in(self, request: Request) -> Parts:
         """The parts that name records by more than their looks: those of its path, and those that answers proved."""
         records = self.records_in(request)
-        spots = _spots(request, records)
+        positions = _positions(request, records)
         return {
-            part: value for part, value in records.items() if "?" not in part or spots[part] in self._record_parameters
+            part: value
+            for part, value in records.items()
+            if "?" not in part or positions[part] in self._record_parameters
         }
 
     def filters_in(self, request: Request) -> frozenset[str]:
@@ -67,8 +69,8 @@ class Routes:
         in_path = (value for part, value in self.records_in(request).items() if "?" not in part)
         return self.page_of(request), *in_path
 
-    def spot(self, request: Request, part: str) -> Spot:
-        return _spots(request, self.records_in(request))[part]
+    def position(self, request: Request, part: str) -> Position:
+        return _positions(request, self.records_in(request))[part]
 
     def learn_records(self, siblings: Sequence[Request]) -> None:
         """These stand in a list's rows, and their answers are built alike. Where they differ, they name records."""
@@ -81,7 +83,7 @@ class Routes:
         for name in named if by_id or in_path else differing * (len(differing) == 1):
             for request, values in zip(siblings, parts, strict=True):
                 if name in values:
-                    self._learn_record(self.spot(request, name), values[name])
+                    self._learn_record(self.position(request, name), values[name])
 
     def learn_from_page(self, request: Request, page: Request) -> None:
         """A value that names the page's record names it in what the page offers too, unless they meet by chance."""
@@ -90,39 +92,39 @@ class Routes:
             if value in named and may_be_bound(part) and part not in self.records_in(request):
                 same_name = part == named[value] and not _is_in_a_path(part)
                 if same_name or is_distinctive(value) or kind_of(request, part) & kind_of(page, named[value]):
-                    self._learn_record(self.spot(request, part), value)
+                    self._learn_record(self.position(request, part), value)
 
     def learn_listed(self, request: Request, values: Sequence[str]) -> None:
         """A list of routes says that these values name records."""
         remaining = list(values)
         for name, value in parts_of(request).items():
             if remaining and value == remaining[0] and remaining.pop(0) and name not in self.records_in(request):
-                self._learn_record(self.spot(request, name), value)
+                self._learn_record(self.position(request, name), value)
 
     def learn_menu(self, sections: Sequence[Request]) -> None:
         """The first word in which the addresses or the calls of two sections differ chooses the page."""
-        words: dict[tuple[str, Spot], set[str]] = defaultdict(set)
+        words: dict[tuple[str, Position], set[str]] = defaultdict(set)
         for request in sections:
             for part, value in parts_of(request).items():
                 if not _is_in_a_path(part) and not part.startswith("@") and _NAMES_A_PAGE.fullmatch(value):
-                    words[self.name(request), self.spot(request, part)].add(value)
+                    words[self.name(request), self.position(request, part)].add(value)
         differing = [key for key, values in words.items() if len(values) > 1 and not _ORDERS.search(key[1][1])]
-        for spot in dict(reversed(differing)).values():
-            self.learn_selector(spot)
+        for position in dict(reversed(differing)).values():
+            self.learn_selector(position)
 
-    def learn_selector(self, spot: Spot) -> None:
+    def learn_selector(self, position: Position) -> None:
         """This parameter chooses the page."""
-        if spot not in self._selectors | self._record_parameters:
-            self._selectors.add(spot)
+        if position not in self._selectors | self._record_parameters:
+            self._selectors.add(position)
             self._known.clear()
 
-    def _learn_record(self, spot: Spot, value: str) -> None:
-        if _is_in_a_path(spot[1]) and (spot, value) not in self._names:
-            self._names.add((spot, value))
+    def _learn_record(self, position: Position, value: str) -> None:
+        if _is_in_a_path(position[1]) and (position, value) not in self._names:
+            self._names.add((position, value))
             self._known.clear()
-        elif not _is_in_a_path(spot[1]) and spot not in self._record_parameters:
-            self._record_parameters.add(spot)
-            self._selectors.discard(spot)
+        elif not _is_in_a_path(position[1]) and position not in self._record_parameters:
+            self._record_parameters.add(position)
+            self._selectors.discard(position)
             self._known.clear()
 
     def _read(self, request: Request) -> tuple[str, Parts]:
@@ -135,17 +137,17 @@ class Routes:
         records: Parts = {}
         plain, before, chosen = request, "", []
         for name, value in parts_of(request).items():
-            spot = (before, name)
+            position = (before, name)
             if _is_in_a_path(name):
-                if (spot, value) in self._names or value == KEY or has_id(f"/{value}"):
+                if (position, value) in self._names or value == KEY or has_id(f"/{value}"):
                     records |= {} if value == KEY else {name: value}
                     plain = with_part(plain, name, "0")
                 before += "/{id}" if name in records else f"/{value}"
-            elif spot in self._selectors or _NAMES_AN_OPERATION.fullmatch(name):
+            elif position in self._selectors or _NAMES_AN_OPERATION.fullmatch(name):
                 chosen.append(f"{name.lstrip('#?@$.=')}={value}")
-            elif spot in self._record_parameters or _may_name_a_record(name, value):
+            elif position in self._record_parameters or _may_name_a_record(name, value):
                 records[name] = value
-                if spot in self._record_parameters and "?" in name and "$" not in name:
+                if position in self._record_parameters and "?" in name and "$" not in name:
                     plain = with_part(plain, name, None)
                     chosen.append(f"{name.lstrip('#?')}={{id}}")
         route = family(plain.url)
@@ -160,13 +162,13 @@ def _operations(request: Request) -> list[str]:
     return call_names(request) or _FIRST_FIELD.findall(parts_of(request).get("$.query", ""))
 
 
-def _spots(request: Request, records: Parts) -> dict[str, Spot]:
-    spots, before = {}, ""
+def _positions(request: Request, records: Parts) -> dict[str, Position]:
+    positions, before = {}, ""
     for name, value in parts_of(request).items():
-        spots[name] = (before, name)
+        positions[name] = (before, name)
         if _is_in_a_path(name):
             before += "/{id}" if name in records else f"/{value}"
-    return spots
+    return positions
 
 
 def _is_in_a_path(part: str) -> bool:

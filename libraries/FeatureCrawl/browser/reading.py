@@ -7,7 +7,7 @@ from typing import Any
 
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.model.observation import Control, Exchange, Message, Notice, Observation, Request, Signal, Texts, View
-from FeatureCrawl.model.survey import Pressable
+from FeatureCrawl.model.offers import Pressable
 
 SELECTOR_KEYS = {
     "menu": "walk.menu",

@@ -17,8 +17,8 @@ from FeatureCrawl.checks.builtin.components import Component
 from FeatureCrawl.config.schema import Components, Inspector, Tools
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.model.observation import Control, Exchange, Observation, Request, View
+from FeatureCrawl.model.offers import Offers, Pressable
 from FeatureCrawl.model.redaction import redact
-from FeatureCrawl.model.survey import Offers, Pressable
 from FeatureCrawl.model.urls import identity, origin
 from FeatureCrawl.net.client import Unreachable
 from FeatureCrawl.net.cookies import cookie_header, cookies_set_by

@@ -9,8 +9,8 @@ from typing import TypeVar
 from FeatureCrawl.checks.gate import PICKS_A_LANGUAGE, Gate
 from FeatureCrawl.model.coverage import NOT_KNOWN_TO_READ
 from FeatureCrawl.model.observation import Control, Texts
+from FeatureCrawl.model.offers import Offers, Pressable
 from FeatureCrawl.model.place import Step
-from FeatureCrawl.model.survey import Offers, Pressable
 from FeatureCrawl.model.urls import as_name
 
 T = TypeVar("T")

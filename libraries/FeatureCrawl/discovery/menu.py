@@ -17,9 +17,9 @@ from FeatureCrawl.discovery.visitor import Visitor
 from FeatureCrawl.model.coverage import Depth
 from FeatureCrawl.model.errors import CrawlError, quoted
 from FeatureCrawl.model.observation import Control, Fault, Observation, Request, Texts
+from FeatureCrawl.model.offers import SectionNotes
 from FeatureCrawl.model.place import Place, Section
 from FeatureCrawl.model.sight import Sight
-from FeatureCrawl.model.survey import Survey
 from FeatureCrawl.model.urls import NO_SUCH_PAGE, as_name, identity, in_other_languages, section_names
 from FeatureCrawl.sessions.session import Session
 from FeatureCrawl.store.shared import SharedValues
@@ -115,9 +115,9 @@ class Menus:
         visitor.recorder.stopped(home.stopped)
         entries = self.adapter.menu(session.persona.username) if session.persona.username else None
         try:
-            notes = Notes(visitor, session, Survey(Section(home.asked)), self.limits, self.reach)
+            notes = Notes(visitor, session, SectionNotes(Section(home.asked)), self.limits, self.reach)
             if node := notes.page(Place(home.asked), "menu", home):
-                menu.sights = notes.survey.sights
+                menu.sights = notes.noted.sights
                 menu.items = frozenset(control.key for control in node.controls if control.menu)
             if entries is not None:
                 _from_adapter(visitor.rules, entries, menu)

@@ -9,8 +9,8 @@ from functools import cached_property
 from FeatureCrawl.checks.reads import call_names
 from FeatureCrawl.discovery.choice import Press
 from FeatureCrawl.model.observation import Observation, Request, Site
+from FeatureCrawl.model.offers import Offers, Pressable
 from FeatureCrawl.model.place import Place, Step
-from FeatureCrawl.model.survey import Offers, Pressable
 from FeatureCrawl.model.urls import family, identity, path_of
 
 

@@ -11,13 +11,13 @@ from FeatureCrawl.discovery.choice import MAY_WRITE, Choice, Press, choose, word
 from FeatureCrawl.discovery.node import Node
 from FeatureCrawl.discovery.sights import is_by_script, links_in_the_markup, note_calls, note_links
 from FeatureCrawl.discovery.visitor import Visitor
-from FeatureCrawl.model.coverage import Depth, Tally
+from FeatureCrawl.model.coverage import Countable, Depth
 from FeatureCrawl.model.forms import Drawn
 from FeatureCrawl.model.observation import Control, Observation
+from FeatureCrawl.model.offers import Pressable, SectionNotes, State
 from FeatureCrawl.model.place import Place
 from FeatureCrawl.model.reading import Link
 from FeatureCrawl.model.sight import SeenControl, Sight
-from FeatureCrawl.model.survey import Pressable, State, Survey
 from FeatureCrawl.sessions.session import Session
 
 
@@ -27,7 +27,7 @@ class Notes:
 
     visitor: Visitor
     session: Session
-    survey: Survey
+    noted: SectionNotes
     limits: Limits
     reach: Depth
     every_link: bool = False
@@ -79,7 +79,7 @@ class Notes:
     def option(self, node: Node, press: Press, link: Link) -> None:
         """Choosing it would ask for this address."""
         way, first = (*node.mode.split(">")[1:], press.name), node.first_step or press.step
-        self.survey.sights.append(Sight(node.page, f"{node.mode}>{press.name}", way, first.key, links=[link]))
+        self.noted.sights.append(Sight(node.page, f"{node.mode}>{press.name}", way, first.key, links=[link]))
 
     def choose(self, controls: Iterable[Pressable], seen: Observation) -> Choice:
         word = word_from(seen.view.texts, self.visitor.canaries.every)
@@ -97,11 +97,11 @@ class Notes:
             drawn = self.session.tab.forms.drawn() if node.seen.loaded else Drawn()
             calls = tuple(call.request for call in page.seen.api_calls)
             write = node.write(self.visitor.rules.site)
-            self.survey.states.append(State(node.place, node.mode, drawn, node.offers, write, calls))
+            self.noted.states.append(State(node.place, node.mode, drawn, node.offers, write, calls))
 
     def count(self, kind: str, node: Node, name: str, state: str, reason: str = "") -> None:
-        name = f"{self.survey.section.name} {node.mode}>{name}"
-        self.survey.tallies.append(Tally(kind, self.session.name, name, state, node.page, reason))  # type: ignore[arg-type]
+        name = f"{self.noted.section.name} {node.mode}>{name}"
+        self.noted.countables.append(Countable(kind, self.session.name, name, state, node.page, reason))  # type: ignore[arg-type]
 
     def count_press(self, node: Node, press: Press, state: str, reason: str = "") -> None:
         self.count("controls", node, press.counted_as, state, reason)
@@ -113,7 +113,7 @@ class Notes:
                 session.credentials.collect(session.tab)
             note_calls(sight, seen, gate, session.credentials)
             sight.unlisted_api = unlisted_api(seen, gate.site, session.credentials.tokens(), gate.login_origins)
-        self.survey.sights.append(sight)
+        self.noted.sights.append(sight)
 
 
 def _has_a_pager_without_links(seen: Observation) -> bool:

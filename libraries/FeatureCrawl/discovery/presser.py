@@ -11,9 +11,9 @@ from FeatureCrawl.discovery.node import Landing, Node, landing
 from FeatureCrawl.discovery.notes import Notes
 from FeatureCrawl.discovery.trail import Trail
 from FeatureCrawl.model.observation import Observation, Request
+from FeatureCrawl.model.offers import Offers
 from FeatureCrawl.model.parts import parts_of, with_part
 from FeatureCrawl.model.reading import Link
-from FeatureCrawl.model.survey import Offers
 from FeatureCrawl.model.urls import in_other_languages
 
 

@@ -20,12 +20,12 @@ _MOST_WAYS_BACK = 12
 
 @dataclass
 class Sender:
-    """`spots` says, for each part that carries a credential, where a page finds its own."""
+    """`key_sources` says, for each part that carries a credential, where a page finds its own."""
 
     visitor: Visitor
     client: Client
     signals: Signals
-    spots: dict[str, str] = field(default_factory=dict)
+    key_sources: dict[str, str] = field(default_factory=dict)
     _standings: dict[str, tuple[Caller, Standing]] = field(default_factory=dict)
 
     def send(self, persona: str, requests: Sequence[Request], keys: Mapping[str, str]) -> list[Sent]:
@@ -93,7 +93,7 @@ class Sender:
     def _exchange(self, persona: str, requests: Sequence[Request], keys: Mapping[str, str]) -> list[Sent]:
         """A wrong token proves nothing, so what is declined with one is also sent with none."""
         caller, _ = self.watch(persona)
-        keys = caller.own_keys(keys, self.spots)
+        keys = caller.own_keys(keys, self.key_sources)
         allowed = [request for request in requests if self._may_send(request)]
         answers = dict(zip(map(id, allowed), caller.send(allowed, keys), strict=True))
         declined = [

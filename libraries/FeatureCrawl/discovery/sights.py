@@ -61,7 +61,7 @@ def note_calls(sight: Sight, seen: Observation, gate: Gate, credentials: Credent
         for answer in slots_of(whole) if reads and whole.status < 400 and not only_acknowledges(whole) else ():
             keyless = without_keys(answer.request, credentials, documents)
             sight.keys |= keyless.keys
-            sight.key_spots |= keyless.spots
+            sight.key_sources |= keyless.key_sources
             sight.calls.append(Call(keyless.request, is_drawn(answer, seen.view.texts)))
 
 

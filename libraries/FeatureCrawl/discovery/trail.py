@@ -7,8 +7,8 @@ from FeatureCrawl.discovery.choice import Press
 from FeatureCrawl.discovery.node import Node
 from FeatureCrawl.discovery.visitor import find_control
 from FeatureCrawl.model.observation import Observation
+from FeatureCrawl.model.offers import Offers, Pressable
 from FeatureCrawl.model.place import Step
-from FeatureCrawl.model.survey import Offers, Pressable
 
 
 class Trail:

@@ -13,8 +13,8 @@ from FeatureCrawl.model.coverage import ACTED, CHANGED_THE_LOGIN
 from FeatureCrawl.model.entries import PageId
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.model.observation import Control, Exchange, Fault, Observation, Request
+from FeatureCrawl.model.offers import Offers, Pressable
 from FeatureCrawl.model.place import Place, Step
-from FeatureCrawl.model.survey import Offers, Pressable
 from FeatureCrawl.model.urls import identity, route
 from FeatureCrawl.sessions.canaries import Canaries
 from FeatureCrawl.sessions.logins import Logins

@@ -9,8 +9,8 @@ from FeatureCrawl.discovery.visitor import take
 from FeatureCrawl.forms.pages import forms_of
 from FeatureCrawl.model.forms import Drawn, Form
 from FeatureCrawl.model.observation import Exchange, Observation
+from FeatureCrawl.model.offers import Offers
 from FeatureCrawl.model.place import Place, Step
-from FeatureCrawl.model.survey import Offers
 from FeatureCrawl.sessions.session import Session
 from FeatureCrawl.writes.logins import keyless_reads
 

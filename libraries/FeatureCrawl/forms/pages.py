@@ -11,9 +11,9 @@ from FeatureCrawl.checks.reads import call_names
 from FeatureCrawl.model.entries import PageId
 from FeatureCrawl.model.forms import Drawn, Form, FormPage
 from FeatureCrawl.model.observation import Control, Request
+from FeatureCrawl.model.offers import Offers, SectionNotes
 from FeatureCrawl.model.parts import parts_of
 from FeatureCrawl.model.place import Place, Step
-from FeatureCrawl.model.survey import Offers, Survey
 from FeatureCrawl.model.urls import address, identity
 
 _OF_FIELDS = ("ask", "select", "slide")
@@ -27,19 +27,19 @@ def where(persona: str, place: Place) -> Where:
     return persona, identity(place.url), place.steps
 
 
-def form_pages(persona: str, survey: Survey) -> list[FormPage]:
+def form_pages(persona: str, noted: SectionNotes) -> list[FormPage]:
     """Each page that the walk saw in a section, and each state behind its controls that offers more."""
     blocked: dict[Where, list[Step]] = defaultdict(list)
-    for state in survey.states:
+    for state in noted.states:
         # What a field does as it changes is found by filling it in.
         if state.write and state.place.steps and (last := state.place.steps[-1]).action not in _OF_FIELDS:
             blocked[where(persona, Place(state.place.url, state.place.steps[:-1]))].append(last)
-    section = survey.section.name
-    controls = (f"controls {section} {sight.mode}>{seen.name}" for sight in survey.sights for seen in sight.controls)
-    counted = frozenset([*controls, *(f"{tally.kind} {tally.name}" for tally in survey.tallies)])
+    section = noted.section.name
+    controls = (f"controls {section} {sight.mode}>{seen.name}" for sight in noted.sights for seen in sight.controls)
+    counted = frozenset([*controls, *(f"{countable.kind} {countable.name}" for countable in noted.countables)])
     pages: list[FormPage] = []
     met: dict[str, set[object]] = defaultdict(set)
-    for state in (state for state in survey.states if not state.write):
+    for state in (state for state in noted.states if not state.write):
         place = Place(state.place.url, state.place.steps)
         forms = forms_of(state.drawn, state.offers, blocked[where(persona, place)])
         shapes = {(form.key, *(field.name for field in form.editable)) for form in forms}

@@ -13,7 +13,7 @@ from FeatureCrawl.forms.hands import Hands
 from FeatureCrawl.forms.pages import Where, merged, where
 from FeatureCrawl.forms.unwalked import FormFinder
 from FeatureCrawl.forms.using import Copy, FormUser
-from FeatureCrawl.model.coverage import Tally
+from FeatureCrawl.model.coverage import Countable
 from FeatureCrawl.model.entries import ANONYMOUS, PageId
 from FeatureCrawl.model.forms import Form, FormPage
 from FeatureCrawl.model.observation import Request
@@ -196,9 +196,11 @@ class WritePhase:
                 self._courier.learn(write)
                 if write.persona in self.subjects and self._adapter_says(write.persona, write.request) is None:
                     why = "no page offers it, and nothing says whether they may make it on their own records"
-                    self.recorder.tally(Tally("probes", write.persona, name, "left", url, why))
+                    self.recorder.add_countables(Countable("probes", write.persona, name, "left", url, why))
             if not writes:
-                self.recorder.tally(Tally("probes", personas[-1], name, "left", url, str(tried[personas[-1]])))
+                self.recorder.add_countables(
+                    Countable("probes", personas[-1], name, "left", url, str(tried[personas[-1]]))
+                )
             self._probe(self.subjects, writes)
 
     def _take_rights(self, writes: Sequence[Write]) -> None:
@@ -206,7 +208,7 @@ class WritePhase:
         personas = [name for name in self.subjects if name in self.usernames]
         for persona in (name for name in personas if not self.logins.can_repeat(name)):
             why = "it needs a second login, and theirs is saved or takes a one-time code"
-            self.recorder.tally(Tally("probes", persona, "rights_kept", "left", self.gate.site.base, why))
+            self.recorder.add_countables(Countable("probes", persona, "rights_kept", "left", self.gate.site.base, why))
         ties = {
             name: ties_of(self.usernames[name], self.ledger.base) for name in filter(self.logins.can_repeat, personas)
         }

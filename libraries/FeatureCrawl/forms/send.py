@@ -12,7 +12,7 @@ from FeatureCrawl.forms.values import Try, Values
 from FeatureCrawl.model.database import Change
 from FeatureCrawl.model.forms import Field, Form, Notices, Upload
 from FeatureCrawl.model.observation import Exchange, Observation, Request
-from FeatureCrawl.model.survey import Pressable
+from FeatureCrawl.model.offers import Pressable
 from FeatureCrawl.model.urls import path_of
 from FeatureCrawl.writes.ledger import Watch
 from FeatureCrawl.writes.marks import marks_in

@@ -11,7 +11,7 @@ from FeatureCrawl.config.schema import Limits
 from FeatureCrawl.discovery.choice import control_name
 from FeatureCrawl.forms.choice import Build, build_of, may_delete, surplus_actions
 from FeatureCrawl.forms.hands import Hands, Result
-from FeatureCrawl.model.coverage import Kind, Tally
+from FeatureCrawl.model.coverage import Countable, Kind
 from FeatureCrawl.model.forms import Form, FormPage
 from FeatureCrawl.model.urls import identity
 from FeatureCrawl.store.recorder import Recorder
@@ -143,8 +143,8 @@ class FormUser:
         if is_new and (not names or (form.fields and "forms" not in names)):
             names["forms" if form.fields else "controls"] = at + (form.names[1] or form.label)
         for kind, name in names.items():
-            left = Tally(kind, page.persona, name, "left", page.place.url, self.recorder.text(result.why_not))
-            self.recorder.tally(replace(left, state="done") if result.write else left, replace_reason=True)
+            left = Countable(kind, page.persona, name, "left", page.place.url, self.recorder.text(result.why_not))
+            self.recorder.add_countables(replace(left, state="done") if result.write else left, replace_reason=True)
 
     def _why_not(self, page: FormPage, form: Form) -> str:
         if self.gate.site.matches(self.gate.kept_out, page.place.url):

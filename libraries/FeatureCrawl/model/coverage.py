@@ -15,7 +15,7 @@ CHANGED_THE_LOGIN = "it changed who or where the persona is, and is not sent aga
 
 
 @dataclass(frozen=True)
-class Tally:
+class Countable:
     """A route, control, form or probe of a persona. Each has up to three entries, and the last of these states holds.
 
     `reason` says why it is not done: for `found`, unless another entry says more.

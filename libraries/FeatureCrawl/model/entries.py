@@ -7,7 +7,7 @@ another worker, changes no count.
 from dataclasses import dataclass, field
 from typing import Literal
 
-from FeatureCrawl.model.coverage import Depth, Tally
+from FeatureCrawl.model.coverage import Countable, Depth
 from FeatureCrawl.model.examination import Examined
 from FeatureCrawl.model.proof import AxeResult, Proof
 
@@ -453,7 +453,7 @@ class About:
 Entry = (
     ForAPerson | AxeRules | Fingerprint | Picture | Settings | Notice | ChangedByLooking | Readable
     | Page | Checked | Finding | Posture | Unchecked | Access | Reach | Skipped | Blocked | Ignored
-    | Journey | RobotTest | Problem | Canary | Rights | Trace | WrittenTestRan | CutShort | Examined | Tally | About
+    | Journey | RobotTest | Problem | Canary | Rights | Trace | WrittenTestRan | CutShort | Examined | Countable | About
 )  # fmt: skip
 
 
@@ -483,7 +483,7 @@ class Run:
     pictures: tuple[Picture, ...] = ()
     settings: tuple[Settings, ...] = ()
     examined: tuple[Examined, ...] = ()
-    tallies: tuple[Tally, ...] = ()
+    countables: tuple[Countable, ...] = ()
     fingerprints: tuple[Fingerprint, ...] = ()
     notices: tuple[Notice, ...] = ()
     changed_by_looking: tuple[ChangedByLooking, ...] = ()

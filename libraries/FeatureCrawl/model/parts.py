@@ -183,7 +183,7 @@ def _with_pair(text: str, part: str, value: str | None) -> str:
     return "&".join(pairs)
 
 
-def _spots(name: str, holder: Any) -> Iterator[tuple[str, Any, Any]]:
+def _key_sources(name: str, holder: Any) -> Iterator[tuple[str, Any, Any]]:
     """Each text or number below a JSON value: its name, what holds it, and its key there."""
     waiting, count = [(name, holder)], 0
     while waiting:
@@ -198,12 +198,12 @@ def _spots(name: str, holder: Any) -> Iterator[tuple[str, Any, Any]]:
 
 
 def _leaves(mark: str, value: Any) -> Parts:
-    return {name: str(holder[key]) for name, holder, key in _spots(mark, value)}
+    return {name: str(holder[key]) for name, holder, key in _key_sources(mark, value)}
 
 
 def _with_leaf(text: str, part: str, value: str | None) -> str:
     body = json.loads(text)
-    for name, holder, key in _spots("$", body):
+    for name, holder, key in _key_sources("$", body):
         if name == part:
             is_number = isinstance(holder[key], int) and (value or "").isdecimal()
             holder[key] = int(value or 0) if is_number else value or ""

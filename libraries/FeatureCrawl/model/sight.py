@@ -55,7 +55,7 @@ class Sight:
     """The list whose row was clicked to get here."""
     keys: dict[str, str] = field(default_factory=dict, repr=False)
     """The credentials that its calls carried, by part."""
-    key_spots: dict[str, str] = field(default_factory=dict)
+    key_sources: dict[str, str] = field(default_factory=dict)
     """For each of them that stands in a document, the text before it."""
     unlisted_api: str = ""
     """Another origin that gets the persona's credentials, and whose data the page draws."""

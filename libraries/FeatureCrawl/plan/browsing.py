@@ -18,9 +18,9 @@ from FeatureCrawl.discovery.visitor import Visitor
 from FeatureCrawl.forms.pages import form_pages
 from FeatureCrawl.model.coverage import CHANGED_THE_LOGIN, Depth
 from FeatureCrawl.model.observation import Control, Exchange, Observation, Request
+from FeatureCrawl.model.offers import SectionNotes
 from FeatureCrawl.model.place import Place
 from FeatureCrawl.model.sight import Sight
-from FeatureCrawl.model.survey import Survey
 from FeatureCrawl.model.urls import identity, path_of
 from FeatureCrawl.plan.jobs import Found, Job
 from FeatureCrawl.sessions.standing import Change
@@ -48,11 +48,11 @@ class Browsing:
                 if is_filtered
                 else None
             )
-        return Notes(self.visitor, session, Survey(job.section), self.limits, self.reach, not self.has_table)
+        return Notes(self.visitor, session, SectionNotes(job.section), self.limits, self.reach, not self.has_table)
 
     def noting(self, notes: Notes) -> Callable[[Observation, str, list[Control]], None]:
         """What to call with each page of a visit, its mode and the list's records, while the tab shows it."""
-        section = notes.survey.section
+        section = notes.noted.section
 
         def note(seen: Observation, mode: str, records: list[Control]) -> None:
             if mode != "edit" or section.mode:
@@ -60,13 +60,13 @@ class Browsing:
             elif records or identity(seen.asked) != identity(section.url):
                 notes.page(Place(seen.asked), mode, seen, opened_from=section.url if not records else "")
             elif notes.page(section, mode, seen):
-                notes.survey.sights[-1].way, notes.survey.sights[-1].controls = ("row",), []
+                notes.noted.sights[-1].way, notes.noted.sights[-1].controls = ("row",), []
 
         return note
 
     def found(self, job: Job, notes: Notes) -> Found:
-        pages = form_pages(job.persona, notes.survey) if self.reach == "writes" else []
-        sights = [sight for sight in notes.survey.sights if sight.way or not job.presses]
+        pages = form_pages(job.persona, notes.noted) if self.reach == "writes" else []
+        sights = [sight for sight in notes.noted.sights if sight.way or not job.presses]
         return Found(sights, pages)
 
     def unchecked(self, job: Job) -> Found:
@@ -98,8 +98,8 @@ class Browsing:
         """Each page of a list, and whether it has ended."""
         notes = self.notes(job)
         with suppress(PageTrouble):
-            return notes.survey.sights, turn_pages(notes, job.section)
-        return notes.survey.sights, False
+            return notes.noted.sights, turn_pages(notes, job.section)
+        return notes.noted.sights, False
 
     def login_check(self, persona: str) -> Callable[[Observation], str]:
         """What says, of a visit or a press that went elsewhere, whether it has changed the login. That is put back."""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from FeatureCrawl.access.listed import Listed
 from FeatureCrawl.access.routes import Routes
 from FeatureCrawl.access.table import Table
-from FeatureCrawl.model.coverage import Tally
+from FeatureCrawl.model.coverage import Countable
 from FeatureCrawl.model.entries import Checked, Entry, Page, Reach, Skipped
 from FeatureCrawl.model.observation import Site
 from FeatureCrawl.model.urls import as_name
@@ -15,7 +15,9 @@ _HIDDEN = "nothing that was pressed shows its link"
 _OF_AN_ANSWER = ("load", "http", "offered_refused")
 
 
-def route_tallies(table: Table, routes: Routes, counts: Callable[[str], bool], why_not_sent: str) -> Iterator[Tally]:
+def route_countables(
+    table: Table, routes: Routes, counts: Callable[[str], bool], why_not_sent: str
+) -> Iterator[Countable]:
     """`counts` says whether a persona's routes do."""
     for row in (row for row in table.rows.values() if row.source == "link"):
         links = [offer.link for offer in row.wanted_by]
@@ -24,11 +26,13 @@ def route_tallies(table: Table, routes: Routes, counts: Callable[[str], bool], w
         for persona in filter(counts, row.offered_to):
             is_done = row.is_sent and not row.why_not
             reason = "" if is_done else row.why_not or why_not_sent
-            yield Tally(
+            yield Countable(
                 "routes", persona, routes.name(row.request), "done" if is_done else "left", row.request.url, reason
             )
     for offer in (offer for offer in table.hidden() if counts(offer.persona)):
-        yield Tally("routes", offer.persona, routes.name(offer.row.request), "found", offer.row.request.url, _HIDDEN)
+        yield Countable(
+            "routes", offer.persona, routes.name(offer.row.request), "found", offer.row.request.url, _HIDDEN
+        )
 
 
 def checked_copies(visits: Visits, routes: Routes, counts: Callable[[str, str], bool]) -> Iterator[Entry]:
@@ -54,4 +58,4 @@ def listed_routes(listed: Listed, table: Table, site: Site, owner: str) -> Itera
         cells = (row.why_not or cell.failure or cell.doubt for row in rows.values() for cell in row.cells.values())
         why = next((f"nobody is served it ({why})" for why in cells), "no value was seen for its parts")
         why = next((f"it is never requested, as {row.why_not}" for row in rows.values() if row.why_not), why)
-        yield Tally("routes", owner, as_name(template), "left", url, f"it is listed, and {why}")
+        yield Countable("routes", owner, as_name(template), "left", url, f"it is listed, and {why}")

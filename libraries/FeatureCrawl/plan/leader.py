@@ -68,7 +68,7 @@ class Leader:
             self.scope,
             follows_links,
             self._publish,
-            self.recorder.tally,
+            self.recorder.add_countables,
         )
         self._recalled: dict[Planned, Found] = {}
         self._kept: dict[str, tuple[Planned, Found]] = {}
@@ -205,7 +205,7 @@ class Leader:
         else:
             walked = lambda persona: persona in self.menus and selection.wants_persona(persona)  # noqa: E731
         why = "the reach is 'menu'" if self.browsing.reach == "menu" else "the run has not come to it"
-        self.recorder.tally(*coverage.route_tallies(table, routes, walked, why))
+        self.recorder.add_countables(*coverage.route_countables(table, routes, walked, why))
 
         def counts(persona: str, name: str) -> bool:
             return walked(persona) and selection.wants(persona, name) and selection.in_shard(name)

@@ -10,7 +10,7 @@ from FeatureCrawl.access.budget import NOT_SEEN_YET
 from FeatureCrawl.access.exploration import Exploration
 from FeatureCrawl.access.table import Row
 from FeatureCrawl.checks.records import lies_below
-from FeatureCrawl.model.coverage import Tally
+from FeatureCrawl.model.coverage import Countable
 from FeatureCrawl.model.place import Section
 from FeatureCrawl.model.sight import Sight
 from FeatureCrawl.model.urls import path_of, section_names
@@ -167,8 +167,8 @@ class Planner:
         return any(offer.row.why_not == NOT_SEEN_YET for offer in offers)
 
     def _plan_presses(self) -> None:
-        for page, job, tallies in self._presses.plan():
-            self._count_controls(page, tallies)
+        for page, job, countables in self._presses.plan():
+            self._count_controls(page, countables)
             if job and self._scope.has(job):
                 self._add(replace(job, way=self._scope.way, keys=None if self._scope.way else job.keys), page.row)
         for (persona, row), twin in self.visits.copies.items():
@@ -177,12 +177,12 @@ class Planner:
                 self._exploration.patterns.share(persona, row, ["", *self._controls[twin]])
 
     def count_what_is_left(self) -> None:
-        for page, tallies in self._presses.unplanned():
-            self._count_controls(page, tallies)
+        for page, countables in self._presses.unplanned():
+            self._count_controls(page, countables)
 
-    def _count_controls(self, page: Page, tallies: Sequence[Tally]) -> None:
+    def _count_controls(self, page: Page, countables: Sequence[Countable]) -> None:
         if self._scope.checks(replace(page.job, rank=CONTROLS)) and self._scope.has(page.job):
-            self._count(*tallies)
+            self._count(*countables)
 
     def _add(self, job: Job, row: Row) -> None:
         self._repeats[job.title] += 1

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from FeatureCrawl.access.routes import Routes
 from FeatureCrawl.access.table import Row
-from FeatureCrawl.model.coverage import Tally
+from FeatureCrawl.model.coverage import Countable
 from FeatureCrawl.model.place import Section
 from FeatureCrawl.model.sight import SeenControl
 from FeatureCrawl.plan.jobs import CONTROLS, Job
@@ -49,7 +49,7 @@ class Presses:
     def add(self, page: Page) -> None:
         self._waiting.append(page)
 
-    def plan(self) -> Iterator[tuple[Page, Job | None, list[Tally]]]:
+    def plan(self) -> Iterator[tuple[Page, Job | None, list[Countable]]]:
         """For each page whose turn has come: the job for its new controls, and how they count."""
         waiting, self._waiting = self._waiting, []
         for page in sorted(waiting, key=lambda page: (not page.row.is_home, self._order[page.job.persona])):
@@ -60,12 +60,12 @@ class Presses:
                 continue
             self._take(page)
             job = replace(page.job, rank=CONTROLS, keys=keys) if keys else None
-            yield page, job, [self._tally(page.job.persona, page.job.section, control) for control in new]
+            yield page, job, [self._countable(page.job.persona, page.job.section, control) for control in new]
 
-    def unplanned(self) -> Iterator[tuple[Page, list[Tally]]]:
+    def unplanned(self) -> Iterator[tuple[Page, list[Countable]]]:
         """Of a run that is cut."""
         for page in self._waiting:
-            yield page, [self._tally(page.job.persona, page.job.section, new) for new in self._new_controls(page)]
+            yield page, [self._countable(page.job.persona, page.job.section, new) for new in self._new_controls(page)]
 
     def again(self, job: Job, row: Row, controls: Mapping[str, bool]) -> Iterator[tuple[Job, Row]]:
         """These controls may do otherwise for others: for each of them, or else open more for the widest."""
@@ -109,12 +109,12 @@ class Presses:
         is_by_its_address = not section.steps and (not section.in_menu or (row.sendable and not row.by_script))
         return self._routes.name(row.request) if is_by_its_address else f"section {section.name}"
 
-    def _tally(self, persona: str, section: Section, control: SeenControl) -> Tally:
+    def _countable(self, persona: str, section: Section, control: SeenControl) -> Countable:
         name = f"{section.name} {section.mode or 'area'}>{control.name}"
         if control.why_not:
-            return Tally("controls", persona, name, "left", section.url, control.why_not)
+            return Countable("controls", persona, name, "left", section.url, control.why_not)
         why = "the run has not come to it" if self._presses else "the reach is 'menu'"
-        return Tally("controls", persona, name, "found", section.url, why)
+        return Countable("controls", persona, name, "found", section.url, why)
 
 
 def _handlers(page: Page) -> set[str]:

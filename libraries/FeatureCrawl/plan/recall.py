@@ -40,7 +40,7 @@ class Recall:
         persona, url = planned.job.persona, planned.job.section.url
         sights = found.sights if found else []
         for sight in sights:
-            self.exploration.cells.line.spots |= sight.key_spots
+            self.exploration.cells.line.key_sources |= sight.key_sources
         if self.resumes:
             holds = found and not found.red and self._has_the_keys(persona, found)
             return self._unmasked(persona, found) if found and holds else None

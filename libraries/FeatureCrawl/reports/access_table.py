@@ -13,7 +13,9 @@ _BYTE_ORDER_MARK = "\ufeff"
 def csv_text(grid: Grid, run: Run) -> str:
     rows = {(row.kind, row.name): {name: cell.state for name, cell in row.cells.items()} for row in grid.rows}
     by_address = {same_address(name): cells for (_, name), cells in rows.items()}
-    for route in (tally for tally in run.tallies if tally.kind == "routes" and tally.state == "done"):
+    for route in (
+        countable for countable in run.countables if countable.kind == "routes" and countable.state == "done"
+    ):
         if same_address(route.name) not in by_address:
             by_address[same_address(route.name)] = rows["route", route.name] = {}
         cells = by_address[same_address(route.name)]

@@ -1,7 +1,7 @@
 """Writing a result of the test of permissions into the run record."""
 
 from FeatureCrawl.access.results import Result
-from FeatureCrawl.model.coverage import Tally
+from FeatureCrawl.model.coverage import Countable
 from FeatureCrawl.model.entries import PageId
 from FeatureCrawl.store.recorder import Camera, Recorder
 
@@ -10,9 +10,9 @@ def record_result(recorder: Recorder, result: Result, camera: Camera | None = No
     name, page = result.name, PageId(result.persona, result.name.section, "oracle")
     probe = f"{name.check} {result.probe}"
     if result.state == "open":
-        recorder.tally(Tally("probes", result.persona, probe, "done", result.url))
+        recorder.add_countables(Countable("probes", result.persona, probe, "done", result.url))
     elif result.state == "left":
-        recorder.tally(Tally("probes", result.persona, probe, "left", result.url, result.detail))
+        recorder.add_countables(Countable("probes", result.persona, probe, "left", result.url, result.detail))
         recorder.unchecked(result.detail, result.persona, name.section, "oracle", name.check.partition(":")[0])
     else:
         requests = result.requests if name.kind == "route" else ()

@@ -23,11 +23,11 @@ _STORED, _WRITTEN = "stored ", "after "
 
 @dataclass(frozen=True)
 class Keyless:
-    """A request with a mark in the place of each credential. `spots` says for each part where a page finds its own."""
+    """A request with a mark in the place of each credential. `key_sources` says where a page finds its own."""
 
     request: Request
     keys: dict[str, str]
-    spots: dict[str, str]
+    key_sources: dict[str, str]
 
 
 def without_keys(request: Request, credentials: Credentials, documents: Sequence[str]) -> Keyless:
@@ -41,15 +41,15 @@ def without_keys(request: Request, credentials: Credentials, documents: Sequence
     request = replace(request, headers=headers)
     keys = {name if name[0] == "?" else f"@{name}": value for name, value in carried(request).items()}
     keys |= {name: value for name, value in parts_of(request).items() if value in stored and name[0] not in "/#@"}
-    spots = {}
+    key_sources = {}
     for name, value in keys.items():
         request = with_part(request, name, KEY)
         prefix, space, token = value.rpartition(" ")
         if token in stored:
-            spots[name] = f"{_STORED}{prefix}{space}\n{stored[token]}"
+            key_sources[name] = f"{_STORED}{prefix}{space}\n{stored[token]}"
         elif before := _text_before(token, documents):
-            spots[name] = f"{_WRITTEN}{prefix}{space}\n{before}"
-    return Keyless(request, keys, spots)
+            key_sources[name] = f"{_WRITTEN}{prefix}{space}\n{before}"
+    return Keyless(request, keys, key_sources)
 
 
 def documents_of(*pages: Observation) -> list[str]:
@@ -62,10 +62,10 @@ class Caller:
     session: Session
     client: Client
 
-    def own_keys(self, seen: Mapping[str, str], spots: Mapping[str, str]) -> dict[str, str]:
+    def own_keys(self, seen: Mapping[str, str], key_sources: Mapping[str, str]) -> dict[str, str]:
         """The credentials of this very login, where they can be found. Others stay as they were `seen`."""
         credentials = self.session.credentials
-        found = {name: key for name, spot in spots.items() if (key := self._key_at(spot))}
+        found = {name: key for name, source in key_sources.items() if (key := self._key_at(source))}
         sent = {name if name[0] == "?" else f"@{name}": key for name, key in credentials.carried.items()}
         return {**seen, **sent, **found}
 
@@ -98,8 +98,8 @@ class Caller:
         headers = {"accept": _ANY_ANSWER, **usual, **own.headers, **standing}
         return replace(own, url=session.in_address.as_mine(own.url), headers=headers)
 
-    def _key_at(self, spot: str) -> str:
-        where, _, what = spot.partition("\n")
+    def _key_at(self, source: str) -> str:
+        where, _, what = source.partition("\n")
         if where.startswith(_STORED):
             key = self.session.credentials.values.get(what, "")
             return key and where.removeprefix(_STORED) + key

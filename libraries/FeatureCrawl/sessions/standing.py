@@ -29,7 +29,7 @@ class Standing:
 
     def __init__(self, caller: Caller, signals: Signals, is_read: Callable[[Request], bool]) -> None:
         self._caller, self._signals, self._is_read = caller, signals, is_read
-        self._spots: dict[str, str] = {}
+        self._key_sources: dict[str, str] = {}
         self._keys: dict[str, str] = {}
         self._usual: list[tuple[Request, set[str], set[str]]] = []
         """Each request with its steady texts, and those of them that a stranger does not get."""
@@ -52,7 +52,7 @@ class Standing:
                 private &= now
 
     def texts_at(self, request: Request) -> set[str]:
-        (answer,) = self._caller.send([request], self._caller.own_keys(self._keys, self._spots))
+        (answer,) = self._caller.send([request], self._caller.own_keys(self._keys, self._key_sources))
         return self._texts(answer)
 
     def _begin(self) -> None:
@@ -62,7 +62,7 @@ class Standing:
         for request in [Request("GET", home.url), *filter(self._is_read, calls[:_MOST_CALLS_TRIED])]:
             keyless = without_keys(request, session.credentials, documents_of(home))
             self._keys |= keyless.keys
-            self._spots |= keyless.spots
+            self._key_sources |= keyless.key_sources
             texts = self.texts_at(keyless.request)
             if private := texts - self._texts(self._caller.as_a_stranger(keyless.request) if texts else None):
                 steady = texts & self.texts_at(keyless.request)

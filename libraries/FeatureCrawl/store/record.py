@@ -62,8 +62,8 @@ class Record:
 
     def add_again(self, rows: list[tuple[str, str, str]]) -> None:
         """Store what was `added` in an earlier run."""
-        self.add_rows([row for row in rows if row[0] != "Tally"])
-        self._add_least([row for row in rows if row[0] == "Tally"])
+        self.add_rows([row for row in rows if row[0] != "Countable"])
+        self._add_least([row for row in rows if row[0] == "Countable"])
 
     def add_least(self, *entries: Entry) -> None:
         """Store entries. Of each key the one that sorts first stays, whichever worker comes first."""
@@ -141,7 +141,7 @@ class Record:
         self._db.execute("ATTACH ? AS other", (str(other),))
         self._db.execute(
             "INSERT INTO entry SELECT * FROM other.entry WHERE true"
-            " ON CONFLICT DO UPDATE SET data = min(data, excluded.data) WHERE kind = 'Tally'"
+            " ON CONFLICT DO UPDATE SET data = min(data, excluded.data) WHERE kind = 'Countable'"
         )
         self._db.execute("INSERT OR REPLACE INTO work SELECT * FROM other.work WHERE state != 'ended'")
         self._db.execute("INSERT OR IGNORE INTO work SELECT * FROM other.work")

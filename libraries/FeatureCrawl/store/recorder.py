@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from FeatureCrawl.model.coverage import Tally
+from FeatureCrawl.model.coverage import Countable
 from FeatureCrawl.model.entries import (
     Access,
     Blocked,
@@ -218,13 +218,13 @@ class Recorder:
         self.add(probe, replace=outcome != "refused")
         self.checked(page, [check])
 
-    def tally(self, *entries: Tally, replace_reason: bool = False) -> None:
+    def add_countables(self, *entries: Countable, replace_reason: bool = False) -> None:
         """Count things toward the run's coverage. A private run keeps no label."""
 
-        def kept(tally: Tally) -> Tally:
-            labelled = self._private and tally.kind in ("controls", "forms")
-            name = _digest(tally.name)[:8] if labelled else self.url(tally.name)
-            return replace(tally, name=name, url=self.url(tally.url))
+        def kept(countable: Countable) -> Countable:
+            labelled = self._private and countable.kind in ("controls", "forms")
+            name = _digest(countable.name)[:8] if labelled else self.url(countable.name)
+            return replace(countable, name=name, url=self.url(countable.url))
 
         if replace_reason:
             self.record.remove(*map(kept, entries))

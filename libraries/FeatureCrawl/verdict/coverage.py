@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import get_args
 
-from FeatureCrawl.model.coverage import Kind, Tally
+from FeatureCrawl.model.coverage import Countable, Kind
 from FeatureCrawl.model.entries import Access, Run, Skipped
 
 _DONE = {"routes": "opened", "controls": "pressed", "forms": "sent", "probes": "decided"}
@@ -16,7 +16,7 @@ class Covered:
 
     kind: Kind
     done: int
-    left: tuple[Tally, ...]
+    left: tuple[Countable, ...]
     verb: str
     why_none: str
 
@@ -34,7 +34,7 @@ class Covered:
 
 def covered(run: Run, stopped: bool = False) -> tuple[Covered, ...]:
     """If the run was `stopped`, finding none says nothing of the application."""
-    in_order = sorted((*run.tallies, *map(_as_tally, run.access)), key=lambda thing: _STATES.index(thing.state))
+    in_order = sorted((*run.countables, *map(_as_countable, run.access)), key=lambda thing: _STATES.index(thing.state))
     latest = {(thing.kind, thing.persona, thing.name): thing for thing in in_order}
     result = []
     for kind in get_args(Kind):
@@ -45,15 +45,15 @@ def covered(run: Run, stopped: bool = False) -> tuple[Covered, ...]:
     return tuple(result)
 
 
-def as_skipped(left: Tally) -> Skipped:
+def as_skipped(left: Countable) -> Skipped:
     return Skipped(left.url, f"the {left.kind.removesuffix('s')} '{left.name}' of '{left.persona}': {left.reason}")
 
 
-def _as_tally(probe: Access) -> Tally:
+def _as_countable(probe: Access) -> Countable:
     name = f"{probe.check} {probe.address}"
     if probe.outcome == "undecided":
-        return Tally("probes", probe.persona, name, "left", probe.url, probe.detail)
-    return Tally("probes", probe.persona, name, "done", probe.url, probe.detail)
+        return Countable("probes", probe.persona, name, "left", probe.url, probe.detail)
+    return Countable("probes", probe.persona, name, "done", probe.url, probe.detail)
 
 
 def _why_none(run: Run, kind: Kind, stopped: bool) -> str:

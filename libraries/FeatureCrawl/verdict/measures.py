@@ -64,9 +64,9 @@ def routes_opened(run: Run) -> dict[str, tuple[str, ...]]:
     routes: dict[str, set[str]] = defaultdict(set)
     for page in run.pages:
         routes[page.persona].add(f"{page.section} (a record)" if page.mode == "edit" else page.section)
-    for tally in run.tallies:
-        if tally.kind == "routes" and tally.state == "done":
-            routes[tally.persona].add(tally.name)
+    for countable in run.countables:
+        if countable.kind == "routes" and countable.state == "done":
+            routes[countable.persona].add(countable.name)
     return {persona: tuple(sorted(names)) for persona, names in routes.items()}
 
 

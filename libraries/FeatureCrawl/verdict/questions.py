@@ -109,7 +109,7 @@ def _allowing(question: Finding, run: Run, config: Config) -> Answer:
 
 
 def _addresses(run: Run) -> set[str]:
-    known = (each.url for entries in (run.pages, run.access, run.tallies, run.findings) for each in entries)
+    known = (each.url for entries in (run.pages, run.access, run.countables, run.findings) for each in entries)
     return {origin(url) + path_of(url) for url in known if url}
 
 

@@ -68,7 +68,7 @@ class Known:
     texts: dict[str, str] = field(default_factory=dict, repr=False)
     searches: dict[str, list[Search]] = field(default_factory=dict)
     keys: dict[str, dict[str, str]] = field(default_factory=dict, repr=False)
-    key_spots: dict[str, str] = field(default_factory=dict, repr=False)
+    key_sources: dict[str, str] = field(default_factory=dict, repr=False)
     listed: list[ListedRoute] = field(default_factory=list)
     unread_menus: dict[str, list[Request]] = field(default_factory=dict)
     """The sections that a narrowed run has left out."""
@@ -156,7 +156,7 @@ def known_of(
     """`places` holds the section of each page that was opened. `wants` takes a section, an address and an origin."""
     table, routes, cells = exploration.table, exploration.routes, exploration.cells
     known = Known(
-        table.personas, routes, keys=dict(cells.keys.of), key_spots=dict(cells.line.spots), listed=list(listed)
+        table.personas, routes, keys=dict(cells.keys.of), key_sources=dict(cells.line.key_sources), listed=list(listed)
     )
     records = Records(table, routes)
     closed = {persona: _closed_rows(judge, records.led_to[persona]) for persona, judge in judges.items()}

@@ -82,7 +82,7 @@ class BrowserLogin:
     def read(self, requests: Sequence[Request]) -> list[Exchange | None]:
         gate, caller = self.sender.visitor.rules, Caller(self.session, self.sender.client)
         allowed = [request for request in requests if gate.site.owns(request.url) and self._only_reads(request)]
-        keys = caller.own_keys(self.keys, self.sender.spots)
+        keys = caller.own_keys(self.keys, self.sender.key_sources)
         answers = dict(zip(map(id, allowed), caller.send(allowed, keys), strict=True))
         if len(requests) == 1 and (answer := answers.get(id(requests[0]))) and (cookies := cookies_set_by(answer)):
             self.session.tab.storage.add_cookies(cookies)
@@ -177,5 +177,5 @@ def keyless_reads(
         if (answer.top or answer.is_api) and is_whole and gate.site.owns(request.url) and gate.is_read(request):
             asked = as_sent_by_a_page(request, session) if answer.is_api else Request("GET", request.url)
             keyless = without_keys(asked, session.credentials, documents_of(session.home))
-            sender.spots |= keyless.spots
+            sender.key_sources |= keyless.key_sources
             yield replace(answer, request=keyless.request, top=answer is page)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from urllib.parse import unquote_plus
 
 from FeatureCrawl.access.routes import Routes
-from FeatureCrawl.model.coverage import Tally
+from FeatureCrawl.model.coverage import Countable
 from FeatureCrawl.model.database import Change
 from FeatureCrawl.model.entries import PageId
 from FeatureCrawl.model.observation import Fault, Request
@@ -71,7 +71,7 @@ class Results:
         sent = answered.sent if answered else request
         if ruling.state == "left":
             name = f"{probe.check} {probe.name}"
-            self.recorder.tally(Tally("probes", probe.subject, name, "left", request.url, ruling.detail))
+            self.recorder.add_countables(Countable("probes", probe.subject, name, "left", request.url, ruling.detail))
             return
         detail = f"{write.name}, {probe.how}, {ruling.detail}"
         status, route = answered.status if answered else 0, path_route(sent, self.routes)

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import lxml.etree
 import pytest
-from FeatureCrawl.model.coverage import Tally
+from FeatureCrawl.model.coverage import Countable
 from FeatureCrawl.model.entries import Access
 from FeatureCrawl.store.record import Record, find_record
 from support.crawling import crawl, run, write_config
@@ -113,7 +113,7 @@ def test_a_form_with_neither_field_nor_button_is_not_counted(done):
 
 def test_of_many_like_actions_the_first_two_and_the_last_are_used(done):
     with Record(find_record(done.out)) as record:
-        used = [one.name for one in record.all(Tally) if one.name.startswith("/many ") and one.state == "done"]
+        used = [one.name for one in record.all(Countable) if one.name.startswith("/many ") and one.state == "done"]
     assert sorted(name[-1] for name in used) == ["a", "b", "z"]
     assert done.skipped("/many").count("this and 22 more like it are cut by limits.like_controls") == 1
 

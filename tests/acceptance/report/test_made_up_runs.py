@@ -1,7 +1,7 @@
 """The report of runs that are larger, or more hostile, than a test can crawl."""
 
 import pytest
-from FeatureCrawl.model.coverage import Tally
+from FeatureCrawl.model.coverage import Countable
 from FeatureCrawl.model.entries import About, Access, Blocked, Checked, Finding, Posture, Reach, Skipped, Unchecked
 from FeatureCrawl.model.proof import AxeResult, Element, Proof
 from support.recorded import HOSTILE, concluded, walked
@@ -65,8 +65,8 @@ def test_in_print_nothing_is_folded_or_cut_off(reader, large):
 @pytest.mark.parametrize(("done", "poor"), [(1, 4), (7, 1)])
 def test_each_figure_and_bar_follows_the_run(reader, tmp_path, done, poor):
     states = ["done" if number < done else "found" for number in range(10)]
-    tallies = [
-        Tally(kind, "editor", f"{kind} {number}", state, reason="it deletes")
+    countables = [
+        Countable(kind, "editor", f"{kind} {number}", state, reason="it deletes")
         for kind in ("routes", "controls", "forms")
         for number, state in enumerate(states)
     ]
@@ -76,7 +76,7 @@ def test_each_figure_and_bar_follows_the_run(reader, tmp_path, done, poor):
     ]
     measured = [Checked("editor", f"s{number}", "list", "a11y") for number in range(5)]
     broken = [Posture(user, f"s{number}", "list", "keyboard", "stuck") for number in range(poor) for user in ["root"]]
-    concluded(tmp_path, *walked(done), *walked(10 - done, "root"), *tallies, *probes, *measured, *broken)
+    concluded(tmp_path, *walked(done), *walked(10 - done, "root"), *countables, *probes, *measured, *broken)
     reader.open(tmp_path / "out")
     assert reader.bar(".covered") == [10 * done] * 4
     assert reader.bar("#posture") == [10 * poor]
@@ -99,7 +99,7 @@ def test_hostile_text_is_text_and_nothing_is_loaded(reader, tmp_path):
         Posture("editor", "s0", "list", "a11y:label", HOSTILE, axe=axe),
         Reach("editor", "section", HOSTILE, read_only=True),
         Access("editor", name, "no_grant", "section", HOSTILE, HOSTILE, "refused", HOSTILE, proof),
-        Tally("controls", "editor", HOSTILE, "left", HOSTILE, HOSTILE),
+        Countable("controls", "editor", HOSTILE, "left", HOSTILE, HOSTILE),
         Skipped(HOSTILE, HOSTILE),
         Blocked("POST", HOSTILE, HOSTILE),
         Unchecked(HOSTILE, setting="tools"),

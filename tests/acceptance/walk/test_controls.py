@@ -4,7 +4,7 @@ import shlex
 from pathlib import Path
 
 import pytest
-from FeatureCrawl.model.coverage import Tally
+from FeatureCrawl.model.coverage import Countable
 from FeatureCrawl.store.record import Record, find_record
 from support.crawling import ROOT, crawl, run, write_config
 from support.site import Reply, Site, redirect, table
@@ -185,7 +185,7 @@ def test_a_page_is_loaded_afresh_only_after_what_cannot_be_undone(crawled, site)
 
 def test_what_only_the_check_of_a_narrow_screen_has_drawn_is_no_control(crawled):
     with Record(find_record(crawled.out)) as record:
-        names = [one.name for one in record.all(Tally) if one.name.startswith("/panes area>")]
+        names = [one.name for one in record.all(Countable) if one.name.startswith("/panes area>")]
     assert names
     assert not [name for name in names if "Folded" in name]
 

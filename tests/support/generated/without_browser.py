@@ -40,7 +40,7 @@ class Line:
     """`answer` gives a `Reply` for a user and a request."""
 
     answer: object
-    spots: dict = field(default_factory=dict)
+    key_sources: dict = field(default_factory=dict)
     log: list = field(default_factory=list)
 
     def exchange(self, persona, request):

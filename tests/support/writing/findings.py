@@ -14,7 +14,7 @@ from FeatureCrawl.environment.database.snapshot import Snapshot
 from FeatureCrawl.environment.database.suite import open_suite_database
 from FeatureCrawl.forms.phase import WritePhase
 from FeatureCrawl.listed import routes_in
-from FeatureCrawl.model.coverage import Tally
+from FeatureCrawl.model.coverage import Countable
 from FeatureCrawl.model.entries import ANONYMOUS, Access, Finding, PageId
 from FeatureCrawl.model.forms import FormPage
 from FeatureCrawl.model.observation import Site
@@ -67,12 +67,14 @@ def without_a_browser(dress, dropped, folder):
             {(row.persona, f"{row.check} {row.address}") for row in record.all(Access)},
         )
         left = [
-            tally
-            for tally in record.all(Tally)
-            if tally.kind == "probes" and (tally.persona, tally.name) not in decided
+            countable
+            for countable in record.all(Countable)
+            if countable.kind == "probes" and (countable.persona, countable.name) not in decided
         ]
     said = [f"{finding.persona} {finding.check} {finding.detail}" for finding in findings]
-    return Outcome(said, [f"{tally.name}: {tally.reason}" for tally in left], _dump(folder) == before, findings)
+    return Outcome(
+        said, [f"{countable.name}: {countable.reason}" for countable in left], _dump(folder) == before, findings
+    )
 
 
 def of_a_whole_run(dress, dropped, folder):

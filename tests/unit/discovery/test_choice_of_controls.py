@@ -5,7 +5,7 @@ from FeatureCrawl.checks.gate import Gate
 from FeatureCrawl.config.schema import Login, Walk
 from FeatureCrawl.discovery.choice import afford, choose, word_from
 from FeatureCrawl.model.observation import Site, Texts
-from FeatureCrawl.model.survey import Pressable
+from FeatureCrawl.model.offers import Pressable
 
 BASE = "http://127.0.0.1"
 

@@ -2,7 +2,7 @@
 
 from FeatureCrawl.discovery.node import Landing, landing
 from FeatureCrawl.model.observation import Exchange, Observation, Request, View
-from FeatureCrawl.model.survey import Pressable
+from FeatureCrawl.model.offers import Pressable
 
 BASE = "http://127.0.0.1"
 PAGE = f"{BASE}/#/orders"

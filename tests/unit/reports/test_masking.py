@@ -14,7 +14,7 @@ import pytest
 from FeatureCrawl.checks.excerpts import evidence_of_failure, passage_with
 from FeatureCrawl.config import Options
 from FeatureCrawl.config.selection import Selection
-from FeatureCrawl.model.coverage import Tally
+from FeatureCrawl.model.coverage import Countable
 from FeatureCrawl.model.entries import About, Access, Finding, PageId, Posture, Reach, RobotTest, Skipped
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.model.observation import Exchange, Fault, Request
@@ -156,7 +156,7 @@ def with_a_key(key):
         Posture("editor", name, "area", "keyboard", name, url),
         Access("editor", name, "no_grant", "section", url, name, "refused"),
         Reach("editor", "section", name),
-        Tally("routes", "editor", name, "left", url, name),
+        Countable("routes", "editor", name, "left", url, name),
         Skipped(url, name),
         RobotTest(name, "walk.robot", "FAIL", work=name, found=(name,)),
     ]

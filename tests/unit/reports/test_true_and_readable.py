@@ -7,7 +7,7 @@ from datetime import date
 
 import lxml.html
 import pytest
-from FeatureCrawl.model.coverage import ACTED, CHANGED_THE_LOGIN, NOT_KNOWN_TO_READ, Tally
+from FeatureCrawl.model.coverage import ACTED, CHANGED_THE_LOGIN, NOT_KNOWN_TO_READ, Countable
 from FeatureCrawl.model.entries import (
     About,
     Access,
@@ -109,9 +109,9 @@ def test_a_picture_is_of_its_record_or_says_that_it_is_not(tmp_path):
 
 
 def test_one_set_of_counts_agrees_everywhere(tmp_path):
-    left = [Tally("controls", "editor", f"c{number}", "left", reason="it deletes") for number in range(1200)]
-    forms = [Tally("forms", "editor", "search", "done"), Tally("forms", "editor", "save", "left")]
-    probes = [Tally("probes", "editor", "open", "done"), Tally("probes", "editor", "left", "left")]
+    left = [Countable("controls", "editor", f"c{number}", "left", reason="it deletes") for number in range(1200)]
+    forms = [Countable("forms", "editor", "search", "done"), Countable("forms", "editor", "save", "left")]
+    probes = [Countable("probes", "editor", "open", "done"), Countable("probes", "editor", "left", "left")]
     probes += [Access("editor", "s", "no_grant", "api", f"/{it}", f"/{it}", it) for it in ("refused", "undecided")]
     poor = [Posture(user, "s0", mode, "keyboard", "") for user in ("editor", "root") for mode in ("list", "list>Tab")]
     entries = [*walked(3), *walked(2, "root"), *left, *forms, *probes, *poor, Skipped("/x", "a popup was closed")]
@@ -143,7 +143,7 @@ def test_a_run_that_was_cut_says_for_each_persona_what_is_left(tmp_path):
     work += [Work("users", "editor", "access", False), Work("home", "editor", "pages", True)]
     stop = Problem("The run has lasted 5 minutes: narrow the walk, or raise limits.minutes.", fatal=True)
     about = About(personas=("root", "editor", "viewer"), reach="browse")
-    run = Run(about, tuple(walked(3)[:3]), problems=(stop,), tallies=(Tally("routes", "root", "/", "done"),))
+    run = Run(about, tuple(walked(3)[:3]), problems=(stop,), countables=(Countable("routes", "root", "/", "done"),))
     run = replace(run, work=tuple(work))
     report = Report(run, judge(run, Ratchet(), date.today()), out="my out")
     console, page = console_text(report), lxml.html.fromstring(html_text(report, tmp_path))
@@ -185,9 +185,11 @@ def test_what_to_do_next_fits_the_reason(tmp_path, entries, step):
 
 def test_browse_says_in_one_line_what_it_left_and_tells_of_each_surprise(tmp_path):
     kinds = ["routes", "routes", "routes", "controls"]
-    left = [Tally(kind, "editor", str(number), "left", reason=NOT_KNOWN_TO_READ) for number, kind in enumerate(kinds)]
+    left = [
+        Countable(kind, "editor", str(number), "left", reason=NOT_KNOWN_TO_READ) for number, kind in enumerate(kinds)
+    ]
     surprises = [Skipped(f"{SITE}/star/1", f"'Star': {ACTED}"), Skipped(f"{SITE}/as/ada", CHANGED_THE_LOGIN)]
-    entries = [*left, Tally("routes", "editor", "0", "done"), *surprises]
+    entries = [*left, Countable("routes", "editor", "0", "done"), *surprises]
     report = concluded(tmp_path, About(reach="browse"), *walked(1), *entries)
     for text in (*texts(tmp_path), " ".join(report["notices"])):
         assert "2 links and 1 control. To allow them, use --reach controls, or walk.safe for one address." in text

@@ -1,7 +1,7 @@
 """The reach of a run, and its coverage."""
 
 import pytest
-from FeatureCrawl.model.coverage import Tally
+from FeatureCrawl.model.coverage import Countable
 from FeatureCrawl.model.entries import About, Access, Posture, Run
 from FeatureCrawl.store.record import Record
 from FeatureCrawl.verdict.bank import tightened
@@ -13,8 +13,8 @@ from FeatureCrawl.verdict.reach import banked_reach, choose_reach
 from hypothesis import given, seed
 from hypothesis import strategies as st
 
-TALLIES = st.builds(
-    Tally,
+COUNTABLES = st.builds(
+    Countable,
     st.sampled_from(["routes", "controls", "forms", "probes"]),
     st.sampled_from(["root", "editor"]),
     st.sampled_from("abc"),
@@ -24,30 +24,32 @@ TALLIES = st.builds(
 )
 
 
-def coverage_of(tallies, *more):
+def coverage_of(countables, *more):
     with Record(":memory:") as record:
-        for one in tallies:
+        for one in countables:
             record.add_least(one)
         record.add(*more)
         return covered(record.read())
 
 
 @seed(14)
-@given(st.lists(TALLIES))
-def test_all_that_was_found_is_done_or_listed_with_its_reason_in_any_order(tallies):
-    result = coverage_of(tallies)
-    things = {(one.kind, one.persona, one.name) for one in tallies}
-    done = {(one.kind, one.persona, one.name) for one in tallies if one.state == "done"}
+@given(st.lists(COUNTABLES))
+def test_all_that_was_found_is_done_or_listed_with_its_reason_in_any_order(countables):
+    result = coverage_of(countables)
+    things = {(one.kind, one.persona, one.name) for one in countables}
+    done = {(one.kind, one.persona, one.name) for one in countables if one.state == "done"}
     left = [one for kind in result for one in kind.left]
     assert {(one.kind, one.persona, one.name) for one in left} == things - done
     assert sum(kind.found for kind in result) == len(things)
     assert len(set(map(as_skipped, left))) == len(left)
     for one in left:
         own = [
-            other for other in tallies if (other.kind, other.persona, other.name) == (one.kind, one.persona, one.name)
+            other
+            for other in countables
+            if (other.kind, other.persona, other.name) == (one.kind, one.persona, one.name)
         ]
         assert one in ([other for other in own if other.state == "left"] or own)
-    assert coverage_of(reversed(tallies)) == result
+    assert coverage_of(reversed(countables)) == result
 
 
 @pytest.mark.parametrize(

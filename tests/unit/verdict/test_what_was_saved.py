@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import date
 
 import pytest
-from FeatureCrawl.model.coverage import Tally
+from FeatureCrawl.model.coverage import Countable
 from FeatureCrawl.model.entries import About, Page, Posture, Run
 from FeatureCrawl.verdict.bank import tightened
 from FeatureCrawl.verdict.judge import judge
@@ -45,7 +45,7 @@ def test_a_budget_saved_at_browse_says_nothing_of_what_controls_adds(reach, resu
 
 def test_a_missed_floor_names_the_routes_that_went():
     pages = tuple(Page("editor", name, mode, "/") for name in ("/a", "/b", "/c") for mode in ("list", "edit"))
-    saved = tightened(Run(pages=pages, tallies=(Tally("routes", "editor", "/c/{id}/log", "done"),)), Ratchet())
+    saved = tightened(Run(pages=pages, countables=(Countable("routes", "editor", "/c/{id}/log", "done"),)), Ratchet())
     reasons = judge(Run(pages=pages[:3]), saved, TODAY).reasons
     went = " No longer opened: /b (a record), /c, /c (a record), /c/{id}/log."
     assert [reason.endswith(went) for reason in reasons] == [True, True]

@@ -11,7 +11,7 @@ from FeatureCrawl.discovery.choice import MAY_WRITE
 from FeatureCrawl.forms.phase import Work, WritePhase
 from FeatureCrawl.forms.save import BrowserHands
 from FeatureCrawl.forms.send import Filler
-from FeatureCrawl.model.coverage import Tally
+from FeatureCrawl.model.coverage import Countable
 from FeatureCrawl.model.errors import CrawlError
 from FeatureCrawl.model.forms import FormPage
 from FeatureCrawl.model.place import Section
@@ -67,7 +67,9 @@ class FormKeywords(Keywords):
         parts, selection = self._take_turn(alone=True), self._listener.crawl.selection
         if not (phase := self._writes):
             raise CrawlError("No form has been used yet: call Plan The Forms in an earlier test.")
-        for passed in (tally for tally in parts.recorder.record.all(Tally) if tally.reason == MAY_WRITE):
+        for passed in (
+            countable for countable in parts.recorder.record.all(Countable) if countable.reason == MAY_WRITE
+        ):
             parts.recorder.add(replace(passed, reason=NOT_SENT), replace=True)
         self._begin("writes", phase.plan_probes(selection.wants), partial(_end, parts, phase.ledger))
 
@@ -91,7 +93,7 @@ class FormKeywords(Keywords):
 def _phase(parts: Parts, known: Known, subjects: list[str]) -> WritePhase:
     config, gate = parts.config, parts.visitor.rules
     gate.kept_out = config.forms.skip
-    parts.sender.spots |= known.key_spots
+    parts.sender.key_sources |= known.key_sources
     logins = BrowserLogins(parts.sender, Mode.FORMS, known.keys)
     for persona in known.personas:  # A login's own rows come before the moment to go back to.
         logins.of(persona)

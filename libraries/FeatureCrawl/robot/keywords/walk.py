@@ -139,7 +139,7 @@ class WalkKeywords(QueueKeywords):
         if self._listener.crawl.stopped:
             return
         parts, recorder = self._parts, self._parts.recorder
-        recorder.tally(*notes.survey.tallies)
+        recorder.add_countables(*notes.noted.countables)
         found = parts.browsing.found(job, notes)
         found.entries, recorder.record.added = recorder.record.added or [], None
         found.red = bool(recorder.test.findings or recorder.test.problem or self._listener.result.failed)

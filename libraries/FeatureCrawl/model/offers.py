@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from FeatureCrawl.model.coverage import Tally
+from FeatureCrawl.model.coverage import Countable
 from FeatureCrawl.model.forms import Drawn
 from FeatureCrawl.model.observation import Control, Request
 from FeatureCrawl.model.place import Place, Section
@@ -60,8 +60,8 @@ class State:
 
 
 @dataclass
-class Survey:
+class SectionNotes:
     section: Section
     states: list[State] = field(default_factory=list)
     sights: list[Sight] = field(default_factory=list)
-    tallies: list[Tally] = field(default_factory=list)
+    countables: list[Countable] = field(default_factory=list)
