@@ -75,8 +75,8 @@ class Budget:
                     row.section, row.depth = best.by.section, best.by.depth + _is_a_hop(best.link)
                     row.is_own = all(self._is_found_by_a_browser(offer) for offer in good)
                 allowed[self._routes.page_of(row.request)].append((row, best))
-        crowds = ({self._crowd(offer) for _, offer in found} - {""} for found in allowed.values())
-        self._crowded |= Counter(like for likes in crowds for like in likes)
+        crowds = {(self._crowd(row.first), self._routes.page_of(row.request)) for row in rows}
+        self._crowded |= Counter(like for like, _ in crowds if like)
         chosen = set()
         for found in allowed.values():
             for row, offer in sorted(ends_first(found), key=lambda pair: _rank(pair[1])):

@@ -163,6 +163,13 @@ def test_of_an_index_of_very_many_like_links_a_few_are_followed_and_the_rest_lis
     assert all("limits.like_controls" in explored.row(address).why_not for address in set(addresses) - explored.sent)
 
 
+def test_a_document_with_very_many_fragments_is_opened_at_a_few_whatever_their_links_look_like():
+    tabs = [f"/jobs#/{letter}" for letter in "abcdef"]
+    index = links(*(f"/jobs#/part/{letter}" for letter in "ghijklmnopqrst"))
+    explored = Explored({"/jobs": f'<div role="tablist">{links(*tabs)}</div>{index}'}, BOTH, "browse", like_controls=3)
+    assert sum(explored.row(address).is_sent for address in tabs) == 3
+
+
 def test_routes_beyond_the_limit_are_listed():
     explored = Explored({"/jobs": links("/a", "/b", "/c")}, {"root": ["/jobs"]}, routes=2)
     assert sorted(explored.row(f"/{name}").why_not for name in "abc") == ["", "", "it is cut by limits.routes"]
