@@ -25,6 +25,7 @@ LIKE_OTHERS = "it is one of many like links, and is cut by limits.like_controls"
 # A settings page may have dozens of sub-pages. Hundreds of like links are an index, as of an API's operations.
 _MANY_TIMES = 5
 _FEW = 3
+_FRAGMENTS = "fragments of "
 _NAMES_A_LANGUAGE = re.compile(r"[?&](?:set)?(?:lang|language|locale)=", re.I)
 
 
@@ -182,7 +183,9 @@ class Budget:
             yield _Charge(("routes", offer.persona), page, self._limits.routes, "it is cut by limits.routes")
             if like := self._crowd(offer):
                 most = _MANY_TIMES * self._limits.like_controls
-                yield _Charge(("like", like), page, _FEW if self._crowded[like] > most else most)
+                # A fold may name itself in the address, and the press has checked what it shows.
+                may_be_a_fold = bool(offer.way) and like.startswith(_FRAGMENTS)
+                yield _Charge(("like", like), page, _FEW if may_be_a_fold or self._crowded[like] > most else most)
 
     def _crowd(self, offer: Offer | None) -> str:
         """What a link shares with others that may be one of hundreds: its place, or a document that no menu routes."""
@@ -191,7 +194,7 @@ class Budget:
         document = offer.row.request.url.partition("#")[0]
         routed = (root.row for root in self._table.roots if root.row.is_home or not root.row.sendable)
         if not offer.row.sendable and all(row.request.url.partition("#")[0] != document for row in routed):
-            return f"fragments of {document}"
+            return _FRAGMENTS + document
         return offer.link.like if offer.link.role not in ("navigation", "record") else ""
 
     def _narrows(self, offer: Offer) -> bool:
