@@ -29,6 +29,7 @@ class Presser:
     changed_the_login: Callable[[Observation], str]
     only: Sequence[str] = ()
     rows_open_records: bool = False
+    run_has_stopped: Callable[[], bool] = lambda: False
 
     def __post_init__(self) -> None:
         self._visitor, self._session, self._limits = self.notes.visitor, self.notes.session, self.notes.limits
@@ -57,6 +58,8 @@ class Presser:
         pressed, why_not = self._within_limits(node, presses)
         forms = {form.target: form for form in node.offers.forms if not form.method}
         for press in presses:
+            if self.run_has_stopped():
+                return
             reason = (
                 why_not if press not in pressed else "" if self._ask_by_address(node, press) else self._try(node, press)
             )

@@ -75,7 +75,13 @@ class Browsing:
             self.press(job, notes, lambda node: None) if job.presses else self._visit(job, notes)
         return self.found(job, notes)
 
-    def press(self, job: Job, notes: Notes, inspect: Callable[[Node], None]) -> None:
+    def press(
+        self,
+        job: Job,
+        notes: Notes,
+        inspect: Callable[[Node], None],
+        run_has_stopped: Callable[[], bool] = lambda: False,
+    ) -> None:
         """A job with no keys also presses what its list's first record offers."""
         section = job.section
         seen = self.visitor.visit(notes.session, section)
@@ -92,7 +98,7 @@ class Browsing:
                 shown = seen if place is section else self.visitor.visit(notes.session, place)
                 if shown and (node := notes.page(place, mode, shown)):
                     changed = self.login_check(job.persona)
-                    Presser(notes, inspect, changed, job.way, by_click).work_through(node, job.keys)
+                    Presser(notes, inspect, changed, job.way, by_click, run_has_stopped).work_through(node, job.keys)
 
     def turned(self, job: Job) -> tuple[list[Sight], bool]:
         """Each page of a list, and whether it has ended."""

@@ -16,6 +16,7 @@ from FeatureCrawl.model.reading import Link, Reading
 from FeatureCrawl.model.urls import address, path_of
 from FeatureCrawl.plan.jobs import CONTROLS, LINKS, Job
 
+_NOT_ASKED_RIGHTLY = (400, 405, 406, 415, 422)
 _NAMES_A_FILE = re.compile(r"\b(?:csv|tsv|xlsx?|ods|pdf|ics|rss|atom)\b|export.*\?", re.I)
 
 
@@ -81,9 +82,10 @@ class Visits:
             is_turned_away = cell.reading and cell.reading.status < 500
             is_foreign = link.leads and is_turned_away and self._serves_others(offer, route)
             is_a_wrong_guess = offer.inferred and (offer.way or is_turned_away)
+            wants_its_script = link.scripted and cell.reading and cell.reading.status in _NOT_ASKED_RIGHTLY
             return (
                 persona in self.walkers
-                and not (link.embedded or is_foreign or is_a_wrong_guess)
+                and not (link.embedded or is_foreign or is_a_wrong_guess or wants_its_script)
                 and self._first(persona, route, asked, bool(cell.leaks))
             )
         if cell and cell.reading and (cell.reading.kind != "page" or cell.reading.location):

@@ -65,7 +65,7 @@ class WalkKeywords(QueueKeywords):
             self._section.close()
         states = StateChecks(parts.visitor, parts.checks, job.persona, job.section.name, logger.info)
         job = replace(job, rank=CONTROLS, way=tuple(only.split(">")) if only else job.way)
-        parts.browsing.press(job, notes, states.state)
+        parts.browsing.press(job, notes, states.state, lambda: bool(self._listener.crawl.stopped))
 
     @crawl_keyword("walk")
     def open_list_of(self, section: int) -> None:
