@@ -12,7 +12,7 @@ from FeatureCrawl.verdict.ratchet import Ratchet
 
 Outcome = Literal["killed", "survived", "not_injected", "not_reached", "invalid"]
 
-NO_BUDGET = "it turns a run red only once the posture budgets are banked with 'featurecrawl run --update'"
+NO_BUDGET = "it turns a run red only once a budget of page quality is saved with 'featurecrawl run --update'"
 _OF_HEALTH = re.compile(
     r"(?:[^:]*:){3}(?:(?:http:|api:|a11y:|error_|phone_).*|\w+_error|load|blank|stuck|keyboard|request_failed)"
 )
@@ -55,7 +55,7 @@ def observe(run: Run, ratchet: Ratchet, today: date) -> Observed:
         Sign(one.finding.id, one.finding.detail, one.status == "red", work_of(one.finding), one.note)
         for one in verdict.findings
     ]
-    note = "its page is within the posture budget" if ratchet.budget else NO_BUDGET
+    note = "its page is within the budget of page quality" if ratchet.budget else NO_BUDGET
     for one in run.posture:
         over = ratchet.overruns(one, run.about)
         signs.append(Sign(one.key, one.detail, over, one.section, "" if over else note))
