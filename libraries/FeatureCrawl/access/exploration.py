@@ -97,7 +97,8 @@ class Exploration:
         if page.is_section:
             self._calls_of_sections |= dict.fromkeys(self.table.calls_of(page, persona)[:1])
             self.routes.learn_menu([row.request for row in self._calls_of_sections])
-        self.filler.step(only={page, *calls})
+        self.filler.step(only={page})  # Its calls are wanted only once the page is known to be served.
+        self.filler.step(only=calls)
         personal = []
         for sight, offers in seen:
             pages = {offer.by for offer in offers if offer.by}

@@ -235,6 +235,9 @@ class Judge:
             if not (theirs.reading and theirs.is_served):
                 return Outcome("left", f"'{owner}' is not served it either ({theirs.failure or theirs.doubt})")
             return outcome_of(mine, theirs.reading, replace(usual, frame=frozenset()))
+        got = row.reading_of(self._persona)
+        if row.source == "listed" and got and evidence(got.texts.visible) in usual.refusals:
+            return Outcome("refused", "it is what they get where they are refused")  # Its owner may get that too.
         control = (row.control or row).reading_of(owner)
         outcome = outcome_of(cell, control, usual) if cell and control else Outcome("left", "it was not sent")
         is_drawn = row.by_script or not row.sendable

@@ -62,7 +62,9 @@ class Patterns:
             route = self._routes.name(offer.row.request)
             opens = not leader or self._routes.name(leader.example.row.request) == route
             pattern.leads = opens and not pattern.place.startswith(_LINKS) and _is_by_its_own_id(pattern)
-            if (bound or (is_bound and not offer.by.is_variant)) and offer.role != "sorting":
+            is_of_this_list_alone = offer.role == "record" and offer.leads and not pattern.place
+            may_hold_elsewhere = (bound or (is_bound and not offer.by.is_variant)) and not is_of_this_list_alone
+            if may_hold_elsewhere and offer.role != "sorting":
                 self._patterns.setdefault((offer.persona, listed, route, control, offer.row.key * (not bound)), pattern)
         return general
 
@@ -150,14 +152,20 @@ class Patterns:
         return best[1] if best else None
 
     def _shared_parts(self, request: Request, source: Row, taken: Sequence[str]) -> dict[str, str]:
-        """For each record that the source names, the part of the request that names it too."""
+        """For each record that the source names, the part of the request that names it too.
+
+        One that is not yet known as a record counts if both call it the same, as `/orders/X` and `order=X` do.
+        """
         parts = {part: value for part, value in parts_of(request).items() if may_be_bound(part) and part not in taken}
-        shared: dict[str, str] = {}
-        for name, value in self._routes.records_in(source.request).items():
+        records, shared = self._routes.records_in(source.request), dict[str, str]()
+        others = {name: value for name, value in parts_of(source.request).items() if name not in records}
+        for name, value in (*records.items(), *others.items()):
             same = [part for part in parts if parts[part] == value and part not in shared]
-            kind = kind_of(source.request, name)
-            if same:
-                shared[max(same, key=lambda part: (part == name, bool(kind & kind_of(request, part))))] = name
+            alike = [part for part in same if kind_of(source.request, name) & kind_of(request, part)]
+            if name in records and same:
+                shared[max(same, key=lambda part: (part == name, part in alike))] = name
+            elif elsewhere := [part for part in alike if part[0] != name[0] and "/" in (part[0], name[0])]:
+                shared[elsewhere[0]] = name
         return shared
 
 
