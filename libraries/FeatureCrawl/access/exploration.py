@@ -138,8 +138,8 @@ class Exploration:
 
     def _made(self, persona: str, requests: Iterable[tuple[Request, Row | None]]) -> Iterator[Row]:
         for request, control in requests:
-            row = self.table.row(request, "made")
-            if row.source == "made" and persona not in row.cells and not self.budget.why_never(row):
+            row = self.table.made_for(persona, request)
+            if row and persona not in row.cells and not self.budget.why_never(row):
                 row.control, row.is_sent, row.section = control, True, control.section if control else ""
                 yield row
 

@@ -129,6 +129,13 @@ class Table:
             self.rows[key].request = request
         return self.rows[key]
 
+    def made_for(self, persona: str, request: Request) -> Row | None:
+        """A row that asks a question of one persona. None if a page or a list has that request, which then decides."""
+        if (known := self.rows.get(key := key_of(request))) and not known.about:
+            return None
+        own_key = f"{key} for {persona}"
+        return self.rows.setdefault(own_key, Row(request, own_key, "made"))
+
     def add(self, offer: Offer) -> None:
         if offer.drawn:
             offer.row.drawn_on.add(offer.by)

@@ -144,7 +144,7 @@ def results_of(browser, users, reach="controls", **limits):
     walkers = sorted(users, key=lambda user: (user == "root", len(sections[user])))
     exploration = _exploration(browser.line, [ANONYMOUS, *walkers], reach, Limits(**limits))
     table, routes = exploration.table, exploration.routes
-    subjects = [name for name in table.personas if name != "root"]
+    subjects = [name for name in (*users, ANONYMOUS) if name != "root"]
     scope = Scope(Selection(Options()), walks=False, probes=True)
     scope.choose(sections, subjects, ())
     visits = Visits(table, routes, walkers, Limits().like_controls, by_shape=True)

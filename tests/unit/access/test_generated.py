@@ -24,7 +24,14 @@ def test_a_sound_application_gives_nothing_and_a_dropped_check_is_named(seed):
     assert is_named(dress, random.Random(seed).choice(checks))
 
 
-@pytest.mark.parametrize("fixed", [{"drawn_by": "server"}, {"drawn_by": "graphql", "peers": True, "tenants": True}])
+@pytest.mark.parametrize(
+    "fixed",
+    [
+        {"drawn_by": "server", "peers": False},
+        {"drawn_by": "server", "peers": True},
+        {"drawn_by": "graphql", "peers": True, "tenants": True},
+    ],
+)
 def test_each_check_is_named(fixed):
     dress = dress_of(1, **fixed)
     missed = {check for check in Application(dress).policy.checks if not is_named(dress, check)}
