@@ -125,7 +125,8 @@ class Explorer:
         unfolded = _unfolded(before, after)
         # A time zone changes the page's clocks, and a page brings other words.
         words = ({re.sub(r"[\W\d]+|\b[A-Z]{1,5}\b", "", text) for text in one.texts.visible} for one in (view, was))
-        self._led_somewhere += bool(moved or len(unfolded) > 1 or set.difference(*words))
+        shows_links = any(after[index].url for index in unfolded)
+        self._led_somewhere += bool(moved or shows_links or set.difference(*words))
         if step.action == "click":
             self._note_click(
                 path, order, step, visit, moved, changed=not unfolded and view.texts.visible != was.texts.visible

@@ -60,7 +60,9 @@ def crawled(tmp_path_factory):
             '<option value="/">Go to<option value="/stock">Stock</select>'
         )
         site.item('<form id="back" method="post" action="/post"></form><a href="javascript:back.submit()">Reports</a>')
-        zones = "".join(f'<button onclick="zones.hidden = true">Zone {number}</button>' for number in range(200))
+        choose = "zones.hidden = true; clock.innerText = Math.random(); chosen.innerText = `At ${innerText}`"
+        zones = "".join(f'<button onclick="{choose}">Zone {number}</button>' for number in range(200))
+        site.item('<button id="clock">0</button><button id="chosen">At home</button>')
         site.item(f'<button onclick="zones.hidden = false">Time zone</button><div id="zones" hidden>{zones}</div>')
         config = write_config(tmp_path_factory.mktemp("libraries"), site, walk={"reach": "controls"})
         crawled = crawl(config, "--concurrency", "2", only_tag="walk")
@@ -83,6 +85,6 @@ def test_a_menu_entry_that_posts_makes_the_run_incomplete_and_names_the_line(cra
     assert any('"POST /post"' in reason and "walk.reads" in reason for reason in crawled.report["reasons"])
 
 
-def test_few_options_of_a_long_picker_are_tried(crawled):
+def test_few_options_of_a_long_picker_are_tried_though_each_renames_other_items(crawled):
     assert "196 more like it" in crawled.skipped("/")
     assert crawled.home_visits < 20
