@@ -73,7 +73,8 @@ class Lessons:
 
     def _are_records(self, offer: Offer, sibling: Offer) -> bool:
         """Their answers are built alike, and each has a text of its own row that the other lacks."""
-        if offer.by and (offer.by.by_script or not offer.row.sendable):
+        only_the_place_tells = not offer.row.sendable or (_only_crashes(offer.row) and _only_crashes(sibling.row))
+        if offer.by and (offer.by.by_script or only_the_place_tells):
             return offer.role == "record"
         pair = self._pair(offer.row, sibling.row)
         if not (pair and built_alike(*pair, self.frame)):
@@ -113,6 +114,11 @@ class Lessons:
                 return mine, theirs
         owners = [next(self.table.served(each), None) for each in (row, other)]
         return (owners[0][1], owners[1][1]) if owners[0] and owners[1] else None
+
+
+def _only_crashes(row: Row) -> bool:
+    statuses = [cell.reading.status for cell in row.cells.values() if cell.reading]
+    return any(status >= 500 for status in statuses) and not any(cell.is_served for cell in row.cells.values())
 
 
 def _is_about(offer: Offer, answer: Reading, of_the_sibling: Reading) -> bool:

@@ -73,11 +73,12 @@ class Explorer:
     ) -> None:
         listens = bool(new) and self._tab.listens_for("hover")
         buttons = [index for index in reversed(new) if not items[index].url]
-        led_before, left = self._led_somewhere, set[int]()
+        led_before, found_before, left = self._led_somewhere, len(self.found), set[int]()
         for index in reversed(new):
             item = items[index]
             if path and len(buttons) > MANY_ITEMS and index == buttons[FEW_ITEMS] and self._led_somewhere == led_before:
                 left = set(buttons[FEW_ITEMS:])
+                self.found[found_before:] = [found for found in self.found[found_before:] if not found.steps]
                 why = (
                     f"this and {len(left) - 1} more like it are taken for options, as the first {FEW_ITEMS} led nowhere"
                 )

@@ -32,6 +32,11 @@ BEHIND = {
     "mui": {"History", "Share>Check-link", "Options>Print", "Status>option", "Lookup"},
     "vuetify": {"History", "Share>Check-link", "Options>Print", "More>Audit"},
 }
+MANUAL = """<h1>Manual</h1>
+<button onclick="history.pushState(null, '', '#part/first')">First part</button>
+<h2 id="part/first">First</h2>
+<form role="search" onsubmit="event.preventDefault(); location = '/lookup/' + elements[0].value">
+<input type="search" aria-label="Address"></form>"""
 
 
 def serve(site, name):
@@ -60,7 +65,10 @@ def crawled(tmp_path_factory):
             '<option value="/">Go to<option value="/stock">Stock</select>'
         )
         site.item('<form id="back" method="post" action="/post"></form><a href="javascript:back.submit()">Reports</a>')
-        choose = "zones.hidden = true; clock.innerText = Math.random(); chosen.innerText = `At ${innerText}`"
+        site.route("/", '<h1>Home</h1><p id="noon">12:00</p>')
+        site.page("/manual", MANUAL)
+        site.route("/lookup/", Reply("Nothing was asked.", kind="text/plain"))
+        choose = "zones.hidden = true; clock.innerText = noon.innerText = Math.random(); chosen.innerText = innerText"
         zones = "".join(f'<button onclick="{choose}">Zone {number}</button>' for number in range(200))
         site.item('<button id="clock">0</button><button id="chosen">At home</button>')
         site.item(f'<button onclick="zones.hidden = false">Time zone</button><div id="zones" hidden>{zones}</div>')
@@ -88,3 +96,13 @@ def test_a_menu_entry_that_posts_makes_the_run_incomplete_and_names_the_line(cra
 def test_few_options_of_a_long_picker_are_tried_though_each_renames_other_items(crawled):
     assert "196 more like it" in crawled.skipped("/")
     assert crawled.home_visits < 20
+    assert not [page for page in crawled.report["pages"] if "Zone" in page["section"]]
+
+
+def test_a_heading_that_a_script_writes_into_the_address_is_no_page(crawled):
+    assert {page["url"].rpartition("/manual")[2] for page in crawled.report["pages"] if "/manual" in page["url"]} == {""}
+
+
+def test_a_field_that_takes_an_address_may_not_know_the_typed_word(crawled):
+    assert not crawled.checks("/manual")
+    assert any("may not suit" in ignored["reason"] for ignored in crawled.report["ignored"])

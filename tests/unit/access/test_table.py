@@ -42,6 +42,12 @@ def test_a_name_is_a_record_where_rows_link_to_it_and_the_answers_are_alike():
     assert (explored.route("/people/ann"), explored.route("/help/a")) == ("/people/{id}", "/help/a")
 
 
+def test_the_rows_of_a_list_are_one_route_though_each_of_them_crashes():
+    people = {"/people/ann": "Ann Lee", "/people/bob": "Bob Ray"}
+    explored = Explored(dict.fromkeys(people, Reply("", 500)) | {"/jobs": table(*people.items())}, BOTH)
+    assert {explored.route(address) for address in people} == {"/people/{id}"}
+
+
 def test_a_word_chooses_the_page_only_if_the_pages_differ():
     views = {f"/index.php?option={name}": f"<h1>{name}</h1>" for name in ("a", "b")}
     menu = links(*views, "/jobs?state=open", "/jobs?state=shut")

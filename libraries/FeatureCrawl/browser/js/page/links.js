@@ -5,6 +5,14 @@ const CARDS = 'li, article, [role=listitem], [onclick], [data-id], [data-href], 
 const OPENS_A_ROW = wordsOf('opens_a_row', '^', '$');
 const MOST_ROWS = 200;
 
+const namesAnElement = (fragment, root) => Boolean(root.querySelector(`[id="${CSS.escape(fragment)}"], a[name="${CSS.escape(fragment)}"]`));
+
+// A script may write the heading that is in view into the address. That is a place on the page, and no route.
+function addressOfThePage() {
+  const fragment = location.hash.slice(1);
+  return /[/=]/.test(fragment) && namesAnElement(fragment, document) ? location.href.split('#')[0] : location.href;
+}
+
 // Where a link leads, or "" if it only moves within the page or runs a script.
 function destination(element) {
   const written = element.matches('a, area') ? (element.getAttribute('href') ?? element.getAttribute('xlink:href') ?? '').trim() : '';
@@ -12,10 +20,9 @@ function destination(element) {
   if (!url || url.protocol === 'javascript:') return '';
   const fragment = url.hash.slice(1);
   const here = url.href.split('#')[0] === element.ownerDocument.URL.split('#')[0];
-  const named = () => element.getRootNode().querySelector(`[id="${CSS.escape(fragment)}"], a[name="${CSS.escape(fragment)}"]`);
   // A bare word is a route only in the menu. Elsewhere it is a tab.
   const mayRoute = /^!.|[/=]/.test(fragment) || (here && !['', '!', 'top'].includes(fragment) && inMenu(element));
-  const routes = mayRoute && !(here && named());
+  const routes = mayRoute && !(here && namesAnElement(fragment, element.getRootNode()));
   if (routes) return url.href;
   return here && written.startsWith('#') ? '' : url.href.split('#')[0];
 }

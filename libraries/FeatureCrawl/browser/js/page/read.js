@@ -8,7 +8,7 @@ probe.read = () => {
     }
   }
   return {
-    url: location.href,
+    url: addressOfThePage(),
     title: tidy(document.title),
     blank: isBlank(),
     emptyMain: hasEmptyMain(),
