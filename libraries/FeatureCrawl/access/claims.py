@@ -8,6 +8,7 @@ from FeatureCrawl.access.budget import LONG_LIST
 from FeatureCrawl.access.records import Records
 from FeatureCrawl.access.routes import Routes
 from FeatureCrawl.access.table import Offer, Row, Table
+from FeatureCrawl.model.randomness import looks_random
 from FeatureCrawl.model.urls import address, path_of
 
 _MOST_PASSES = 5
@@ -203,7 +204,8 @@ class Claims:
         offer = offers[0]
         reading = row.reading_of(offer.persona)
         is_a_file = reading is not None and (reading.kind == "file" or bool(reading.location))
-        sure = not self.has_route(row) or is_a_file or self._is_a_child(offers)
+        is_a_private_file = is_a_file and not _may_be_its_own_key(row, offers)
+        sure = not self.has_route(row) or is_a_private_file or self._is_a_child(offers)
         return Claim(Whose(sure), "only pages that are not theirs offer it", offer)
 
     def _is_a_child(self, offers: list[Offer]) -> bool:
@@ -218,6 +220,12 @@ class Claims:
             if len(parents) > 1:
                 return False
         return True
+
+
+def _may_be_its_own_key(row: Row, offers: list[Offer]) -> bool:
+    """Pictures such as avatars are often meant for whoever knows an address that cannot be guessed."""
+    is_only_shown = all(offer.link and offer.link.embedded for offer in offers)
+    return is_only_shown and any(map(looks_random, path_of(row.request.url).split("/")))
 
 
 def _offers_itself(offer: Offer) -> bool:

@@ -42,7 +42,7 @@ class Progress:
             parts = [f"{phase} {ended}/{planned}" for phase, ended, planned in phases]
             parts += [f"{count} {name}" for name, count in (("requests", reads), ("journeys", journeys)) if count]
             if phases and (seconds := self._seconds_left(now, *phases[-1])):
-                parts.append(f"about {_rounded(seconds)} left for the {phases[-1][0]}")
+                parts.append(f"about {_rounded(seconds)} for the {phases[-1][2] - phases[-1][1]} known to be left")
             return f"Progress: {', '.join(parts) or 'logging in'}"
         return ""
 

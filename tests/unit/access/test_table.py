@@ -112,6 +112,15 @@ def test_a_picture_that_nobody_is_refused_is_no_finding():
     assert Explored(pages, {"root": ["/jobs"], "ann": []}).ids == set()
 
 
+@pytest.mark.parametrize(
+    ("stem", "check"), [("99f28d81186e14314c8dd72c51c05ea", "undecided"), ("40", "other_project_record")]
+)
+def test_a_foreign_records_picture_is_a_question_only_if_its_address_cannot_be_guessed(stem, check):
+    pages = jobs(more=lambda user, number: f'<img alt="Logo" src="/logos/{stem}{number}">')
+    pages |= {f"/logos/{stem}{number}": Reply(b"PNG" * 50 * number, kind="image/png") for number in NAMES}
+    assert Explored(pages, BOTH).ids == {f"ann:/logos/{{id}}:{check}"}
+
+
 def test_a_link_that_carries_its_owners_key_is_sent_with_the_subjects():
     keys = {"root": "a1b2c3d4e5f6a7b8c9d0aa", "ann": "0f9e8d7c6b5a4f3e2d1cbb"}
     pages = {"/jobs": lambda user: f'<a href="/feed?key={keys[user]}">Feed</a>', "/feed?*": as_json(["News"])}

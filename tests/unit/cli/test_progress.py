@@ -24,7 +24,7 @@ def test_no_time_is_given_while_the_total_grows(record, tmp_path):
     plan(record, 30, 10)
     assert progress.line(110) == "Progress: walk 10/30, 30 requests"
     plan(record, 30, 15)
-    assert progress.line(120) == "Progress: walk 15/30, 30 requests, about 30 s left for the walk"
+    assert progress.line(120) == "Progress: walk 15/30, 30 requests, about 30 s for the 15 known to be left"
 
 
 def test_a_piece_that_outlasts_the_estimate_leaves_none(record, tmp_path):
@@ -32,5 +32,5 @@ def test_a_piece_that_outlasts_the_estimate_leaves_none(record, tmp_path):
     plan(record, 11, 0)
     progress.line(0)
     plan(record, 11, 10)
-    assert progress.line(50) == "Progress: walk 10/11, about 5 s left for the walk"
+    assert progress.line(50) == "Progress: walk 10/11, about 5 s for the 1 known to be left"
     assert progress.line(60) == "Progress: walk 10/11"
