@@ -40,7 +40,8 @@ class Lessons:
             if offer.by and offer.link and offer.link.row >= 0 and not (row.is_section or row.is_variant):
                 column = self._columns[offer.by, offer.persona, offer.link.like, path_of(row.request.url).count("/")]
                 for sibling in column[-_SIBLINGS_COMPARED:]:
-                    if sibling.row is not row and self._are_records(offer, sibling):
+                    is_of_another_row = sibling.row is not row and sibling.link and sibling.link.row != offer.link.row
+                    if is_of_another_row and self._are_records(offer, sibling):
                         self.routes.learn_records([sibling.row.request, row.request])
                 column.append(offer)
         records = self.routes.records_in(row.request)

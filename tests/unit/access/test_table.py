@@ -42,6 +42,14 @@ def test_a_name_is_a_record_where_rows_link_to_it_and_the_answers_are_alike():
     assert (explored.route("/people/ann"), explored.route("/help/a")) == ("/people/{id}", "/help/a")
 
 
+def test_two_links_of_one_row_are_two_pages_of_its_record():
+    row = '<tr><td><a href="/jobs/show/{0}">Show</a><a href="/jobs/edit/{0}">Edit</a></td><td>{1}</td></tr>'
+    pages = {f"/jobs/{page}/{number}": Reply("", 500) for number in NAMES for page in ("show", "edit")}
+    pages["/jobs"] = f"<table>{''.join(row.format(*job) for job in NAMES.items())}</table>"
+    explored = Explored(pages, BOTH)
+    assert [explored.route(f"/jobs/{page}/1") for page in ("show", "edit")] == ["/jobs/show/{id}", "/jobs/edit/{id}"]
+
+
 def test_the_rows_of_a_list_are_one_route_though_each_of_them_crashes():
     people = {"/people/ann": "Ann Lee", "/people/bob": "Bob Ray"}
     explored = Explored(dict.fromkeys(people, Reply("", 500)) | {"/jobs": table(*people.items())}, BOTH)
@@ -117,7 +125,7 @@ def test_a_picture_that_nobody_is_refused_is_no_finding():
 )
 def test_a_foreign_records_picture_is_a_question_only_if_its_address_cannot_be_guessed(stem, check):
     pages = jobs(more=lambda user, number: f'<img alt="Logo" src="/logos/{stem}{number}">')
-    pages |= {f"/logos/{stem}{number}": Reply(b"PNG" * 50 * number, kind="image/png") for number in NAMES}
+    pages |= {f"/logos/{stem}{number}": Reply("PNG" * 50 * number, kind="image/png") for number in NAMES}
     assert Explored(pages, BOTH).ids == {f"ann:/logos/{{id}}:{check}"}
 
 
