@@ -133,7 +133,9 @@ class Tab:
         self.settle()
         return acted
 
-    def dismiss(self) -> None:
+    def dismiss(self, typed: tuple[str, ...]) -> None:
+        """`typed` is what the fields held before. A toolbar may have written into one since."""
+        self._probe("forgetDrafts", typed)
         self._call("dismiss")
         self.settle()
 

@@ -73,7 +73,9 @@ class Notes:
         new = any(control.key not in node.known for control in node.controls)
         sight.brings_controls = opens and (new or bool(sight.links))
         sight.links += led_to
-        sight.effect = node.effect
+        sight.effect, sight.last_control = node.effect, node.place.steps[-1].key
+        seen = node.seen
+        sight.is_idle = not (new or sight.links or seen.document or seen.api_calls or seen.stopped or seen.errors)
         self._keep(sight, None if node.passing else node.seen)
 
     def option(self, node: Node, press: Press, link: Link) -> None:

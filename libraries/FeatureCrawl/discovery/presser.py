@@ -30,6 +30,7 @@ class Presser:
     only: Sequence[str] = ()
     rows_open_records: bool = False
     run_has_stopped: Callable[[], bool] = lambda: False
+    idle: Collection[str] = ()
 
     def __post_init__(self) -> None:
         self._visitor, self._session, self._limits = self.notes.visitor, self.notes.session, self.notes.limits
@@ -82,6 +83,7 @@ class Presser:
         controls = [] if node.write(self._visitor.rules.site) else node.controls
         places = {control: (control.key, control.like, control.within) for control in controls}
         met = {control.key for control in controls if control.relabelled or places[control] in self._met}
+        met.update(self.idle)
         self._met.update(places.values())
         return self.notes.choose((control for control in controls if control.key not in node.known | met), node.seen)
 

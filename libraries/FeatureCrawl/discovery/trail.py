@@ -75,7 +75,7 @@ class Trail:
         if control and control.folds and not seen.view.dialog:
             return self._tab.press(control.handle)
         if dismissed := bool(seen.view.dialog or (control and not seen.api_calls)):
-            self._tab.dismiss()
+            self._tab.dismiss(state.before.seen.view.typed if state.before else ())
         return dismissed
 
 

@@ -107,12 +107,15 @@ def _without(secrets: list[str], text: str) -> str:
 
 @cache
 def _spellings() -> list[str]:
-    spellings = set()
-    for secret in _known["secret"]:
-        in_url = quote(secret, safe="", errors="replace")
-        spellings |= {secret, in_url, quote(in_url), quote_plus(secret, errors="replace"), json.dumps(secret)[1:-1]}
-        spellings |= {html.escape(secret), html.escape(secret, quote=False)}
-    return sorted(spellings, key=lambda secret: (-len(secret), secret))
+    spellings = set[str]().union(*map(_spellings_of, _known["secret"]))
+    return sorted(sorted(spellings), key=len, reverse=True)
+
+
+@cache
+def _spellings_of(secret: str) -> set[str]:
+    in_url = quote(secret, safe="", errors="replace")
+    in_markup = {html.escape(secret), html.escape(secret, quote=False), json.dumps(secret)[1:-1]}
+    return {secret, in_url, quote(in_url), quote_plus(secret, errors="replace"), *in_markup}
 
 
 @cache

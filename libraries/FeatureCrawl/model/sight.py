@@ -51,6 +51,9 @@ class Sight:
     brings_controls: bool = False
     effect: str = ""
     """Equal for two presses that did the same, and empty for one that did nothing."""
+    last_control: str = ""
+    is_idle: bool = False
+    """The press on `last_control` asked for nothing, raised nothing, and brought no control or link."""
     opened_from: str = ""
     """The list whose row was clicked to get here."""
     keys: dict[str, str] = field(default_factory=dict, repr=False)

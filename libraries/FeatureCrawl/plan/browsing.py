@@ -98,7 +98,8 @@ class Browsing:
                 shown = seen if place is section else self.visitor.visit(notes.session, place)
                 if shown and (node := notes.page(place, mode, shown)):
                     changed = self.login_check(job.persona)
-                    Presser(notes, inspect, changed, job.way, by_click, run_has_stopped).work_through(node, job.keys)
+                    presser = Presser(notes, inspect, changed, job.way, by_click, run_has_stopped, job.idle)
+                    presser.work_through(node, job.keys)
 
     def turned(self, job: Job) -> tuple[list[Sight], bool]:
         """Each page of a list, and whether it has ended."""

@@ -16,6 +16,7 @@ class Job:
     """A visit or, at the rank of controls, pressing those with these `keys`, or those on this `way`, or all.
 
     Jobs of one `share` go to one shard. One that is `own` was found by this shard's browser, and stays with it.
+    Of the controls that a press brings, those in `idle` are not pressed.
     """
 
     persona: str
@@ -25,6 +26,7 @@ class Job:
     way: tuple[str, ...] = ()
     share: str = ""
     own: bool = False
+    idle: tuple[str, ...] = ()
 
     @property
     def presses(self) -> bool:

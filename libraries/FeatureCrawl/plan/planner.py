@@ -170,7 +170,7 @@ class Planner:
         for page, job, countables in self._presses.plan():
             self._count_controls(page, countables)
             if job and self._scope.has(job):
-                self._add(replace(job, way=self._scope.way, keys=None if self._scope.way else job.keys), page.row)
+                self._add(replace(job, way=self._scope.way, keys=None, idle=()) if self._scope.way else job, page.row)
         for (persona, row), twin in self.visits.copies.items():
             if (persona, row) not in self._shared and twin in self._controls:
                 self._shared.add((persona, row))

@@ -58,8 +58,9 @@ class Presses:
             if self.shared.must_wait(keys) or any(self._group(other) == self._group(page) for other in self._waiting):
                 self._waiting.append(page)
                 continue
+            idle = () if self._has_new_code(page) else self.shared.idle
             self._take(page)
-            job = replace(page.job, rank=CONTROLS, keys=keys) if keys else None
+            job = replace(page.job, rank=CONTROLS, keys=keys, idle=idle) if keys else None
             yield page, job, [self._countable(page.job.persona, page.job.section, control) for control in new]
 
     def unplanned(self) -> Iterator[tuple[Page, list[Countable]]]:
@@ -79,7 +80,8 @@ class Presses:
                 if (group, key, page.job.persona) not in self._again:
                     self._again.add((group, key, page.job.persona))
                     again[page].append(key)
-        return ((replace(page.job, rank=CONTROLS, keys=tuple(keys)), page.row) for page, keys in again.items())
+        for page, keys in again.items():
+            yield replace(page.job, rank=CONTROLS, keys=tuple(keys), idle=self.shared.idle), page.row
 
     def _new_controls(self, page: Page) -> list[SeenControl]:
         earlier, is_a_known_build = self._pages[self._group(page)], (page.keys, page.workings) in self._builds
@@ -92,8 +94,11 @@ class Presses:
         else:
             taken = self._taken[self._group(page)]
         new = (control for control in page.controls if control.key not in (self._frame if control.around else taken))
-        has_new_code = any(mark.startswith(("handler", "code")) for mark in page.workings - self._marks)
+        has_new_code = self._has_new_code(page)
         return [control for control in new if not self.shared.is_known(control.key, has_new_code)]
+
+    def _has_new_code(self, page: Page) -> bool:
+        return any(mark.startswith(("handler", "code")) for mark in page.workings - self._marks)
 
     def _take(self, page: Page) -> None:
         self._pages[self._group(page)].append(page)

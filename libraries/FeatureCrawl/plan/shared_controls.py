@@ -14,6 +14,13 @@ class SharedControls:
     def __init__(self) -> None:
         self._planned: Counter[str] = Counter()
         self._effects: dict[str, list[str | None]] = defaultdict(list)
+        self._idle: Counter[str] = Counter()
+        self._busy: set[str] = set()
+
+    @property
+    def idle(self) -> tuple[str, ...]:
+        """The controls behind other controls that have done nothing to check on two pages, as an editor's toolbar."""
+        return tuple(sorted(key for key, pages in self._idle.items() if pages >= _AT_FIRST and key not in self._busy))
 
     def is_known(self, key: str, has_new_code: bool) -> bool:
         """A click that showed nothing may do more on a page with other code."""
@@ -33,3 +40,6 @@ class SharedControls:
         for key in keys:
             effects = [sight.effect for sight in sights if sight.control == key and len(sight.way) == 1]
             self._effects[key].append("".join(effects) if effects else None)
+        behind_others = [sight for sight in sights if len(sight.way) > 1]
+        self._idle.update({sight.last_control for sight in behind_others if sight.is_idle})
+        self._busy.update(sight.last_control for sight in behind_others if not sight.is_idle)

@@ -77,6 +77,8 @@ def site():
         site.page("/panes", WIDGETS.with_name("panes.html").read_text(encoding="utf-8"))
         site.route("/fine", Reply("{}", kind="application/json"))
         site.page("/orders", orders)
+        tools = (f'<button onclick="draft.value += `{tool}`">{tool}</button>' for tool in ("Bold", "Italic", "Quote"))
+        site.page("/letter", f'<h1>Letter</h1>{"".join(tools)}<textarea id="draft" aria-label="Text">Dear</textarea>')
         site.page(
             "/people",
             "<table>"
@@ -181,6 +183,10 @@ def test_a_control_of_a_row_is_pressed_once_and_one_record_of_each_shape_is_open
 def test_a_page_is_loaded_afresh_only_after_what_cannot_be_undone(crawled, site):
     paths = [asked.path for asked in site.opened() if asked.user and asked.path in ("/panes", "/fine")]
     assert paths[paths.index("/fine") :][:4] == ["/fine", "/panes", "/fine", "/fine"]
+
+
+def test_what_a_toolbar_has_written_costs_no_fresh_load(crawled, site):
+    assert len(site.opened("/letter")) == 2  # One visit, and one for its controls.
 
 
 def test_what_only_the_check_of_a_narrow_screen_has_drawn_is_no_control(crawled):

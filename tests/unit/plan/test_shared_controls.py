@@ -28,6 +28,14 @@ def test_a_control_is_known_once_it_has_done_the_same_twice(effects, has_new_cod
     assert after(*effects).is_known(KEY, has_new_code) is is_known
 
 
+@pytest.mark.parametrize(("pages", "idle"), [([True], ()), ([True, True], (KEY,)), ([False, True, True], ())])
+def test_a_control_behind_another_is_left_once_it_has_only_ever_been_idle(pages, idle):
+    shared = SharedControls()
+    for is_idle in pages:
+        shared.pressed([], [Sight("", way=("Edit", "Export"), last_control=KEY, is_idle=is_idle)] * 2)
+    assert shared.idle == idle
+
+
 def test_a_third_page_waits_for_the_first_two():
     shared = after()
     shared.planned([KEY, KEY])

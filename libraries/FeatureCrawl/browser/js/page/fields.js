@@ -16,6 +16,10 @@ const isDecoy = (field) =>
   field.matches('input:not([type=checkbox], [type=radio], [type=file]), textarea') &&
   (field.tabIndex < 0 || Boolean(closest(field, '[aria-hidden=true]'))) && !onScreen(field);
 
+probe.forgetDrafts = (typed) => {
+  for (const field of all('textarea')) if (!typed.includes(field.value)) field.value = field.defaultValue;
+};
+
 // Widgets often hide the real field. They show a box's label, and a drop-down of their own around or after a list.
 function dropDownFor(list) {
   const isAlone = all(FILLED, parentOf(list)).every((field) => field === list || field.matches(DROPS_DOWN));
