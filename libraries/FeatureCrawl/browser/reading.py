@@ -47,10 +47,8 @@ def view_from(data: dict[str, Any]) -> View:
         fields[name] = Signal(**fields[name]) if fields[name] else None
     fields["notices"] = tuple(Notice(**notice) for notice in fields["notices"])
     fields["texts"] = Texts(**{kind: frozenset(texts) for kind, texts in fields["texts"].items()})
-    fields.update(
-        links=controls_from(fields["links"]), rows=controls_from(fields["rows"]), typed=tuple(fields["typed"])
-    )
-    fields["frames"] = tuple(fields["frames"])
+    fields.update(links=controls_from(fields["links"]), rows=controls_from(fields["rows"]))
+    fields.update({name: tuple(fields[name]) for name in ("typed", "hidden_values", "frames")})
     return View(**fields)
 
 

@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
@@ -46,9 +47,12 @@ class Node:
 
     @cached_property
     def look(self) -> object:
-        """What must be the same for the page to be in this state again. Clocks and counters may differ."""
+        """What must be the same for the page to be in this state again.
+
+        Clocks and counters may differ, and so may a tooltip that repeats the name of its control.
+        """
         view = self.seen.view
-        texts = {re.sub(r"\d+", "", text) for text in view.texts.visible}
+        texts = _without_numbers(view.texts.visible) - _without_numbers(control.label for control in self.controls)
         return (
             identity(view.url),
             texts,
@@ -64,7 +68,7 @@ class Node:
         asked = (exchange.request for exchange in seen.exchanges if exchange.top or exchange.is_api)
         requests = [*asked, *(stop.request for stop in seen.stopped)]
         calls = {" ".join([family(request.url), *call_names(request)]) for request in requests}
-        shown = {re.sub(r"\d+", "", text) for text in seen.view.texts.visible - before.view.texts.visible}
+        shown = _without_numbers(seen.view.texts.visible - before.view.texts.visible)
         signs = sorted([*(calls or shown), *(self.keys - self.known if not calls else ())])
         signs += [error.message for error in seen.errors]
         return str(zlib.crc32(ascii(signs).encode())) if signs else ""
@@ -77,6 +81,10 @@ class Node:
     def after(self, press: Press, seen: Observation, mode: str) -> "Node":
         place = Place(self.place.url, (*self.place.steps, press.step))
         return Node(place, self.page, mode, seen, Offers(), self.known | self.keys, (*self.said, press.said), self)
+
+
+def _without_numbers(texts: Iterable[str]) -> set[str]:
+    return {re.sub(r"\d+", "", text) for text in texts}
 
 
 class Landing(Enum):

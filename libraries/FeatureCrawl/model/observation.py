@@ -222,6 +222,7 @@ class View:
     login_shape: str = ""
     frames: tuple[str, ...] = ()
     typed: tuple[str, ...] = ()
+    hidden_values: tuple[str, ...] = ()
     links: tuple[Control, ...] = ()
     rows: tuple[Control, ...] = ()
     texts: Texts = Texts()

@@ -46,7 +46,7 @@ class Canaries:
     def in_page(self, persona: str, visit: Observation) -> list[Fault]:
         """Canaries that the page draws although no answer showed them in a form that we can read."""
         view = visit.view
-        drawn = "\n".join((*view.texts.visible, *view.texts.hidden, *view.typed, view.title))
+        drawn = "\n".join((*view.texts.visible, *view.texts.hidden, *view.typed, *view.hidden_values, view.title))
         found = found_in(drawn.encode(), self._wanted(persona))
         for answer in visit.received:
             sent = f"{answer.request.url} {answer.request.body}".encode(errors="replace")

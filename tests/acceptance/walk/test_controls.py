@@ -2,6 +2,7 @@
 
 import shlex
 from pathlib import Path
+from uuid import uuid4
 
 import pytest
 from FeatureCrawl.model.coverage import Countable
@@ -54,6 +55,14 @@ def orders(asked):
     <a href="/orders.csv" download>Export</a> <a href="/orders/new">Start one</a>"""
 
 
+def letter(_):
+    """Its first button needs a fresh load, which brings another token."""
+    write = "draft.value += innerText; tip.innerText = innerText"
+    tools = "".join(f'<button onclick="{write}">{tool}</button>' for tool in ("Bold", "Italic", "Quote"))
+    return f"""<h1>Letter</h1><button onclick="document.querySelector('h1').innerText = 'Wide'">Widen</button>{tools}
+    <p id="tip"></p><textarea id="draft" aria-label="Text">Dear</textarea><input type="hidden" value="{uuid4()}">"""
+
+
 def order(number):
     script = "<script>throw new Error('no status')</script>" if number == 3 else ""
     return f"""<h1>Order</h1><dl><dt>Number</dt><dd>{number}</dd></dl>{script}
@@ -77,8 +86,7 @@ def site():
         site.page("/panes", WIDGETS.with_name("panes.html").read_text(encoding="utf-8"))
         site.route("/fine", Reply("{}", kind="application/json"))
         site.page("/orders", orders)
-        tools = (f'<button onclick="draft.value += `{tool}`">{tool}</button>' for tool in ("Bold", "Italic", "Quote"))
-        site.page("/letter", f'<h1>Letter</h1>{"".join(tools)}<textarea id="draft" aria-label="Text">Dear</textarea>')
+        site.page("/letter", letter)
         site.page(
             "/people",
             "<table>"
@@ -185,8 +193,8 @@ def test_a_page_is_loaded_afresh_only_after_what_cannot_be_undone(crawled, site)
     assert paths[paths.index("/fine") :][:4] == ["/fine", "/panes", "/fine", "/fine"]
 
 
-def test_what_a_toolbar_has_written_costs_no_fresh_load(crawled, site):
-    assert len(site.opened("/letter")) == 2  # One visit, and one for its controls.
+def test_a_toolbar_a_tooltip_and_a_new_token_cost_no_fresh_load(crawled, site):
+    assert len(site.opened("/letter")) == 3  # The visit, one for its controls, and one after Widen.
 
 
 def test_what_only_the_check_of_a_narrow_screen_has_drawn_is_no_control(crawled):

@@ -1,4 +1,6 @@
 // All that the checks need of a page, in one call.
+const valuesOf = (selector) => all(selector).map((field) => field.value.toWellFormed()).filter(Boolean);
+
 probe.read = () => {
   for (const [name, selector] of Object.entries(look)) {
     try {
@@ -26,7 +28,8 @@ probe.read = () => {
     loggedIn: look.loggedIn ? all(look.loggedIn).length > 0 : null,
     loginShape: loginShape(),
     frames: all('iframe, frame').filter(hasSize).map((one) => one.src.split(/[?#;]/)[0]),
-    typed: all('input, textarea').filter((one) => one.type !== 'password').map((one) => one.value.toWellFormed()).filter(Boolean),
+    typed: valuesOf('input:not([type=password i], [type=hidden i]), textarea'),
+    hiddenValues: valuesOf('input[type=hidden i]'),
     links: links(),
     rows: rows(),
     texts: texts(),
