@@ -10,6 +10,7 @@ from FeatureCrawl.access.filler import Filler
 from FeatureCrawl.access.judge import Judge, Subject
 from FeatureCrawl.access.lessons import Lessons
 from FeatureCrawl.access.listed import Listed
+from FeatureCrawl.access.load_ids import LoadIds
 from FeatureCrawl.access.patterns import Patterns
 from FeatureCrawl.access.records import Records
 from FeatureCrawl.access.routes import Routes
@@ -41,6 +42,7 @@ class Exploration:
         self.filler = Filler(self.table, self.routes, self.budget, self.cells, self.lessons, self.probes, self.forbid)
         self.patterns = Patterns(self.table, self.routes)
         self._calls_of_sections: dict[Row, None] = {}
+        self._load_ids = LoadIds()
         self.homes: dict[str, Row] = {}
 
     def begin(self, persona: str, home: str, sections: Sequence[Section]) -> None:
@@ -157,7 +159,7 @@ class Exploration:
         known = len(page.offers.get(persona, ()))
         self.filler.note_records(page, sight.links)
         self.filler.offer_links(persona, page, sight.links, sight.way)
-        for call in sight.calls:
+        for call in self._load_ids.calls_of(persona, sight):
             row = table.row(call.request, "call")
             row.source = "call" if row.source in ("named", "listed") else row.source
             table.add(Offer(persona, row, page, drawn=call.drawn, way=sight.way, by_script=True))

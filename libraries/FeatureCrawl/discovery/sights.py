@@ -20,6 +20,7 @@ from FeatureCrawl.sessions.caller import documents_of, without_keys
 from FeatureCrawl.sessions.credentials import Credentials
 
 _MOST_VALUES_SOUGHT = 2000
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 def links_in_the_markup(seen: Observation) -> tuple[list[Link], Texts]:
@@ -63,6 +64,14 @@ def note_calls(sight: Sight, seen: Observation, gate: Gate, credentials: Credent
             sight.keys |= keyless.keys
             sight.key_sources |= keyless.key_sources
             sight.calls.append(Call(keyless.request, is_drawn(answer, seen.view.texts)))
+    sight.made_up = _made_up(sight.calls, seen)
+
+
+def _made_up(calls: Sequence[Call], seen: Observation) -> list[str]:
+    sent = {value for call in calls for value in _UUID.findall(call.request.url + call.request.body)}
+    answers = [answer for answer in seen.exchanges if answer.top or answer.is_api]
+    untold = (value for value in sent if value not in seen.asked + seen.url)
+    return sorted(value for value in untold if not any(value.encode() in answer.body for answer in answers))
 
 
 def is_drawn(answer: Exchange, page: Texts) -> bool:

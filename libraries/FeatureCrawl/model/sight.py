@@ -44,6 +44,8 @@ class Sight:
     likes: set[str] = field(default_factory=set)
     scripted: set[str] = field(default_factory=set)
     calls: list[Call] = field(default_factory=list)
+    made_up: list[str] = field(default_factory=list)
+    """The UUIDs in its calls that stand neither in its address nor in an answer."""
     controls: list[SeenControl] = field(default_factory=list)
     by_script: bool = False
     """A script drew texts that the markup lacks."""
