@@ -107,6 +107,9 @@ class Results:
         if row.source != "call":
             return self._as_a_record(row)
         for page in (offer.by for offer in self._offers(row) if offer.by and not offer.way):
+            section = self._list_of(page) if page.source == "call" else None
+            if section and section not in self.records.led_to[self.persona]:
+                return Name(section.section, "api_read", "api")
             name = None if page.source == "call" else self._in_the_menu(page)
             if name and (name.kind == "section" or self.judge.claims.of(page).whose is not Whose.THEIRS):
                 return Name(name.section, "api_read", "api")
@@ -188,7 +191,9 @@ class Results:
             meant = (
                 result.probe.replace("{id}", "*") if result.probe.startswith("/") else address(worst.row.request.url)
             )
-            result.detail += f'; {claim.why}; if that is meant, add "{meant}" to {self.mend}'
+            # One address may take every call that is posted, and allowing it would allow them all.
+            advice = f'add "{meant}" to {self.mend}' if worst.row.request.method == "GET" else "accept this finding"
+            result.detail += f"; {claim.why}; if that is meant, {advice}"
         check = "leak" if worst.smuggled else check
         asks, evidence = worst.ground == "question", "\n".join(dict.fromkeys(address(other.url) for other in others))
         result.faults = [Fault(check, result.detail, evidence=evidence, proof=result.proof, question=asks)]

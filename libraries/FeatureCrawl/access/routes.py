@@ -19,6 +19,7 @@ _NAMES_AN_ID = re.compile(r"(?:^|[\W_])(?:id|pk|uuid|slug)s?(?:[\W\d]*)$|[a-z]Id
 _NAMES_A_PAGE = re.compile(r"[^\W\d][^\W\d]*(?:[.-][^\W\d]+)*")
 _ORDERS = re.compile(r"sort|order_?by|ordering|dir|context|fields", re.I)
 _FIRST_FIELD = re.compile(r"\{\s*(?:\w+\s*:\s*)?(\w+)")
+_IN_A_LISTED_ARGUMENT = re.compile(r"\.\d+\.\d+(?:\.|$)")
 _NUMBERS = re.compile(r"[\d-]+")
 _RECORD_PARAMETER = re.compile(r"[?&][^?&=]+=\{id\}")
 _NAMES_AN_OPERATION = re.compile(r"@.*(?:operation|action|method|command|target)")
@@ -106,7 +107,8 @@ class Routes:
         words: dict[tuple[str, Position], set[str]] = defaultdict(set)
         for request in sections:
             for part, value in parts_of(request).items():
-                if not _is_in_a_path(part) and not part.startswith("@") and _NAMES_A_PAGE.fullmatch(value):
+                may_choose = not (_is_in_a_path(part) or part.startswith("@") or _IN_A_LISTED_ARGUMENT.search(part))
+                if may_choose and _NAMES_A_PAGE.fullmatch(value):
                     words[self.name(request), self.position(request, part)].add(value)
         differing = [key for key, values in words.items() if len(values) > 1 and not _ORDERS.search(key[1][1])]
         for position in dict(reversed(differing)).values():

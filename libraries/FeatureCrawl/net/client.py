@@ -65,13 +65,14 @@ class Client:
         """`seconds` replaces `limits.load_seconds`."""
         server = origin(request.url)
         self._await_turn(server)
+        sent = {"accept-encoding": "gzip, deflate", **request.headers}  # Some servers have only ever met browsers.
         try:
             response = self._pool(server).request(
                 request.method,
                 quote(urldefrag(request.url).url, safe=_KEPT_IN_AN_ADDRESS),
                 body=request.body.encode(errors="surrogateescape") or None,
                 # A browser sends a header's UTF-8 bytes as they are.
-                headers={name: value.encode().decode("latin-1") for name, value in request.headers.items()},
+                headers={name: value.encode().decode("latin-1") for name, value in sent.items()},
                 timeout=seconds or self._limits.load_seconds,
                 retries=False,
                 redirect=False,

@@ -1,6 +1,10 @@
 """What is sent, how routes are named, and whose a page is: on small applications in memory."""
 
+import json
+
 import pytest
+from FeatureCrawl.access.routes import Routes
+from FeatureCrawl.model.observation import Request
 from support.in_memory import FORBIDDEN, Explored, cells, links, only
 from support.site import Reply, as_json, redirect, table
 
@@ -64,6 +68,14 @@ def test_a_word_chooses_the_page_only_if_the_pages_differ():
         "/index.php?option=a",
         "/jobs",
     ]
+
+
+def test_the_fields_that_a_call_asks_for_choose_no_page():
+    bodies = (json.dumps({"method": "read", "params": [[1], [field]]}) for field in ("name", "code"))
+    calls = [Request("POST", "http://app/rpc", body, {"content-type": "application/json"}) for body in bodies]
+    routes = Routes()
+    routes.learn_menu(calls)
+    assert routes.name(calls[0]) == routes.name(calls[1])
 
 
 def test_a_link_that_their_own_record_lacks_must_be_refused():

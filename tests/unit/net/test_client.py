@@ -1,6 +1,7 @@
 """The one HTTP client, against servers on loopback."""
 
 import base64
+import gzip
 import time
 
 import pytest
@@ -27,6 +28,12 @@ def test_a_name_below_localhost_is_this_machine(site):
     url = site.url.replace("127.0.0.1", "app.localhost")
     assert get(f"{url}/a").text == "fine"
     assert site.log[0].headers["host"] == url.removeprefix("http://")
+
+
+def test_a_packed_answer_is_asked_for_as_a_browser_does_and_unpacked(site):
+    site.route("/packed", Reply(gzip.compress(b"fine"), headers={"Content-Encoding": "gzip"}), public=True)
+    answer = get(f"{site.url}/packed")
+    assert (site.log[0].headers["accept-encoding"], answer.text, answer.endless) == ("gzip, deflate", "fine", False)
 
 
 def test_a_cookie_outside_latin_1_is_sent_as_a_browser_sends_it(site):
