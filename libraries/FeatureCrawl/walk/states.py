@@ -98,7 +98,7 @@ class StateChecks:
 
 
 def _after_a_press(fault: Fault, node: Node) -> Fault:
-    """A field may take only dates or addresses, and rightly rejects a word. A button that is refused was still offered."""
+    """A field for dates or addresses rightly rejects a word. A button that is refused was still offered."""
     step = node.place.steps[-1] if node.before else None
     status = fault.proof.status if fault.proof else 0
     if step and step.action == "ask" and step.text and status in (400, 404, 422):

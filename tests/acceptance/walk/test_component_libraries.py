@@ -100,7 +100,9 @@ def test_few_options_of_a_long_picker_are_tried_though_each_renames_other_items(
 
 
 def test_a_heading_that_a_script_writes_into_the_address_is_no_page(crawled):
-    assert {page["url"].rpartition("/manual")[2] for page in crawled.report["pages"] if "/manual" in page["url"]} == {""}
+    assert {page["url"].rpartition("/manual")[2] for page in crawled.report["pages"] if "/manual" in page["url"]} == {
+        ""
+    }
 
 
 def test_a_field_that_takes_an_address_may_not_know_the_typed_word(crawled):
