@@ -126,6 +126,8 @@ class Judge:
         for row in open_rows:
             pages[records.value_of(row)[1]].append(row)
         for record in (row for row in records.listed if self.claims.has_route(row) and self.is_refused(row)):
+            if (bare := records.without_parameters(record)) is not record and self.is_refused(bare):
+                continue  # The whole page is closed to them, whatever its parameter names.
             value, name = records.value_of(record)[1], records.name_of(record)
             secret = Secret(record, name, value, records.own_texts(record) - {as_evidence(name)})
             readings = (page.reading_of(self._persona) for page in pages[value] if page in records.above(record))

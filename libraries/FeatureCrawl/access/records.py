@@ -67,9 +67,13 @@ class Records:
                     same = (above for above in self.above(record) if self.value_of(above) == self.value_of(record))
                     yield from {next(same, record)} - {row}
 
+    def without_parameters(self, row: Row) -> Row:
+        """The same page as it is offered with none, or else the row itself."""
+        return self._bare.get(self._routes.place_of(row.request), row)
+
     def is_a_filter(self, row: Row) -> bool:
         """It only narrows a page that is offered without its parameters too."""
-        bare = self._bare.get(self._routes.place_of(row.request), row)
+        bare = self.without_parameters(row)
         opens_a_record = any(offer.role == "record" for offer in row.wanted_by) and not row.is_variant
         return bare is not row and row.request.method == "GET" and not opens_a_record
 

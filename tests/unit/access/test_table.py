@@ -94,6 +94,19 @@ def test_a_profile_that_only_its_owner_is_led_to_is_one_question():
     assert Explored(pages, menus).ids == {f"{name}:/people/{{id}}:undecided" for name in ("ann", "bob")}
 
 
+def test_a_name_that_only_filters_a_refused_list_is_no_secret():
+    people = {5: "Maria Mendel", 7: "Dana Dvorak"}
+    pages = jobs(more=lambda user, number: links(f"/jobs/{number}/tasks", f"/jobs/{number}/report"))
+    for job, (number, name) in zip((1, 2), people.items(), strict=True):
+        users = ["root", "ann"] if job == 1 else ["root"]
+        rows = (f"/jobs/{job}/tasks?person_id={number}", name), (f"/jobs/{job}/tasks?person_id=9{job}", f"Helper {job}")
+        pages[f"/jobs/{job}/report"] = only(users, table(*rows))
+        pages[f"/jobs/{job}/tasks"] = only(users, cells(f"Tasks of job {job}"))
+        pages |= {address: only(users, f"<h1>{label}</h1>{cells(label)}") for address, label in rows}
+    pages |= {"/staff": cells('<a href="/staff/7">Porter</a>', "Dana Dvorak"), "/staff/7": cells("Porter")}
+    assert Explored(pages, {name: ["/jobs", "/staff"] for name in BOTH}).ids == set()
+
+
 def test_a_closed_job_that_a_filter_shows_is_theirs():
     def listing(*numbers):
         return table(*((f"/jobs/{number}", NAMES[number]) for number in numbers)) + links("/jobs?closed=1")
