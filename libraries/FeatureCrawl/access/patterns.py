@@ -111,7 +111,8 @@ class Patterns:
             link = example.link and replace(example.link, url=made.url, texts=texts, traits=())
             offer = replace(example, persona=persona, row=row, by=source, link=link, texts=texts, leads=pattern.leads)
             offer.inferred = row is not example.row or persona != example.persona
-            self._table.add(offer)
+            if not (offer.inferred and link and row.is_section):  # Their menu says which sections they are offered.
+                self._table.add(offer)
 
     def _from_the_page(self, offer: Offer, control: str) -> Pattern:
         assert offer.by
